@@ -1,0 +1,70 @@
+"""Tensors, gradients and fused kernels from expression strings, on numpy and OpenCL.
+
+Every registered operation is a function here too: `nk.tanh`, `nk.matmul`, and whatever `nk.define` adds.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+# The class must exist before the engine that its methods call.
+from neureka_py.tensors.tensor import Tensor
+
+# isort: split
+from neureka_py import errors, operations
+from neureka_py.autograd.gradcheck import gradcheck
+from neureka_py.autograd.transforms import grad, jvp, value_and_grad, vjp
+from neureka_py.compiler.explain import explain
+from neureka_py.dispatch.algorithm import ADAgent, ADMode, Algorithm, ExecutionCall
+from neureka_py.dispatch.mode import enable_grad, is_grad_enabled, no_grad
+from neureka_py.dispatch.operation import Operation
+from neureka_py.dispatch.registry import registry
+from neureka_py.dtypes import (
+    bool,
+    complex64,
+    complex128,
+    float16,
+    float32,
+    float64,
+    int8,
+    int16,
+    int32,
+    int64,
+    uint8,
+    uint16,
+    uint32,
+    uint64,
+)
+from neureka_py.errors import (
+    ArgumentError,
+    AutogradError,
+    AxisError,
+    DeviceError,
+    DeviceMemoryError,
+    DispatchError,
+    DTypeError,
+    ExpressionError,
+    IndexingError,
+    NeurekaError,
+    NumberRangeError,
+    RegistryError,
+    ShapeError,
+    TraceError,
+    UnknownNameError,
+    WriteError,
+)
+from neureka_py.language.function import Function, define, evaluate
+from neureka_py.runtime.device import Device
+from neureka_py.runtime.discovery import device, devices, empty_cache, synchronize
+from neureka_py.tensors.conversion import asarray, tensor
+
+__version__ = "0.1.0"
+
+# The built-in operations, so that looking one up is as quick as for any other function.
+globals().update({name: registry[name] for name in registry.names() if name not in globals()})
+
+
+def __getattr__(name: str) -> Any:
+    if name in registry.names():
+        return registry[name]
+    raise AttributeError(f"module 'neureka_py' has no attribute '{name}'{errors.suggest(name, globals())}")

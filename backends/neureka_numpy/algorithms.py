@@ -1,0 +1,102 @@
+"""The cpu's kernels for operations that do not fuse."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from neureka_numpy import memory, workers
+from neureka_py import Algorithm, ExecutionCall
+from neureka_py.backend import HostArray, Prepared, out_of_range
+
+Run = Callable[..., HostArray]
+ALGORITHMS: list[tuple[str, Algorithm]] = []
+
+
+def algorithm(
+    operation: str, name: str = "numpy", **options: Any
+) -> Callable[[Callable[[ExecutionCall], Run]], Any]:
+    def declare(prepare: Callable[[ExecutionCall], Run]) -> Any:
+        ALGORITHMS.append((operation, Algorithm(name, implementations={"cpu": Prepared(prepare)}, **options)))
+        return prepare
+
+    return declare
+
+
+def allocator_for(call: ExecutionCall) -> Callable[[], HostArray]:
+    return memory.allocator(call.output.spec)
+
+
+@algorithm("matrix_product", "blas")
+def _matrix_product(call: ExecutionCall) -> Run:
+    allocate, quietly = allocator_for(call), workers.quietly
+    if call.output.dtype == np.float16:
+        return lambda a, b: quietly().run(np.matmul, a, b, out=allocate(), dtype=np.float32)
+    return lambda a, b: quietly().run(np.matmul, a, b, allocate())
+
+
+@algorithm("iota")
+def _iota(call: ExecutionCall) -> Run:
+    length, dtype = call.output.size, call.output.dtype
+    return lambda: np.arange(length, dtype=dtype)
+
+
+def _check_range(name: str, x: HostArray, indices: Sequence[HostArray], axis: int) -> None:
+    for position, index in enumerate(indices, axis):
+        length = x.shape[position]
+        for extreme in (int(index.max()), int(index.min())) if index.size else ():
+            if not -length <= extreme < length:
+                raise out_of_range(name, extreme, position, length)
+
+
+def _indexing(call: ExecutionCall, act: Callable[..., HostArray]) -> Run:
+    """`act`, with our own error for an index out of range."""
+    name, axis, count = call.operation.name, call.params["axis"], len(call.params["indices"])
+    # numpy would read the largest unsigned indices as negative ones.
+    may_wrap = any(each.dtype == np.uint64 for each in call.params["indices"])
+
+    def run(*arrays: HostArray) -> HostArray:
+        try:
+            if may_wrap:
+                _check_range(name, arrays[0], arrays[-count:], axis)
+            return workers.quietly().run(act, *arrays)
+        except IndexError:
+            _check_range(name, arrays[0], arrays[-count:], axis)
+            raise
+
+    return run
+
+
+@algorithm("gather_at")
+def _gather_at(call: ExecutionCall) -> Run:
+    axis = call.params["axis"]
+    before = (slice(None),) * axis
+    if len(call.params["indices"]) == 1 and call.inputs[0].is_contiguous() and call.inputs[1].ndim:
+        return _indexing(call, lambda x, index: x.take(index, axis))
+    # Indices of shape () alone would give a view or a scalar, so they get an axis.
+    shape = call.output.shape
+    return _indexing(
+        call,
+        lambda x, *indices: np.ascontiguousarray(x[(*before, *map(np.atleast_1d, indices))]).reshape(shape),
+    )
+
+
+@algorithm("scatter_at")
+def _scatter_at(call: ExecutionCall) -> Run:
+    allocate, before, adds = allocator_for(call), (slice(None),) * call.params["axis"], call.params["add"]
+
+    def scatter(x: HostArray, values: HostArray, *indices: HostArray) -> HostArray:
+        result = allocate()
+        result[...] = x
+        if adds:
+            np.add.at(result, (*before, *indices), values)
+        else:
+            # numpy visits repeated indices in order only if nothing tempts it to walk backwards.
+            result[(*before, *(np.asarray(each, order="C") for each in indices))] = np.asarray(
+                values, order="C"
+            )
+        return result
+
+    return _indexing(call, scatter)

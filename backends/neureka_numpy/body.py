@@ -1,0 +1,120 @@
+"""A kernel's instructions as numpy calls that write into given arrays and allocate nothing."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from neureka_numpy.summation import reducer
+from neureka_py.backend import Access, Action, DType, FunctionWriter, HostArray, Kernel, convert_number
+
+
+class Scratch(NamedTuple):
+    """An array for intermediate values, of length 1 on all but `axes`."""
+
+    dtype: DType
+    axes: frozenset[int]
+
+
+def axes_of(access: Access) -> frozenset[int]:
+    return frozenset(axis for axis, stride in enumerate(access.strides) if stride)
+
+
+class Body:
+    """The calls for one block. They name load k `x{k}`, number k `n{k}`, store k `y{k}` and scratch k `s{k}`."""
+
+    def __init__(self, kernel: Kernel, writer: FunctionWriter, extents: Sequence[int]) -> None:
+        self.loads: list[Access] = []
+        self.numbers: list[tuple[int, DType]] = []
+        self.scratch: list[Scratch] = []
+        self.lines: list[str] = []
+        self._kernel, self._writer, self._extents = kernel, writer, extents
+        self._listing: list[str] = []
+        self._axes = kernel.varying_axes()
+        self._names: list[str] = []
+        self._free: list[int] = []
+        self._last_uses = {k: user for user, each in enumerate(kernel.instructions) for k in each.operands}
+        self._last_uses.update({store.value: len(kernel.instructions) for store in kernel.stores})
+        self._direct = self._direct_stores()
+        for position in range(len(kernel.instructions)):
+            self._names.append(self._emit(position))
+        for number, store in enumerate(kernel.stores):
+            if self._direct.get(store.value) != number:
+                self._call(_copy, "copy", [self._names[store.value]], f"y{number}")
+
+    @property
+    def source(self) -> str:
+        return "\n".join(self._listing)
+
+    def _direct_stores(self) -> dict[int, int]:
+        """The stores that their value can be computed straight into."""
+        kernel, direct = self._kernel, {}
+        last_reads = {
+            each.detail.buffer: self._last_uses[position]
+            for position, each in enumerate(kernel.instructions)
+            if each.action is Action.LOAD
+        }
+        for number, (value, access) in enumerate(kernel.stores):
+            last_read = last_reads.get(access.buffer, -1)
+            is_safe = last_read < value or (last_read == value and self._works_in_place(value))
+            if kernel.instructions[value].operands and self._axes[value] == axes_of(access) and is_safe:
+                direct[value] = number
+        return direct
+
+    def _works_in_place(self, position: int) -> bool:
+        return isinstance(self._kernel.instructions[position].detail, np.ufunc)
+
+    def _emit(self, position: int) -> str:
+        action, dtype, operands, detail, name = self._kernel.instructions[position]
+        if action is Action.LOAD:
+            self.loads.append(detail)
+            return f"x{len(self.loads) - 1}"
+        if action is Action.NUMBER:
+            self.numbers.append((detail, dtype))
+            return f"n{len(self.numbers) - 1}"
+        if action is Action.CONSTANT:
+            return self._writer.name_of(convert_number(detail, dtype))
+        arguments = [self._names[operand] for operand in operands]
+        done = [self._names[k] for k in set(operands) if self._last_uses[k] == position]
+        released = [int(each[1:]) for each in done if each[0] == "s"]
+        if self._works_in_place(position):
+            self._free, released = self._free + released, []
+        target = f"y{self._direct[position]}" if position in self._direct else self._scratch_for(position)
+        self._free += released
+        if action is Action.REDUCE:
+            reduced = self._kernel.reduced
+            detail = reducer(detail, reduced, dtype, math.prod(self._extents[axis] for axis in reduced))
+            if not self._axes[operands[0]].issuperset(reduced):
+                arguments = [
+                    self._writer.call(_stretched, [arguments[0], "extents", self._writer.name_of(reduced)])
+                ]
+        self._call(detail or _copy, name or f"cast to {dtype}", arguments, target)
+        return target
+
+    def _scratch_for(self, position: int) -> str:
+        wanted = Scratch(self._kernel.instructions[position].dtype, self._axes[position])
+        for number in reversed(self._free):
+            if self.scratch[number] == wanted:
+                self._free.remove(number)
+                return f"s{number}"
+        self.scratch.append(wanted)
+        return f"s{len(self.scratch) - 1}"
+
+    def _call(self, function: Callable[..., Any], name: str, arguments: list[str], target: str) -> None:
+        self.lines.append(self._writer.call(function, [*arguments, f"out={target}"]))
+        self._listing.append(f"{name}({', '.join(arguments)}, out={target})")
+
+
+def _copy(source: HostArray, out: HostArray) -> None:
+    out[...] = source
+
+
+def _stretched(block: HostArray, extents: Sequence[int], axes: Sequence[int]) -> HostArray:
+    """A block that is constant along reduced axes, with their full lengths."""
+    shape = (1,) * (len(extents) - block.ndim) + block.shape
+    return np.broadcast_to(
+        block, [extents[axis] if axis in axes else length for axis, length in enumerate(shape)]
+    )

@@ -1,0 +1,186 @@
+"""Fused kernels on numpy. A large one runs block by block, so that its intermediates stay in the cache."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from operator import getitem
+from typing import Any
+
+from neureka_numpy import memory, workers
+from neureka_numpy.body import Body, axes_of
+from neureka_numpy.summation import reducer
+from neureka_py.backend import (
+    Access,
+    Action,
+    FunctionWriter,
+    HostArray,
+    Kernel,
+    Launcher,
+    Shape,
+    convert_number,
+    spec_of,
+)
+
+BLOCK = 1 << 16
+"""Elements. Smaller blocks fit the cache better, but leave threads waiting for the interpreter lock."""
+_SMALLEST_SHARED = 1 << 18
+_REDUCED_PER_BLOCK = 32  # Keeps partial results to a few percent of the input.
+
+
+def compile_kernel(kernel: Kernel) -> Launcher:
+    if kernel.size <= BLOCK or any(spec.dtype.hasobject for spec in kernel.buffers):
+        return _whole(kernel)
+    blocked = _Blocked(kernel.collapsed())
+    return Launcher(blocked, blocked.source)
+
+
+def _shape_along(shape: Sequence[int], axes: frozenset[int]) -> Shape:
+    return tuple(length if axis in axes else 1 for axis, length in enumerate(shape))
+
+
+def _viewer(kernel: Kernel, access: Access) -> Callable[[HostArray], HostArray] | None:
+    """How to get the array for an access from its buffer, unless the buffer will do as it is."""
+    source = kernel.buffers[access.buffer]
+    spec = spec_of(_shape_along(kernel.shape, axes_of(access)), source.dtype, source.device, access.strides)
+    return None if spec is source and not access.offset else memory.viewer(source, spec, access.offset)
+
+
+def _whole(kernel: Kernel) -> Launcher:
+    writer = FunctionWriter()
+    body = Body(kernel, writer, kernel.shape)
+    buffers = [f"b{position}" for position in range(len(kernel.buffers))]
+    arguments, results = buffers[: len(kernel.arguments)], buffers[len(kernel.arguments) :]
+    for name, spec in zip(results, kernel.results, strict=True):
+        writer.add(f"{name} = {writer.call(memory.allocator(spec), [])}")
+    for prefix, accesses in (("x", body.loads), ("y", [store.access for store in kernel.stores])):
+        for number, access in enumerate(accesses):
+            view, buffer = _viewer(kernel, access), buffers[access.buffer]
+            writer.add(f"{prefix}{number} = {writer.call(view, [buffer]) if view else buffer}")
+    for number, (position, dtype) in enumerate(body.numbers):
+        writer.add(f"n{number} = {writer.call(convert_number, [buffers[position], writer.name_of(dtype)])}")
+    for number, (dtype, axes) in enumerate(body.scratch):
+        allocate = memory.allocator(spec_of(_shape_along(kernel.shape, axes), dtype, None))
+        writer.add(f"s{number} = {writer.call(allocate, [])}")
+    if kernel.reduced:
+        writer.add(f"extents = {writer.name_of(kernel.shape)}")
+    for line in body.lines:
+        writer.add(line)
+    run, quietly = writer.finish(arguments, results), workers.quietly
+    return Launcher(lambda *arrays: quietly().run(run, *arrays), body.source)
+
+
+class _Blocked:
+    def __init__(self, kernel: Kernel) -> None:
+        self._kernel = kernel
+        self._extents = extents = _block_extents(kernel)
+        writer = FunctionWriter()
+        self._body = body = Body(kernel, writer, extents)
+        for line in body.lines:
+            writer.add(line)
+        counts = {
+            "x": len(body.loads),
+            "y": len(kernel.stores),
+            "s": len(body.scratch),
+            "n": len(body.numbers),
+        }
+        self._run_block = writer.finish(
+            ["extents", *(f"{c}{k}" for c, count in counts.items() for k in range(count))]
+        )
+        self.source = f"for each block of {' x '.join(map(str, extents))}:\n  " + body.source.replace(
+            "\n", "\n  "
+        )
+
+        accesses = [*body.loads, *(store.access for store in kernel.stores)]
+        self._views = [(access.buffer, _viewer(kernel, access)) for access in accesses]
+        self._allocate_results = list(map(memory.allocator, kernel.results))
+        self._allocate_scratch = [
+            memory.allocator(spec_of(_shape_along(extents, axes), dtype, None))
+            for dtype, axes in body.scratch
+        ]
+        self._counts = [-(-length // extent) for length, extent in zip(kernel.shape, extents, strict=True)]
+        self._partials = self._partial_results()
+        self._blocks = [
+            self._block(place, accesses) for place in itertools.product(*map(range, self._counts))
+        ]
+        self._threads = workers.THREADS if kernel.size * len(body.lines) >= _SMALLEST_SHARED else 1
+
+    def __call__(self, *arguments: Any) -> list[HostArray]:
+        results = [allocate() for allocate in self._allocate_results]
+        buffers = [*arguments, *results]
+        arrays = [view(buffers[position]) if view else buffers[position] for position, view in self._views]
+        numbers = [convert_number(arguments[position], dtype) for position, dtype in self._body.numbers]
+        finishing = []
+        for position, (allocate, reduce) in self._partials.items():
+            target, arrays[position] = arrays[position], allocate()
+            finishing.append(partial(reduce, arrays[position], out=target))
+
+        def work(blocks: Iterator[tuple[Shape, list[Any]]]) -> None:
+            operands = [*arrays, *[allocate() for allocate in self._allocate_scratch]]
+            for extents, indices in blocks:
+                self._run_block(extents, *map(getitem, operands, indices), *numbers)
+
+        workers.share(work, self._blocks, self._threads)
+        for finish in finishing:
+            workers.quietly().run(finish)
+        return results
+
+    def _partial_results(self) -> dict[int, tuple[Callable[[], HostArray], Callable[..., Any]]]:
+        """For each reduction that blocks cut through: an array with a place for each block, and its reducer."""
+        kernel, found = self._kernel, {}
+        pieces = math.prod(self._counts[axis] for axis in kernel.reduced)
+        shape = tuple(
+            self._counts[k] if k in kernel.reduced else length for k, length in enumerate(kernel.shape)
+        )
+        for position, store in enumerate(kernel.stores, len(self._body.loads)):
+            action, dtype, _, reduction, _ = kernel.instructions[store.value]
+            if action is Action.REDUCE and pieces > 1:
+                allocate = memory.allocator(spec_of(shape, dtype, None))
+                found[position] = allocate, reducer(reduction, kernel.reduced, dtype, pieces)
+        return found
+
+    def _block(self, place: Sequence[int], accesses: Sequence[Access]) -> tuple[Shape, list[Any]]:
+        """The block's extents, and the index that cuts it out of each array."""
+        kernel, whole = self._kernel, slice(None)
+        starts = [count * extent for count, extent in zip(place, self._extents, strict=True)]
+        extents = tuple(
+            min(e, n - start) for e, n, start in zip(self._extents, kernel.shape, starts, strict=True)
+        )
+        parts = [slice(start, start + extent) for start, extent in zip(starts, extents, strict=True)]
+        indices = [
+            tuple(part if step else whole for part, step in zip(parts, a.strides, strict=True))
+            for a in accesses
+        ]
+        for position in self._partials:
+            indices[position] = tuple(
+                slice(k, k + 1) if axis in kernel.reduced else parts[axis] for axis, k in enumerate(place)
+            )
+        return extents, [*indices, *[tuple(map(slice, extents))] * len(self._body.scratch)]
+
+
+def _block_extents(kernel: Kernel) -> Shape:
+    computed = [each for each in kernel.instructions if each.operands]
+    is_one_call = (
+        len(computed) + sum(not kernel.instructions[store.value].operands for store in kernel.stores) == 1
+    )
+    is_streaming = all(abs(access.strides[-1]) <= 1 for access in kernel.accesses)
+    # With no intermediates to keep in the cache, a few blocks for each thread are enough.
+    room = (
+        max(BLOCK, min(kernel.size // (2 * workers.THREADS), 16 * BLOCK))
+        if is_one_call and is_streaming
+        else BLOCK
+    )
+    extents = [1] * len(kernel.shape)
+    is_cut_across = not kernel.reuses_reductions and len(kernel.shape) - 1 not in kernel.reduced
+    for axis in reversed(range(len(kernel.shape))):
+        outer_terms = math.prod(kernel.shape[k] for k in kernel.reduced if k < axis)
+        reserved = min(outer_terms, _REDUCED_PER_BLOCK) if is_cut_across and axis not in kernel.reduced else 1
+        if not is_streaming and axis == len(kernel.shape) - 1 and axis and not kernel.reuses_reductions:
+            reserved = max(
+                reserved, min(kernel.size // kernel.shape[-1], 256)
+            )  # Tiles suit transposed operands.
+        extents[axis] = min(kernel.shape[axis], max(room // reserved, 1))
+        room //= extents[axis]
+    return tuple(extents)

@@ -1,0 +1,130 @@
+"""Arrays for the cpu device: a bounded pool for large ones, and views by strides."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable
+from functools import partial
+from operator import methodcaller
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from neureka_py import DeviceMemoryError
+from neureka_py.backend import DType, HostArray, Shape, Spec, spec_of
+
+_SMALLEST_POOLED = 128 << 10  # From about here on, malloc returns fresh pages, which are slow to touch.
+_ALIGNMENT = 64
+
+
+class Pool:
+    """Blocks whose arrays have died, kept for the next array of their size. The oldest go first."""
+
+    max_bytes = 1 << 30
+    max_blocks = 256
+
+    def __init__(self) -> None:
+        self.reset()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self.reset)
+
+    def reset(self) -> None:
+        # Reentrant, because the collector may return a block while this thread is taking one.
+        self._lock = threading.RLock()
+        self._blocks: list[tuple[int, int, HostArray]] = []
+        self.held_bytes = 0
+
+    def array(self, shape: Shape, dtype: DType, nbytes: int) -> HostArray:
+        granule = 1 << (nbytes.bit_length() - 6)
+        size = -(-nbytes // granule) * granule
+        return np.asarray(_Lease(self, self._take(size) or self._fresh(size), shape, dtype))
+
+    def give_back(self, block: tuple[int, int, HostArray]) -> None:
+        with self._lock:
+            self._blocks.append(block)
+            self.held_bytes += block[0]
+            while self.held_bytes > self.max_bytes or len(self._blocks) > self.max_blocks:
+                self.held_bytes -= self._blocks.pop(0)[0]
+
+    def _take(self, size: int) -> tuple[int, int, HostArray] | None:
+        with self._lock:
+            for position in range(len(self._blocks) - 1, -1, -1):
+                if self._blocks[position][0] == size:
+                    self.held_bytes -= size
+                    return self._blocks.pop(position)
+        return None
+
+    def _fresh(self, size: int) -> tuple[int, int, HostArray]:
+        try:
+            memory = np.empty(size + _ALIGNMENT, np.uint8)
+        except (MemoryError, ValueError):
+            if not self._blocks:
+                raise DeviceMemoryError(f"cpu has no room for a tensor of {size:,} bytes") from None
+            self.reset()
+            return self._fresh(size)
+        return size, -(-memory.ctypes.data // _ALIGNMENT) * _ALIGNMENT, memory
+
+
+class _Lease:
+    """The base of a pooled array and all its views. It dies with the last of them."""
+
+    def __init__(self, pool: Pool, block: tuple[int, int, HostArray], shape: Shape, dtype: DType) -> None:
+        self._pool, self._block = pool, block
+        self.__array_interface__ = {
+            "shape": shape,
+            "typestr": dtype.str,
+            "data": (block[1], False),
+            "version": 3,
+        }
+
+    def __del__(self) -> None:
+        self._pool.give_back(self._block)
+
+
+POOL = Pool()
+
+
+def allocator(spec: Spec) -> Callable[[], HostArray]:
+    """A function that makes uninitialised arrays of a dense spec."""
+    if not spec.is_contiguous:
+        stored = allocator(spec_of(tuple(spec.shape[axis] for axis in spec.order), spec.dtype, None))
+        back = tuple(np.argsort(spec.order).tolist())
+        return lambda: stored().transpose(back)
+    nbytes = spec.size * spec.dtype.itemsize
+    if nbytes < _SMALLEST_POOLED or spec.dtype.hasobject:
+        return partial(np.empty, spec.shape, spec.dtype)
+    return partial(POOL.array, spec.shape, spec.dtype, nbytes)
+
+
+def empty(shape: Shape, dtype: DType) -> HostArray:
+    return allocator(spec_of(shape, dtype, None))()
+
+
+def viewer(source: Spec, spec: Spec, offset: int) -> Callable[[HostArray], HostArray]:
+    """A function from arrays laid out as `source` to their view `spec`, by the cheapest way that works."""
+    shape, dtype = spec.shape, spec.dtype
+    strides = tuple(stride * dtype.itemsize for stride in spec.strides)
+    if not spec.size:
+        return lambda array: np.empty(shape, dtype)
+    if spec.is_contiguous and source.is_contiguous and spec.size == source.size:
+        return methodcaller("reshape", shape)
+    if source.is_dense and not dtype.hasobject:
+        start, order = offset * dtype.itemsize, source.order
+        if source.is_contiguous:
+            return lambda array: np.ndarray(shape, dtype, array, start, strides)
+        return lambda array: np.ndarray(shape, dtype, array.transpose(order), start, strides)
+    # Two elements, `offset` apart, lead to the view's first without reading what lies between.
+    hop = (offset * dtype.itemsize,)
+    return lambda array: as_strided(as_strided(array, (2,), hop)[1:], shape, strides)
+
+
+def owner(array: Any) -> int:
+    """The identity of whatever holds the array's memory."""
+    while not isinstance(array, _Lease):
+        base = array.obj if isinstance(array, memoryview) else getattr(array, "base", None)
+        if base is None:
+            break
+        array = base
+    return id(array)

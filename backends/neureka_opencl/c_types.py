@@ -1,0 +1,150 @@
+"""How each dtype is stored, computed, loaded and converted in OpenCL C, one lane or sixteen at a time."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from neureka_opencl.launch import template
+from neureka_py.backend import DType
+
+_INTEGERS = {1: "char", 2: "short", 4: "int", 8: "long"}
+_FLOATS = {2: "float", 4: "float", 8: "double"}
+
+
+def scalar_type(dtype: DType) -> str:
+    """What one element is computed as. A bool is a byte of 0 or 1, and a complex number a vector of two."""
+    if dtype.kind == "c":
+        return f"{_FLOATS[dtype.itemsize // 2]}2"
+    if dtype.kind == "f":
+        return _FLOATS[dtype.itemsize]
+    return ("" if dtype.kind == "i" else "u") + _INTEGERS[dtype.itemsize]
+
+
+def stored_type(dtype: DType) -> str:
+    return "half" if dtype == np.float16 else scalar_type(dtype)
+
+
+def bits_type(dtype: DType) -> str:
+    """A type of the same size, for moving elements without looking at them."""
+    return f"u{_INTEGERS[dtype.itemsize]}" if dtype.itemsize < 16 else "ulong2"
+
+
+def argument_dtype(dtype: DType) -> DType:
+    return np.dtype(np.float32) if dtype == np.float16 else dtype
+
+
+class Dialect:
+    """Writes expressions on `width` lanes, and collects the helper functions that they call."""
+
+    def __init__(self, width: int) -> None:
+        self.width = width
+        self._suffix = str(width) if width > 1 else ""
+        self._helpers: dict[str, str] = {}
+
+    def prelude(self, body: str) -> str:
+        """The definitions that `body` relies on."""
+        text = "".join(self._helpers.values())
+        parts = []
+        if "ANY(" in text or "ALL(" in text:
+            parts.append(
+                "#define ANY any\n#define ALL all\n" if self.width > 1 else "#define ANY\n#define ALL\n"
+            )
+        for real in sorted(set(re.findall(r"\bc[a-z0-9]+_(float|double)\(", text + body))):
+            parts.append(template("complex").replace("REAL", real))
+        return "".join([*parts, text])
+
+    def type(self, dtype: DType) -> str:
+        return scalar_type(dtype) + self._suffix
+
+    def mask_type(self, dtype: DType) -> str:
+        return _INTEGERS[min(argument_dtype(dtype).itemsize, 8)] + self._suffix
+
+    def apply(self, forms: Mapping[str, str], operands: Sequence[tuple[str, DType]], dtype: DType) -> str:
+        """An elementwise form, on operands that are plain variables."""
+        on = operands[-1][1]
+        form = forms[on.kind]
+        mask = self.mask_type(on)
+        types = {
+            "T": self.type(on),
+            "U": f"u{mask}",
+            "M": mask,
+            "R": scalar_type(on).rstrip("2"),
+            "BITS": 8 * on.itemsize,
+        }
+        names = [variable for variable, _ in operands]
+        if "return" in form:
+            parameters = ", ".join(f"{self.type(each)} x{k}" for k, (_, each) in enumerate(operands))
+            code = form.format(*(f"x{k}" for k in range(len(names))), **types)
+            # The name comes from a count, so that no user's text reaches the source.
+            definition = f"({parameters}) {{ {code} }}\n"
+            function = self._helper(definition, self.type(dtype))
+            return f"{function}({', '.join(names)})"
+        expression = form.format(*names, **types)
+        return self._as_bool(expression) if dtype.kind == "b" else expression
+
+    def cast(self, value: str, source: DType, dtype: DType) -> str:
+        if dtype.kind == "b":
+            test = f"{value} != ({self.type(source)})0"
+            return self._as_bool(f"any({test})" if source.kind == "c" else test)
+        if dtype.kind == "c" and source.kind != "c":
+            return f"({self.type(dtype)})(({scalar_type(dtype)[:-1]}){value}, 0.0f)"
+        if dtype == np.float16:
+            wide = source if source == np.float64 else np.dtype(np.float32)
+            n = self._suffix
+            definition = (
+                f"({self.type(wide)} x) {{ ushort bits[{self.width}]; vstore_half{n}(x, 0, (half *)bits);"
+                f" return vload_half{n}(0, (half *)bits); }}\n"
+            )
+            return f"{self._helper(definition, self.type(dtype))}(convert_{self.type(wide)}({value}))"
+        return f"convert_{self.type(dtype)}({value})"
+
+    def load(self, pointer: str, dtype: DType, stride: str | None) -> str:
+        """Lanes that lie `stride` apart, or all one element. Those past `live` repeat the last live one."""
+        is_half = dtype == np.float16
+        if stride is None or self.width == 1:
+            return f"({self.type(dtype)})" + (f"vload_half(0, {pointer})" if is_half else f"*({pointer})")
+        one = "vload_half(0, p + at)" if is_half else "p[at]"
+        definition = f"""(global const {stored_type(dtype)} *p, long stride, int live) {{
+  if (stride == 1 && live == {self.width}) return vload{"_half" * is_half}{self.width}(0, p);
+  {scalar_type(dtype)} lanes[{self.width}];
+  for (int l = 0; l < {self.width}; l++) {{ const long at = min(l, live - 1) * stride; lanes[l] = {one}; }}
+  return vload{self.width}(0, lanes);
+}}
+"""
+        return f"{self._helper(definition, self.type(dtype), 'load')}({pointer}, {stride}, live)"
+
+    def store(self, pointer: str, value: str, dtype: DType, stride: str | None) -> str:
+        is_half = dtype == np.float16
+
+        def one(lane: str, place: str) -> str:
+            return f"vstore_half({lane}, 0, {place});" if is_half else f"*({place}) = {lane};"
+
+        if stride is None or self.width == 1:
+            return one(f"{value}.s0" if self.width > 1 else value, pointer)
+        definition = f"""({self.type(dtype)} x, global {stored_type(dtype)} *p, long stride, int live) {{
+  if (stride == 1 && live == {self.width}) {{ vstore{"_half" * is_half}{self.width}(x, 0, p); return; }}
+  {scalar_type(dtype)} lanes[{self.width}];
+  vstore{self.width}(x, 0, lanes);
+  for (int l = 0; l < live; l++) {one("lanes[l]", "p + l * stride")}
+}}
+"""
+        return f"{self._helper(definition, 'void', 'store')}({value}, {pointer}, {stride}, live);"
+
+    def live_or(self, value: str, otherwise: str, dtype: DType) -> str:
+        """`value` in the live lanes."""
+        if self.width == 1:
+            return value
+        mask = self.mask_type(dtype)
+        return f"({mask})({', '.join(map(str, range(self.width)))}) < ({mask})live ? {value} : {otherwise}"
+
+    def _as_bool(self, truth: str) -> str:
+        # A true comparison of vectors gives -1.
+        return f"convert_uchar{self.width}({truth}) & (uchar)1" if self.width > 1 else f"(uchar)({truth})"
+
+    def _helper(self, definition: str, returns: str, stem: str = "step") -> str:
+        if definition not in self._helpers:
+            self._helpers[definition] = f"static inline {returns} {stem}{len(self._helpers)}{definition}"
+        return f"{stem}{list(self._helpers).index(definition)}"

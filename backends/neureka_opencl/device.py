@@ -1,0 +1,180 @@
+"""An OpenCL device: its limits, its memory, and its one in-order queue."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Hashable
+from functools import cached_property, lru_cache
+from typing import Any, NoReturn, TypeAlias
+
+import numpy as np
+import pyopencl as cl
+from numpy.lib.stride_tricks import as_strided
+from pyopencl.tools import ImmediateAllocator, MemoryPool
+
+from neureka_opencl import fused
+from neureka_py import DeviceError, DeviceMemoryError
+from neureka_py.backend import Device, DType, HostArray, Kernel, Launcher, Spec, wrap
+
+# A buffer, and the element in it at which the tensor starts.
+Memory: TypeAlias = tuple[Any, int]
+
+_VENDOR_IDS = {0x1002: "amd", 0x1022: "amd", 0x8086: "intel", 0x10DE: "nvidia", 0x1027F00: "apple"}
+_MAX_HELD_BYTES = 1 << 30
+_LAUNCHES_AHEAD = 512
+
+
+class OpenCLDevice(Device):
+    kind = "opencl"
+
+    def __init__(self, handle: cl.Device, key: str) -> None:
+        self.handle, self.key = handle, key
+        self.name = f"{handle.name.strip()} ({handle.platform.name.strip()})"
+        self.is_gpu = not handle.type & cl.device_type.CPU
+        self.vendor = _VENDOR_IDS.get(handle.vendor_id, "") if self.is_gpu else ""
+        self.has_float64 = bool(handle.double_fp_config)
+        self.compute_units: int = handle.max_compute_units
+        self.max_group_size: int = handle.max_work_group_size
+        self.local_bytes: int = handle.local_mem_size
+        self.max_buffer_bytes: int = handle.max_mem_alloc_size
+        self.max_arguments = min(handle.max_parameter_size // 8, 255) - 8
+        self.speed = self._rank()
+        schedule = os.environ.get("NEUREKA_OPENCL_SCHEDULE") or ("gpu" if self.is_gpu else "cpu")
+        if schedule not in ("cpu", "gpu"):
+            raise DeviceError(f"NEUREKA_OPENCL_SCHEDULE is 'cpu' or 'gpu', not {schedule!r}")
+        self.has_gpu_schedule = schedule == "gpu"
+        self.launches = self.builds = self.transfers = 0
+        self.lock: Any = threading.RLock()
+        """Held from setting a kernel's arguments to launching it."""
+        self.build = lru_cache(maxsize=1024)(self._build)
+        self._pool: Any = None
+        self._marker: cl.Event | None = None
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=lambda: setattr(self, "lock", _Forked()))
+
+    @cached_property
+    def queue(self) -> cl.CommandQueue:
+        return cl.CommandQueue(cl.Context([self.handle]))
+
+    def fault(self) -> str | None:
+        try:
+            self.build("kernel void probe(global float *x) { x[0] = 1.0f; }")
+        except (cl.Error, DeviceError) as error:
+            return f"(unusable: {str(error).strip().splitlines()[0]})"
+        return None
+
+    def refusal(self, dtype: DType) -> str | None:
+        if dtype.hasobject:
+            return f"{self} holds numbers only; keep objects and strings on 'cpu'"
+        if dtype.char in "dD" and not self.has_float64:
+            narrow = "float32" if dtype.kind == "f" else "complex64"
+            return f"{self} ({self.name}) has no {dtype}; use dtype=nk.{narrow} or .astype(nk.{narrow}), or 'cpu'"
+        return None
+
+    def allocate(self, spec: Spec) -> Memory:
+        return self.buffer(spec.size * spec.dtype.itemsize), 0
+
+    def buffer(self, nbytes: int) -> Any:
+        """Pooled memory. The queue runs in order, so a freed buffer can be handed out again at once."""
+        with self.lock:
+            pool = self._pool
+            if pool is None:
+                pool = self._pool = MemoryPool(ImmediateAllocator(self.queue), leading_bits_in_bin_id=5)
+            if nbytes > self.max_buffer_bytes:
+                raise DeviceMemoryError(
+                    f"{self} cannot hold {nbytes:,} bytes in one tensor; its limit is {self.max_buffer_bytes:,}"
+                )
+            managed = pool.managed_bytes
+            try:
+                buffer = pool.allocate(
+                    nbytes or 1
+                )  # When memory runs out, the pool empties itself and retries.
+            except cl.Error as error:
+                raise DeviceMemoryError(
+                    f"{self} has no room for {nbytes:,} bytes: tensors hold {pool.active_bytes:,} "
+                    f"of its {self.handle.global_mem_size:,} ({error})"
+                ) from None
+            if pool.managed_bytes > managed and pool.managed_bytes - pool.active_bytes > _MAX_HELD_BYTES:
+                pool.free_held()
+            return buffer
+
+    def upload(self, array: HostArray) -> Memory:
+        buffer = self.buffer(array.nbytes)
+        if array.size:
+            self.transfers += 1
+            cl.enqueue_copy(self.queue, buffer, np.ascontiguousarray(array))
+        return buffer, 0
+
+    def download(self, array: Memory, spec: Spec) -> HostArray:
+        if not spec.size:
+            return np.empty(spec.shape, spec.dtype)
+        reaches = [stride * (length - 1) for stride, length in zip(spec.strides, spec.shape, strict=True)]
+        before, span = -sum(reach for reach in reaches if reach < 0), sum(map(abs, reaches)) + 1
+        if span > 4 * spec.size + 4096:
+            return wrap(array, spec).layout().numpy()
+        flat, itemsize = np.empty(span, spec.dtype), spec.dtype.itemsize
+        with self.lock:
+            self.transfers += 1
+        cl.enqueue_copy(self.queue, flat, array[0], src_offset=(array[1] - before) * itemsize)
+        if spec.is_contiguous:
+            return flat.reshape(spec.shape)
+        return as_strided(flat[before:], spec.shape, [stride * itemsize for stride in spec.strides])
+
+    def view(self, source: Spec, spec: Spec, offset: int) -> Callable[[Memory], Memory]:
+        return lambda memory: (memory[0], memory[1] + offset)
+
+    def owner(self, array: Memory) -> Hashable:
+        return id(array[0])
+
+    def compile(self, kernel: Kernel) -> Launcher:
+        return fused.compile_kernel(self, kernel)
+
+    def launch(self, kernel: cl.Kernel, work: tuple[int, ...], group: tuple[int, ...]) -> None:
+        """Enqueue a kernel whose arguments are set. The host may run ahead of the device, but not without end."""
+        event = cl.enqueue_nd_range_kernel(self.queue, kernel, work, group)
+        self.launches += 1
+        if not self.launches % _LAUNCHES_AHEAD:
+            earlier, self._marker = self._marker, event
+            if earlier is not None:
+                earlier.wait()
+
+    def synchronize(self) -> None:
+        if self._pool is not None and not isinstance(self.lock, _Forked):
+            self.queue.finish()
+
+    def release_memory(self) -> None:
+        self.build.cache_clear()
+        if self._pool is not None:
+            self._pool.free_held()
+
+    def _build(self, source: str) -> cl.Program:
+        options = ["-w"]
+        if self.handle.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT:
+            options.append("-cl-fp32-correctly-rounded-divide-sqrt")
+        with self.lock:
+            self.builds += 1
+            try:
+                return cl.Program(self.queue.context, source).build(options, cache_dir=False)  # type: ignore[arg-type]
+            except cl.Error as error:
+                raise DeviceError(
+                    f"{self} ({self.name}) failed to build a kernel: {error}\n{source}"
+                ) from None
+
+    def _rank(self) -> float:
+        if not self.is_gpu:
+            # Ahead of numpy. Intel's runtime launches and computes faster than PoCL.
+            return 3.0 if "Intel" in self.handle.platform.name else 2.0
+        is_discrete = self.vendor == "nvidia" or not self.handle.host_unified_memory
+        return float((1e9 if is_discrete else 1e3) + self.compute_units * self.handle.max_clock_frequency)
+
+
+class _Forked:
+    """Takes the place of the lock in a forked child, where the driver's threads are gone."""
+
+    def __enter__(self) -> NoReturn:
+        raise DeviceError(
+            "OpenCL cannot be used after a fork; start processes with multiprocessing's 'spawn', or use 'cpu'"
+        )
+
+    def __exit__(self, *exception: object) -> None: ...

@@ -1,0 +1,125 @@
+"""Launching fused kernels: how the loops are shared out, and the second stage of a long reduction."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from neureka_opencl.launch import CPU_ITEM, MAX_GROUP, BoundKernel
+from neureka_opencl.source import Source, as_argument
+from neureka_py.backend import Access, Action, Instruction, Kernel, Launcher, Store, dense_strides, spec_of
+
+if TYPE_CHECKING:
+    from neureka_opencl.device import Memory, OpenCLDevice
+
+_GPU_ITEMS_PER_UNIT = 2048
+
+
+def compile_kernel(device: OpenCLDevice, kernel: Kernel) -> Launcher:
+    kernel = kernel.collapsed()
+    source = Source(kernel, device.has_gpu_schedule)
+    is_stored_as_result = all(
+        store.access.buffer >= len(kernel.arguments)
+        for store in kernel.stores
+        if _is_reduction(kernel, store)
+    )
+    if not kernel.reduced or kernel.reuses_reductions or not is_stored_as_result:
+        return Launcher(_Launch(device, source), source.text)
+    pieces = _pieces(device, source)
+    # The second stages are built even when this size needs none, so that no later size waits for a build.
+    first, seconds, partial_stride = _in_two_stages(source, max(pieces, 2))
+    finishers = [
+        (result, _Launch(device, Source(second, device.has_gpu_schedule))) for result, second in seconds
+    ]
+    if pieces == 1:
+        return Launcher(_Launch(device, source), source.text)
+    start = _Launch(device, Source(first, device.has_gpu_schedule), pieces, partial_stride)
+
+    def run(*arguments: Any) -> list[Memory]:
+        results = start(*arguments)
+        for position, finish in finishers:
+            (results[position],) = finish(results[position])
+        return results
+
+    return Launcher(run, source.text)
+
+
+class _Launch:
+    def __init__(
+        self, device: OpenCLDevice, source: Source, pieces: int = 1, partial_stride: int = 0
+    ) -> None:
+        kernel = source.kernel
+        self._buffer, self._numbers = device.buffer, source.numbers
+        self._sizes = [spec.size * spec.dtype.itemsize for spec in kernel.results]
+        self._pointers = [(access.buffer, access.offset) for access in source.pointers]
+        self._kernel = BoundKernel(device, source.text, "fused")
+        kept, reduced = source.steps(source.kept), source.steps(kernel.reduced)
+        share = -(-reduced // pieces)
+        if not device.has_gpu_schedule:
+            group, kept_share = 1, max(CPU_ITEM // (share * source.width), 1 if source.reduces_lanes else 64)
+            items = -(-kept // kept_share)
+        elif source.reduces_lanes:
+            group, kept_share = self._kernel.group_size(64 if share <= 1024 else MAX_GROUP), 1
+            items = kept * group
+        else:
+            group = self._kernel.group_size(MAX_GROUP)
+            items = kept_share = (
+                -(-min(kept, 8 * _GPU_ITEMS_PER_UNIT * device.compute_units) // group) * group
+            )
+        schedule = map(source.index_type.type, (kept, kept_share, reduced, share, partial_stride))
+        self._kernel.bind([*source.fixed, *schedule], (items, pieces), (group, 1))
+
+    def __call__(self, *arguments: Any) -> list[Memory]:
+        numbers = [as_argument(arguments[position], dtype) for position, dtype in self._numbers]
+        results = [(self._buffer(size), 0) for size in self._sizes]
+        buffers = [*arguments, *results]
+        self._kernel([(buffers[k][0], buffers[k][1] + offset) for k, offset in self._pointers], numbers)
+        return results
+
+
+def _is_reduction(kernel: Kernel, store: Store) -> bool:
+    return kernel.instructions[store.value].action is Action.REDUCE
+
+
+def _pieces(device: OpenCLDevice, source: Source) -> int:
+    """Into how many stretches to cut the reduced axes, so that the device is busy and sums stay short."""
+    kept, reduced = source.steps(source.kept), source.steps(source.kernel.reduced)
+    if not device.has_gpu_schedule:
+        # Going down columns, a work-item comes back to each row, so it takes only as many as stay cached.
+        share = 4096 if source.reduces_lanes else min(max(4 * CPU_ITEM // (kept * source.width), 32), 4096)
+    else:
+        together = MAX_GROUP if source.reduces_lanes else 1
+        wanted = min(-(-_GPU_ITEMS_PER_UNIT * device.compute_units // (kept * together)), 1024)
+        share = min(max(-(-reduced // wanted), 16 * together), together << 16)
+    return -(-reduced // share)
+
+
+def _in_two_stages(source: Source, pieces: int) -> tuple[Kernel, list[tuple[int, Kernel]], int]:
+    """The kernel with partial results in place of its reductions, and for each a kernel that finishes it."""
+    kernel = source.kernel
+    lengths = [kernel.shape[axis] for axis in source.kept]
+    # The pieces go where the reduced axes were, so that both stages run along the same lanes.
+    place = len(lengths) if source.reduces_lanes else 0
+    shape = (*lengths[:place], pieces, *lengths[place:])
+    strides = tuple(stride or 1 for stride in dense_strides(shape))
+    kept_strides = dict(zip(source.kept, strides[:place] + strides[place + 1 :], strict=True))
+    results, stores, seconds = list(kernel.results), [], []
+    for store in kernel.stores:
+        if not _is_reduction(kernel, store):
+            stores.append(store)
+            continue
+        position, reduction = store.access.buffer - len(kernel.arguments), kernel.instructions[store.value]
+        final, partials = results[position], spec_of((math.prod(shape),), reduction.dtype, None)
+        results[position] = partials
+        along_kernel = tuple(kept_strides.get(axis, 0) for axis in range(len(kernel.shape)))
+        stores.append(Store(store.value, Access(store.access.buffer, along_kernel, 0)))
+        final_strides = [store.access.strides[axis] for axis in source.kept]
+        final_strides.insert(place, 0)
+        load = Instruction(Action.LOAD, reduction.dtype, (), Access(0, strides, 0))
+        finish = Store(1, Access(1, tuple(final_strides), 0))
+        second = Kernel(
+            shape, (place,), (partials,), (final,), (load, reduction._replace(operands=(0,))), (finish,)
+        )
+        seconds.append((position, second))
+    return replace(kernel, results=tuple(results), stores=tuple(stores)), seconds, strides[place]

@@ -1,0 +1,1 @@
+"""Reverse and forward differentiation, built from the AD agents."""

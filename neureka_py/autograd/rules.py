@@ -1,0 +1,133 @@
+"""The chain rule over a Graph. It runs inside a trace, so that derivatives are graphs too."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from neureka_py.compiler.graph import Graph, Node, Role
+from neureka_py.compiler.trace import active_trace, symbolic
+from neureka_py.dispatch import calls, resolution
+from neureka_py.dispatch.algorithm import ADAgent, ADMode
+from neureka_py.errors import AutogradError
+from neureka_py.tensors.spec import Spec
+from neureka_py.tensors.tensor import Tensor
+
+
+def influenced(graph: Graph, sources: Iterable[Node]) -> set[Node]:
+    """`sources`, and the nodes that vary smoothly with them."""
+    found = set(sources)
+    for node in graph.nodes:
+        if node.spec.dtype.kind in "fc" and node.name != "detach" and not found.isdisjoint(node.inputs):
+            found.add(node)
+    return found
+
+
+def reverse(
+    graph: Graph, active: set[Node], seeds: Iterable[tuple[Node, Tensor]], stuck: list[Node] | None = None
+) -> dict[Node, Tensor]:
+    """The errors at the graph's inputs. Given `stuck`, nodes with no reverse rule are listed, not refused."""
+    errors: dict[Node, Tensor] = {}
+    for node, error in seeds:
+        _accumulate(errors, node, error)
+    for node in reversed(graph.nodes):
+        if node not in errors:
+            continue
+        error = errors.pop(node)
+        for index, operand in enumerate(node.inputs):
+            if operand not in active:
+                continue
+            try:
+                share = _reverse_step(node, error, index, ADMode.REVERSE)
+            except AutogradError:
+                if stuck is None:
+                    raise
+                stuck.append(node)
+                share = calls.as_operand(0.0)
+            if share is not None:
+                _accumulate(errors, operand, _fitted(share, operand.spec))
+    return errors
+
+
+def forward(graph: Graph, seeds: Mapping[Node, Tensor]) -> dict[Node, Tensor]:
+    """The tangent at every node that `seeds` reach."""
+    tangents, active = dict(seeds), influenced(graph, seeds)
+    for node in filter(active.__contains__, graph.nodes):
+        for index, operand in enumerate(node.inputs):
+            if operand in tangents and (share := _forward_step(node, tangents[operand], index)) is not None:
+                _accumulate(tangents, node, _fitted(share, node.spec))
+    return tangents
+
+
+def _reverse_step(node: Node, error: Tensor, index: int, wanted: ADMode) -> Tensor | None:
+    if node.choice is None:
+        return error
+    agent = _agent(node, wanted)
+    inputs = [symbolic(each) for each in node.inputs]
+    if agent is not None and agent.reverse is not None:
+        return agent.reverse(resolution.call_of(node, inputs, symbolic(node)), error, index)
+    if agent is not None or node.choice.operation.definition is None:
+        raise AutogradError(
+            f"{node.name} has no {wanted.name.lower()}-mode rule: give it an ADAgent with one"
+        )  # type: ignore[union-attr]
+    # Another algorithm computed this composite, and the definition still says how it varies.
+    source = Node(Role.IDENTITY, node.inputs[index].spec, (node.inputs[index],))
+    inputs[index] = symbolic(source)
+    defined = node.choice.operation.expand(resolution.call_of(node, inputs, None))
+    return _pulled_to(source, defined, error, stop=node.inputs)
+
+
+def _forward_step(node: Node, tangent: Tensor, index: int) -> Tensor | None:
+    if node.choice is None:
+        return tangent
+    agent = _agent(node, ADMode.FORWARD)
+    if agent is not None and agent.forward is not None:
+        inputs = [symbolic(each) for each in node.inputs]
+        return agent.forward(resolution.call_of(node, inputs, symbolic(node)), tangent, index)
+    # A reverse rule is linear in its error, so its own reverse is the forward rule.
+    error = Node(Role.INPUT, node.spec.dense())
+    share = _reverse_step(node, symbolic(error), index, ADMode.FORWARD)
+    if share is None:
+        return None
+    return _pulled_to(error, _fitted(share, node.inputs[index].spec), tangent, stop=(node, *node.inputs))
+
+
+def _pulled_to(source: Node, end: Tensor, error: Tensor, stop: Iterable[Node]) -> Tensor:
+    last = active_trace().read(end)
+    graph = Graph((source, *stop), (last,))
+    active = influenced(graph, [source])
+    errors = reverse(graph, active, [(last, error)]) if last in active else {}
+    return errors[source] if source in errors else calls.as_operand(0.0)
+
+
+def _agent(node: Node, wanted: ADMode) -> ADAgent | None:
+    assert node.choice is not None
+    algorithm = node.choice.algorithm
+    if any(each.spec.dtype.kind == "c" for each in (node, *node.inputs)):
+        raise AutogradError(f"gradients are for real floats, and {node.name} works on complex numbers here")
+    if wanted not in algorithm.ad_modes:
+        mode = wanted.name.lower()  # type: ignore[union-attr]
+        raise AutogradError(f"algorithm '{algorithm.name}' of {node.name} does not support {mode} mode")
+    return algorithm.ad_agent or node.choice.operation.ad_agent
+
+
+def _accumulate(totals: dict[Node, Tensor], node: Node, share: Tensor) -> None:
+    totals[node] = totals[node] + share if node in totals else share
+
+
+def _fitted(share: Tensor | float, spec: Spec) -> Tensor:
+    """Undo broadcasting and promotion, for all operations at once."""
+    share = calls.as_operand(share)
+    if share.is_number:
+        share = share.astype(spec.dtype, device=spec.device)
+    if share.shape != spec.shape:
+        surplus = share.ndim - len(spec.shape)
+        stretched = [
+            axis
+            for axis, length in enumerate(share.shape)
+            if axis < surplus or (length != 1 and spec.shape[axis - surplus] == 1)
+        ]
+        if stretched:
+            total = share.sum(axis=stretched, keepdims=True)
+            share = total.reshape(total.shape[max(surplus, 0) :])
+        share = share.broadcast_to(spec.shape)
+    return share if share.dtype == spec.dtype else share.astype(spec.dtype)

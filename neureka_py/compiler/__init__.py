@@ -1,0 +1,1 @@
+"""From traced calls to a Graph, and from a Graph to a fused Plan."""

@@ -1,0 +1,147 @@
+"""A Plan: a graph's kernels, built and bound in order, with each buffer freed after its last use."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+from neureka_py.compiler import host
+from neureka_py.compiler.codegen import FunctionWriter
+from neureka_py.compiler.fusion import FUSIBLE, Group, fuse, operands_of
+from neureka_py.compiler.graph import Graph, Node, Role
+from neureka_py.compiler.kernel import build_kernel
+from neureka_py.compiler.memory import assign_memory
+from neureka_py.compiler.simplify import simplify
+from neureka_py.compiler.sinking import sink_views
+from neureka_py.compiler.trace import symbolic
+from neureka_py.dispatch import resolution
+from neureka_py.dispatch.implementations import Prepared
+from neureka_py.dispatch.mode import current_mode, switched
+from neureka_py.dispatch.scope import Scope
+from neureka_py.errors import DispatchError
+from neureka_py.runtime.device import Array
+from neureka_py.tensors.spec import Spec
+from neureka_py.tensors.tensor import Tensor, wrap
+
+
+class Step(NamedTuple):
+    """One launch."""
+
+    nodes: Sequence[Node]
+    run: Callable[..., Any]
+    arguments: Sequence[Node]
+    results: Sequence[Node]
+    source: str | None = None
+    """The text of a fused kernel, which returns a sequence. Any other step returns its one result."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    run: Callable[..., Sequence[Array]]
+    specs: tuple[Spec, ...]
+    steps: Sequence[Step]
+
+
+def make_plan(graph: Graph, specs: Sequence[Spec], aliases: Collection[int]) -> Plan:
+    """`aliases` are the outputs that may share an input's memory. The others get their own."""
+    promised = [node.spec for node in graph.outputs]
+    lowered = assign_memory(sink_views(simplify(graph, specs)), promised, aliases)
+    outputs = lowered.outputs[: len(promised)]
+    groups = fuse(lowered)
+    crossing = {node.root for node in outputs}
+    for group in groups:
+        members = set(group.nodes)
+        reads = (each for node in group.nodes for each in operands_of(node))
+        crossing.update(each.root for each in reads if each not in members)
+    steps = [_step(group, crossing) for group in groups]
+    return Plan(_replay(lowered.inputs, steps, outputs), tuple(node.spec for node in outputs), steps)
+
+
+def _step(group: Group, crossing: Collection[Node]) -> Step:
+    node = group.nodes[0]
+    device, inputs = node.spec.device, node.inputs
+    run: Callable[..., Any]
+    if node.role is Role.HOST:
+        run = partial(_in_scope, current_mode().scope, host.evaluate_node, node)
+    elif node.role is Role.CAPTURED:
+        run = partial(getattr, node.value, "_data")
+    elif node.role is Role.FILLED:
+        run, inputs = lambda array: array, inputs[:1]
+    elif node.role is Role.OPAQUE:
+        run = _opaque(node)
+    elif node.role in FUSIBLE and device is not None:
+        kernel, arguments, results = build_kernel(group, crossing)
+        launcher = device.compile(kernel)
+        return Step(group.nodes, launcher.run, arguments, results, launcher.source)
+    else:
+        assert node.role is Role.ALLOCATE and device is not None, node
+        run = partial(device.allocate, node.spec)
+    return Step(group.nodes, run, inputs, [node])
+
+
+def _opaque(node: Node) -> Callable[..., Array]:
+    assert node.choice is not None
+    implementation, name = node.choice.implementation, node.choice.algorithm.name
+    if isinstance(implementation, Prepared):
+        return implementation.prepare(
+            resolution.call_of(node, list(map(symbolic, node.inputs)), symbolic(node))
+        )
+    if not callable(implementation):
+        raise DispatchError(f"algorithm '{name}' of {node.name} has no usable implementation")
+    specs, promised = [each.spec for each in node.inputs], node.spec
+
+    def run_plain(*arrays: Array) -> Array:
+        result = implementation(resolution.call_of(node, list(map(wrap, arrays, specs)), symbolic(node)))
+        if not isinstance(result, Tensor) or (result.shape, result.device) != (
+            promised.shape,
+            promised.device,
+        ):
+            found = (
+                f"{result._spec} on {result.device}" if isinstance(result, Tensor) else type(result).__name__
+            )
+            raise DispatchError(
+                f"algorithm '{name}' of {node.name} returned {found}, not a {promised} tensor on {promised.device}"
+            )
+        # A copy, since the function may have returned an input, or a tensor that it keeps.
+        return result.astype(promised.dtype, order="C")._data
+
+    return partial(_in_scope, current_mode().scope, run_plain)
+
+
+def _in_scope(scope: Scope, function: Callable[..., Any], *arguments: Any) -> Any:
+    with switched(scope=scope, grad=False):
+        return function(*arguments)
+
+
+def _replay(inputs: Sequence[Node], steps: Sequence[Step], outputs: Sequence[Node]) -> Callable[..., Any]:
+    if (
+        len(steps) == 1
+        and steps[0].source
+        and (steps[0].arguments, steps[0].results) == ([*inputs], [*outputs])
+    ):
+        return steps[0].run
+    writer = FunctionWriter()
+    names = {node: f"a{position}" for position, node in enumerate(inputs)}
+
+    def value(node: Node) -> str:
+        if node.role is Role.CONSTANT:
+            return writer.name_of(node.value)
+        if node.role is not Role.VIEW:
+            return names[node]
+        assert node.spec.device is not None
+        return writer.call(node.spec.device.view(node.root.spec, node.spec, node.offset), [names[node.root]])
+
+    last_uses = {node.root: step.nodes for step in steps for node in (*step.results, *step.arguments)}
+    kept = {*inputs, *(node.root for node in outputs)}
+    for step in steps:
+        call = writer.call(step.run, map(value, step.arguments))
+        for node in step.results:
+            names[node] = f"v{len(names)}"
+        targets = ", ".join(names[node] for node in step.results)
+        writer.add(f"[{targets}] = {call}" if step.source else f"{targets} = {call}")
+        for node in dict.fromkeys(each.root for each in step.arguments):
+            if node in names and node not in kept and last_uses[node] is step.nodes:
+                writer.add(f"del {names[node]}")
+    return writer.finish([names[node] for node in inputs], map(value, outputs))

@@ -1,0 +1,87 @@
+"""The second pass: move views and broadcasts from the results of elementwise chains to their operands.
+
+`tanh(a).T + b` becomes `tanh(a.T) + b`, which is one kernel.
+"""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter
+from collections.abc import Callable
+
+from neureka_py.compiler.graph import Graph, Node, Role
+from neureka_py.compiler.simplify import stretched, viewed, viewed_or_copied
+from neureka_py.tensors.spec import Shape, elementwise_spec
+
+_MAX_CHAIN = 64  # Keeps the pass linear in the size of the graph.
+
+
+def sink_views(graph: Graph) -> Graph:
+    uses = graph.use_counts()
+
+    def rebuild(node: Node, inputs: list[Node]) -> Node:
+        new: Node | None = None
+        if node.role is Role.VIEW:
+            view = viewed_or_copied(node, inputs[0])
+            new = _moved(inputs[0], node.spec.shape, lambda operand: viewed(node, operand), uses) or view
+        elif node.role is Role.MAP:
+            inputs = [_widened(each, node.spec.shape, uses) for each in inputs]
+        new = new or node.on(inputs)
+        uses[new] = uses[node]
+        return new
+
+    has_work = any(
+        each.role is Role.MAP and (node.role is Role.VIEW or each.spec.shape != node.space)
+        for node in graph.nodes
+        for each in node.inputs
+    )
+    return graph.rewritten(graph.inputs, rebuild) if has_work else graph
+
+
+def _widened(operand: Node, shape: Shape, uses: Counter[Node]) -> Node:
+    if operand.spec.shape == shape:
+        return operand
+    return _moved(operand, shape, None, uses) or operand
+
+
+def _moved(
+    end: Node, shape: Shape, view: Callable[[Node], Node | None] | None, uses: Counter[Node]
+) -> Node | None:
+    """The chain that ends at `end`, computed in `shape` on viewed operands, if that is possible and pays."""
+    grows = view is None or end.spec.size < (view(end) or end).spec.size
+    chain = _private_chain(end, uses, only_cheap=grows)
+    if not chain:
+        return None
+    new: dict[Node, Node] = {}
+    for node in chain:
+        for operand in node.inputs:
+            if operand in new:
+                continue
+            if view is None or operand.spec.device is None:
+                new[operand] = operand
+            elif operand.role is Role.MAP or (moved := view(stretched(operand, end.spec.shape))) is None:
+                return None
+            else:
+                new[operand] = moved
+        inputs = [new[operand] for operand in node.inputs]
+        spec = elementwise_spec(shape, node.spec.dtype, node.spec.device, [each.spec for each in inputs])
+        new[node] = node.on(inputs, spec)
+        uses[new[node]] = uses[node]
+    return new[end]
+
+
+def _private_chain(end: Node, uses: Counter[Node], only_cheap: bool) -> list[Node]:
+    """The elementwise nodes that nothing but `end`'s one user depends on, inputs first."""
+    chain: list[Node] = []
+    references = Counter([end])
+    queue = [(-end.serial, end)]
+    while queue and len(chain) < _MAX_CHAIN:
+        node = heapq.heappop(queue)[1]
+        is_cheap = node.choice is None or node.choice.operation.is_cheap
+        if node.role is Role.MAP and references[node] == uses[node] and (is_cheap or not only_cheap):
+            chain.append(node)
+            for operand in node.inputs:
+                if not references[operand]:
+                    heapq.heappush(queue, (-operand.serial, operand))
+                references[operand] += 1
+    return chain[::-1]

@@ -1,0 +1,176 @@
+"""The one way in. A call's signature is looked up in the scope's cache, and traced the first time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from neureka_py import dtypes
+from neureka_py.compiler import program as programs
+from neureka_py.dispatch import resolution
+from neureka_py.dispatch.mode import Mode, current_mode, switched
+from neureka_py.errors import ArgumentError, DeviceError, TraceError
+from neureka_py.runtime import discovery
+from neureka_py.runtime.device import Device
+from neureka_py.tensors import conversion, writes
+from neureka_py.tensors.spec import NUMBER_SPECS, Spec
+from neureka_py.tensors.tensor import Tensor, wrap
+
+if TYPE_CHECKING:
+    from neureka_py.dispatch.arguments import Pattern
+
+# What to trace: called with the subject of the call, then its operands. Both together key the cache.
+Body = Callable[..., Any]
+
+_MAX_NESTING = 60
+_new = object.__new__
+
+
+def run(body: Body, subject: Hashable, operands: Sequence[Any]) -> Any:
+    """The result of `body(subject, *operands)`, from the Program cached for these operands' specs."""
+    mode = current_mode()
+    key, arrays = [body, subject], []
+    is_plain = mode.trace is None
+    for operand in operands:
+        if isinstance(operand, Tensor):
+            key.append(operand._spec)
+            arrays.append(operand._data)
+            if (operand._edge is not None or operand._base is not None) and mode.grad:
+                is_plain = False
+        elif type(operand) in NUMBER_SPECS:
+            key.append(NUMBER_SPECS[type(operand)])
+            arrays.append(operand)
+        else:
+            return run(body, subject, _converted(body, subject, operands))
+    program = mode.scope.cache.get(tuple(key)) or program_for(body, subject, key[2:])  # type: ignore[arg-type]
+    if not (is_plain and program.is_plain):
+        return program(operands, mode)
+    plan = program.plan  # type: ignore[union-attr]
+    result = _new(Tensor)
+    try:
+        (result._data,) = plan.run(*arrays)
+    except Exception:
+        programs.refuse_leaked(arrays)
+        raise
+    result._spec = plan.specs[0]
+    return result
+
+
+def apply(name: str, operands: Sequence[Any], pattern: Pattern) -> Any:
+    """Run an operation. Given Python numbers alone, an elementwise one gives a tensor that `is_number`."""
+    return run(resolution.resolve, (name, pattern), operands)
+
+
+def apply_to_tensors(name: str, operands: Sequence[Any], pattern: Pattern) -> Tensor:
+    """Like `apply`, but plain Python numbers in give a real tensor out."""
+    result: Tensor = run(resolution.resolve, (name, pattern), operands)
+    if type(result) is Tensor and result._spec.device is None and Tensor not in map(type, operands):
+        return as_device_tensor(result)
+    return result
+
+
+def apply_named(name: str, *args: Any, **kwargs: Any) -> Any:
+    """`apply`, with the arguments as a user would write them."""
+    return apply(name, *current_mode().scope.operation(name).parameters.split(args, kwargs))
+
+
+def apply_into(out: Tensor, name: str, operands: Sequence[Any], pattern: Pattern) -> Tensor:
+    """Run an operation and write its result into `out`, in one pass."""
+    if not isinstance(out, Tensor):
+        raise ArgumentError(f"{name}: out must be a tensor, not {type(out).__name__}")
+    writes.check_not_a_parameter(out)
+    # Passed twice, `out` would look like another tensor that overlaps it, and be copied.
+    is_out = tuple([operand is out for operand in operands])
+    run(_resolve_into, (name, pattern, is_out), [out, *[each for each in operands if each is not out]])
+    return out
+
+
+def as_device_tensor(tensor: Tensor) -> Tensor:
+    """A Python number as a tensor of the default dtype for its kind. Other tensors are left alone."""
+    return tensor.astype(dtypes.DEFAULTS[tensor.dtype.kind]) if tensor.is_number else tensor
+
+
+def program_for(body: Body, subject: Hashable, specs: Sequence[Spec]) -> programs.Program | Interpreted:
+    device = common_device(specs)
+    key: tuple[Hashable, ...] = (body, subject, *specs)
+    if device is None:
+        device = discovery.device()
+        key += (device,)
+    return current_mode().scope.cached(key, partial(_trace, partial(body, subject), specs, device))
+
+
+def common_device(specs: Sequence[Spec]) -> Device | None:
+    found = list(dict.fromkeys(spec.device for spec in specs if spec.device is not None))
+    if len(found) > 1:
+        listed = " and ".join(map(str, found))
+        raise DeviceError(f"the tensors lie on different devices, {listed}; move them with .to('{found[0]}')")
+    return found[0] if found else None
+
+
+class Interpreted:
+    """Stands in for the Program of a body that needs values, by running it operation by operation."""
+
+    is_plain = False
+
+    def __init__(self, body: Callable[..., Any], device: Device, reason: str) -> None:
+        self._body, self._device, self.reason = body, device, reason
+
+    def __call__(self, operands: Sequence[Any], mode: Mode) -> Any:
+        if mode.trace is not None:
+            raise TraceError(self.reason)
+        with switched(device=self._device):
+            return self._body(*map(as_operand, operands))
+
+
+def as_operand(value: Any) -> Tensor:
+    """A tensor as it is, and a Python number as a tensor that `is_number`."""
+    return value if isinstance(value, Tensor) else wrap(value, NUMBER_SPECS[type(value)])
+
+
+def _trace(body: Callable[..., Any], specs: Sequence[Spec], device: Device) -> programs.Program | Interpreted:
+    mode, traces = current_mode(), set()
+    while mode.outer is not None:
+        mode = mode.outer
+        traces.add(mode.trace)
+    if len(traces) > _MAX_NESTING:
+        raise ArgumentError(f"definitions nest over {_MAX_NESTING} deep; does one refer to itself?")
+    try:
+        return programs.trace_program(body, specs, device)
+    except TraceError as error:
+        return Interpreted(body, device, str(error))
+
+
+def _resolve_into(subject: tuple[str, Pattern, tuple[bool, ...]], out: Tensor, *others: Tensor) -> tuple[()]:
+    name, pattern, is_out = subject
+    remaining = iter(others)
+    result = apply(name, [out if same else next(remaining) for same in is_out], pattern)
+    writes.check_result_fits(name, result, out)
+    writes.commit(out, result)
+    return ()
+
+
+def _converted(body: Body, subject: Hashable, operands: Sequence[Any]) -> list[Any]:
+    """Arrays, lists and other values as tensors on the device of the rest."""
+    device = common_device([each._spec for each in operands if isinstance(each, Tensor)])
+    operands = [each.item() if isinstance(each, np.number | np.bool_) else each for each in operands]
+    converted = [
+        each if isinstance(each, Tensor) or type(each) in NUMBER_SPECS else conversion.borrow(each, device)
+        for each in operands
+    ]
+    program = program_for(body, subject, [programs.spec_of_operand(each) for each in converted])
+    is_tracked = any(isinstance(each, Tensor) and each.requires_grad for each in operands)
+    if program.is_plain and not is_tracked and current_mode().trace is None:
+        return converted
+    if isinstance(program, programs.Program):
+        if any(not isinstance(operands[position], Tensor) for position, _ in program.graph.writes):
+            raise ArgumentError("only a tensor can be written; wrap the array with nk.asarray")
+        if not (program.aliases or is_tracked):
+            return converted
+    # The result or its gradient outlives the call, and must not see the array change.
+    return [
+        new.clone() if isinstance(old, np.ndarray) else new
+        for old, new in zip(operands, converted, strict=True)
+    ]

@@ -1,0 +1,72 @@
+"""The forms that an implementation can take. The more one tells the compiler, the more it can fuse."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from neureka_py.dtypes import DType
+from neureka_py.tensors.spec import Spec, Strides
+
+if TYPE_CHECKING:
+    from neureka_py.dispatch.algorithm import ExecutionCall
+    from neureka_py.runtime.device import Array
+    from neureka_py.tensors.tensor import Tensor
+
+
+@dataclass(frozen=True)
+class Elementwise:
+    """One step of a fused kernel. What `form` holds is for the backend to say. None copies the operand."""
+
+    form: Any
+
+
+@dataclass(frozen=True)
+class Reduction:
+    """Combines elements over `axis`, two at a time with the elementwise `form`, and keeps those axes."""
+
+    form: Any
+    identity: Callable[[DType], Any]
+    is_sum: bool = False
+    """Sums need care to stay accurate."""
+
+
+class Layout(NamedTuple):
+    strides: Strides
+    offset: int = 0
+
+
+@dataclass(frozen=True)
+class View:
+    """Reads the input's memory another way. `layout(source, result shape, params)` may find none."""
+
+    layout: Callable[[Spec, tuple[int, ...], Any], Layout | None]
+
+
+@dataclass(frozen=True)
+class Assembly:
+    """Copies each input, in order, into its region of a new tensor: one range of positions per axis."""
+
+    regions: Callable[[ExecutionCall], Sequence[tuple[range, ...]]]
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """Stands for other registered operations, which `expand` calls."""
+
+    expand: Callable[[ExecutionCall], Any]
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A kernel of its own. `prepare` runs once per signature and returns a function of the inputs' arrays.
+
+    That function returns a fresh, contiguous array, and must not keep the call's tensors.
+    """
+
+    prepare: Callable[[ExecutionCall], Callable[..., Array]]
+
+
+Plain: TypeAlias = Callable[["ExecutionCall"], "Tensor"]
+Implementation: TypeAlias = Elementwise | Reduction | View | Assembly | Expansion | Prepared | Plain

@@ -1,0 +1,76 @@
+"""What a call depends on besides its arguments. It belongs to the current thread or task."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from functools import wraps
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from neureka_py.dispatch.scope import Scope
+
+if TYPE_CHECKING:
+    from neureka_py.compiler.trace import Trace
+    from neureka_py.runtime.device import Device
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Mode:
+    """Never changed: `switched` puts another in its place."""
+
+    __slots__ = ("device", "grad", "outer", "scope", "trace")
+
+    def __init__(
+        self, scope: Scope, grad: bool, trace: Trace | None, device: Device | None, outer: Mode | None
+    ) -> None:
+        self.scope, self.grad, self.trace, self.device, self.outer = scope, grad, trace, device, outer
+
+
+ROOT_SCOPE = Scope(parent=None)
+_MODE = ContextVar("neureka_py.mode", default=Mode(ROOT_SCOPE, True, None, None, None))  # noqa: B039
+current_mode = _MODE.get
+
+
+class switched:
+    """Change parts of the mode, for a block or, as a decorator, for each call of a function."""
+
+    def __init__(self, **changes: Any) -> None:
+        self._changes = changes
+
+    def __enter__(self) -> None:
+        mode, changed = current_mode(), self._changes.get
+        _MODE.set(
+            Mode(
+                changed("scope", mode.scope),
+                changed("grad", mode.grad),
+                changed("trace", mode.trace),
+                changed("device", mode.device),
+                outer=mode,
+            )
+        )
+
+    def __exit__(self, *exception: object) -> None:
+        _MODE.set(current_mode().outer)  # type: ignore[arg-type]
+
+    def __call__(self, function: F) -> F:
+        @wraps(function)
+        def in_mode(*args: Any, **kwargs: Any) -> Any:
+            with self:
+                return function(*args, **kwargs)
+
+        return cast(F, in_mode)
+
+
+def no_grad() -> switched:
+    """Record nothing for gradients. Works as a block and as a decorator."""
+    return switched(grad=False)
+
+
+def enable_grad() -> switched:
+    """Record for gradients again, inside `no_grad`."""
+    return switched(grad=True)
+
+
+def is_grad_enabled() -> bool:
+    return current_mode().grad

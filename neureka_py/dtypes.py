@@ -1,0 +1,91 @@
+"""Data types. They are numpy's, and so is promotion, except that a Python float counts as float32."""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Iterable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from neureka_py.errors import DTypeError, NumberRangeError
+
+DType: TypeAlias = np.dtype[Any]
+Number: TypeAlias = builtins.bool | int | float | complex
+
+bool: DType = np.dtype("bool")
+int8: DType = np.dtype("int8")
+int16: DType = np.dtype("int16")
+int32: DType = np.dtype("int32")
+int64: DType = np.dtype("int64")
+uint8: DType = np.dtype("uint8")
+uint16: DType = np.dtype("uint16")
+uint32: DType = np.dtype("uint32")
+uint64: DType = np.dtype("uint64")
+float16: DType = np.dtype("float16")
+float32: DType = np.dtype("float32")
+float64: DType = np.dtype("float64")
+complex64: DType = np.dtype("complex64")
+complex128: DType = np.dtype("complex128")
+object_: DType = np.dtype("object")
+
+NUMERIC = {
+    dtype.name: dtype
+    for dtype in (
+        *(bool, int8, int16, int32, int64, uint8, uint16, uint32, uint64),
+        *(float16, float32, float64, complex64, complex128),
+    )
+}
+DEFAULTS = {"b": bool, "i": int64, "f": float32, "c": complex64}
+_RANKS = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 3, "O": 4}
+_PYTHON_TYPES: dict[type, DType] = {float: float32, complex: complex64, str: object_}
+
+
+def as_dtype(dtype: Any) -> DType:
+    """Our dtype for a dtype, a name or a Python type. Strings are stored as objects."""
+    if isinstance(dtype, type) and dtype in _PYTHON_TYPES:
+        return _PYTHON_TYPES[dtype]
+    try:
+        found: DType = np.dtype(dtype)
+    except TypeError:
+        raise DTypeError(f"{dtype!r} is not a dtype; choose from {', '.join(NUMERIC)}") from None
+    if found.kind in "OUST":
+        return object_
+    if found.name not in NUMERIC:
+        raise DTypeError(f"dtype {found} is not supported; choose from {', '.join(NUMERIC)}")
+    return NUMERIC[found.name]
+
+
+def promote(tensors: Iterable[DType], numbers: Iterable[DType] = ()) -> DType:
+    """The common dtype. Python numbers matter only if they are of a higher kind than every tensor."""
+    tensors = list(tensors)
+    result = np.result_type(*tensors) if tensors else bool
+    for number in numbers:
+        if _RANKS[number.kind] > _RANKS[result.kind]:
+            result = np.result_type(result, DEFAULTS.get(number.kind, number))
+    return result
+
+
+def floating(dtype: DType) -> DType:
+    """`dtype` if it holds fractions, else the narrowest of float32 and float64 that numpy would take."""
+    return dtype if dtype.kind in "fcO" else np.result_type(dtype, float32)
+
+
+def real_part(dtype: DType) -> DType:
+    return np.finfo(dtype).dtype if dtype.kind == "c" else dtype
+
+
+def accumulator(dtype: DType) -> DType:
+    """The dtype of a sum or product: integers widen to 64 bits."""
+    return {"b": int64, "i": int64, "u": uint64}.get(dtype.kind, dtype)
+
+
+def convert_number(number: Any, dtype: DType) -> np.ndarray[Any, Any]:
+    """A Python number as a 0-d array. Floats too large for `dtype` become infinite; integers are refused."""
+    try:
+        if dtype.kind in "fc" and abs(number) > 65504:
+            with np.errstate(over="ignore"):
+                return np.array(number, dtype)
+        return np.array(number, dtype)
+    except (OverflowError, ValueError):
+        raise NumberRangeError(f"{number} does not fit {dtype}; use a wider dtype, with astype") from None

@@ -1,0 +1,171 @@
+"""An Expression: parsed text whose names have been checked against the registry."""
+
+from __future__ import annotations
+
+import math
+from functools import cached_property, lru_cache, partial, reduce
+from typing import Any
+
+import neureka_grammar
+from neureka_grammar import syntax
+from neureka_grammar.parser import RUNNING_SYMBOLS
+from neureka_grammar.syntax import Call, Input, Literal, Name, Operator, Tree
+from neureka_py import dtypes
+from neureka_py.dispatch.mode import current_mode
+from neureka_py.errors import ArgumentError, ExpressionError, UnknownNameError, suggest
+
+CONSTANTS: dict[str, Any] = {"pi": math.pi, "inf": math.inf, "nan": math.nan, **dtypes.NUMERIC}
+INDEXERS = {
+    **dict.fromkeys(("sumJs", "sumjs", "summation"), "sumJs"),
+    **dict.fromkeys(("prodJs", "prodjs", "product"), "prodJs"),
+}
+DERIVATIVE = "derivative"
+SPECIAL_FORMS = (*INDEXERS, DERIVATIVE, "left_inline")
+
+
+class Expression:
+    """A tree, the text that its positions refer to, and the inputs that it reads."""
+
+    def __init__(self, tree: Tree, source: str) -> None:
+        self.tree, self.source = tree, source
+        nodes = list(syntax.walk(tree))
+        inputs = [node for node in nodes if isinstance(node, Input)]
+        self.arity = 1 + max((node.index for node in inputs if node.index is not None), default=-1)
+        self.takes_any_number = any(is_indexer(node) for node in nodes)
+        self._gradients = {node.index for node in inputs if node.gradient}
+        self.reads_gradients = bool(self._gradients)
+        self.varied = [
+            node.children[1] for node in nodes if isinstance(node, Call) and node.name == DERIVATIVE
+        ]
+        """The inputs that `derivative(...)` differentiates by."""
+        known, names = set(CONSTANTS), {}
+        for statement in tree.children:
+            for node in syntax.walk(statement):
+                if isinstance(node, Name) and node.name not in known:
+                    names[node.name] = None
+            if isinstance(statement, syntax.Step):
+                known.add(statement.name)
+        self.names = tuple(names)
+
+    @cached_property
+    def text(self) -> str:
+        try:
+            return neureka_grammar.canonical_text(self.tree)
+        except neureka_grammar.ParseError as error:
+            raise ExpressionError(error.reason) from None
+
+    def gradients(self, count: int) -> list[int]:
+        """The inputs whose gradients it reads, out of `count`."""
+        return [index for index in range(count) if index in self._gradients or None in self._gradients]
+
+    def point_at(self, reason: str, node: Tree) -> str:
+        return neureka_grammar.point_at(reason, self.source, node.position)
+
+
+def expression_of(text: str) -> Expression:
+    """The checked expression in canonical spelling, cached in the current scope."""
+    if not isinstance(text, str):
+        raise ArgumentError(f"an expression is a string, not {type(text).__name__}")
+    return current_mode().scope.cached((Expression, text), partial(_checked, text))
+
+
+@lru_cache(maxsize=512)
+def trusted(text: str) -> Expression:
+    """One of the library's own expressions, whose names are only looked up when it runs."""
+    return Expression(_parse(text), text)
+
+
+def is_indexer(node: Tree) -> bool:
+    return isinstance(node, Call) and node.name in INDEXERS
+
+
+def _parse(text: str) -> syntax.Script:
+    try:
+        return neureka_grammar.parse(text)
+    except neureka_grammar.ParseError as error:
+        raise ExpressionError(str(error)) from None
+
+
+def _checked(text: str) -> Expression:
+    def mistake(reason: str, node: Tree, kind: type[ExpressionError] = ExpressionError) -> ExpressionError:
+        return kind(neureka_grammar.point_at(reason, text, node.position))
+
+    def respell(node: Tree, children: list[Tree]) -> Tree:
+        if not isinstance(node, Call):
+            return node.with_children(children)
+        if node.name in SPECIAL_FORMS:
+            if special := _special_form(node, children, is_statement=node in parsed.children):
+                return special
+            usage = {DERIVATIVE: "derivative(e, I[0])", "left_inline": "'target <- e', as a whole statement"}
+            raise mistake(f"write {usage.get(node.name, f'{node.name}(e)')}", node)
+        scope = current_mode().scope
+        if scope.find(node.name) is None:
+            hint = suggest(node.name, [*scope.names(), *INDEXERS])
+            raise mistake(f"unknown function '{node.name}'{hint}", node, UnknownNameError)
+        try:
+            return _canonical_call(node, children)
+        except ArgumentError as error:
+            raise mistake(f"{node.name}: {error}", node) from None
+
+    parsed = _parse(text)
+    tree = syntax.fold(parsed, respell)
+    for node in syntax.walk(tree, descend=lambda node: not is_indexer(node)):
+        if isinstance(node, Input) and node.index is None:
+            raise mistake("I[j] has a meaning only inside sumJs(...) or prodJs(...)", node)
+        if isinstance(node, syntax.Step) and node.name in CONSTANTS:
+            raise mistake(f"'{node.name}' is a constant; choose another name", node)
+    expression = Expression(tree, text)
+    steps: set[str] = set()
+    for statement in tree.children:
+        if isinstance(statement, syntax.Step):
+            steps.add(statement.name)
+        elif isinstance(statement, syntax.Write) and not _is_input(statement.children[0], steps):
+            raise mistake("'<-' writes to an input, or to a slice or permutation of one", statement)
+    return expression
+
+
+def _is_input(target: Tree, steps: set[str]) -> bool:
+    while isinstance(target, syntax.Subscript | syntax.Transposed | syntax.Permutation):
+        target = target.children[0]
+    if isinstance(target, Name):
+        return target.name not in steps and target.name not in CONSTANTS
+    return isinstance(target, Input)
+
+
+def _special_form(node: Call, arguments: list[Tree], is_statement: bool) -> Tree | None:
+    if any(isinstance(each, syntax.Keyword) for each in arguments):
+        return None
+    if len(arguments) != (1 if node.name in INDEXERS else 2):
+        return None
+    if node.name == "left_inline":
+        return syntax.Write(children=tuple(arguments), position=node.position) if is_statement else None
+    by = arguments[-1]
+    if node.name == DERIVATIVE and not (isinstance(by, Name) or (isinstance(by, Input) and not by.gradient)):
+        return None
+    return Call(INDEXERS.get(node.name, node.name), children=tuple(arguments), position=node.position)
+
+
+def _canonical_call(node: Call, arguments: list[Tree]) -> Tree:
+    operation, position = current_mode().scope.operation(node.name), node.position
+    positional = [each for each in arguments if not isinstance(each, syntax.Keyword)]
+    *leading, last = arguments or [node]
+    if (
+        node.name == "permute"
+        and leading
+        and all(isinstance(a, Literal) and type(a.value) is int for a in leading)
+    ):
+        axes = tuple(each.value for each in leading if isinstance(each, Literal))
+        return syntax.Permutation(axes, children=(last,), position=position)
+    symbol = operation.symbol
+    if symbol in _INFIX and len(positional) == len(arguments) >= 2:
+        if symbol in RUNNING_SYMBOLS:
+            return Operator(symbol, children=tuple(arguments), position=position)
+        if len(arguments) == 2 or symbol in ("@", "x"):
+            return reduce(lambda a, b: Operator(symbol, children=(a, b), position=position), arguments)
+    keywords = {each.name: 0 for each in arguments if isinstance(each, syntax.Keyword)}
+    parameters = operation.parameters
+    parameters.join(*parameters.split(parameters.packed([0] * len(positional)), keywords))
+    return Call(operation.printed or node.name, children=tuple(arguments), position=position)
+
+
+_INFIX = RUNNING_SYMBOLS | {"//", "@", "x", "&", "|", "<", "<=", ">", ">=", "==", "!="}

@@ -1,0 +1,211 @@
+"""Function: an expression string that can be called, differentiated and printed."""
+
+from __future__ import annotations
+
+import inspect
+import numbers
+from collections.abc import Mapping, Sequence
+from functools import cached_property, partial
+from typing import Any
+
+from neureka_grammar import syntax
+from neureka_py import dtypes
+from neureka_py.dispatch import calls
+from neureka_py.dispatch.mode import current_mode, switched
+from neureka_py.dispatch.operation import Operation, common_dtype
+from neureka_py.dispatch.registry import registry
+from neureka_py.errors import ArgumentError, AutogradError, ExpressionError, RegistryError, suggest
+from neureka_py.language import derivatives, meaning
+from neureka_py.language.expression import CONSTANTS, Expression, expression_of
+from neureka_py.runtime import discovery
+from neureka_py.tensors import conversion
+from neureka_py.tensors.tensor import Tensor
+
+
+class Function:
+    """An expression such as "tanh(I[0] * I[1])". Each signature that it is called with is compiled once."""
+
+    def __init__(self, text: str) -> None:
+        self._expression = expression_of(text)
+
+    def __call__(self, /, *inputs: Any, **named: Any) -> Any:
+        """A tensor, or a tuple for several results. Python numbers alone give floats."""
+        expression = self._expression
+        is_positional = not (named or expression.names or expression.reads_gradients)
+        operands = (
+            inputs if is_positional and len(inputs) >= expression.arity else self.operands(inputs, named)
+        )
+        subject = (expression, len(inputs))
+        if (operands and type(operands[0]) is Tensor) or not all(
+            isinstance(x, numbers.Real) for x in operands
+        ):
+            return calls.run(traced_body, subject, operands)
+        with switched(device=discovery.device("cpu"), trace=None):
+            doubles = [conversion.tensor(float(each), dtypes.float64) for each in operands]
+            results = calls.run(traced_body, subject, doubles)
+            return tuple(map(_as_float, results)) if isinstance(results, tuple) else _as_float(results)
+
+    def derive(self, inputs: Sequence[Any] | Mapping[str, Any], index: int | str, /, **named: Any) -> Any:
+        """The elementwise partial derivative by one input, in the shape of the result."""
+        if isinstance(inputs, Mapping):
+            inputs, named = (), {**inputs, **named}
+        return self.derivative(index)(*([inputs] if isinstance(inputs, Tensor) else inputs), **named)
+
+    def derivative(self, index: int | str) -> Function:
+        """The function that gives `derive` for the input at this position, or with this name."""
+        return _Derivative(self, index)
+
+    @property
+    def arity(self) -> int:
+        """How many positional inputs it needs."""
+        return self._expression.arity
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The keyword inputs that it needs."""
+        return self._expression.names
+
+    def operands(self, inputs: Sequence[Any], named: Mapping[str, Any]) -> list[Any]:
+        """The positional inputs, then the named ones, then the gradients that the expression reads."""
+        expression = self._expression
+        if len(inputs) < expression.arity:
+            raise ArgumentError(
+                f"input I[{expression.arity - 1}] is missing: {self._brief} needs {expression.arity} "
+                f"positional inputs and got {len(inputs)}"
+            )
+        for name in expression.names:
+            if name not in named:
+                hint = suggest(name, [*(named.keys() - expression.names), "pi", "inf"])
+                raise ArgumentError(f"input '{name}' is missing: pass {name}=... to {self._brief}{hint}")
+        if constants := named.keys() & CONSTANTS.keys():
+            raise ArgumentError(f"'{constants.pop()}' is a constant of the language, and cannot be an input")
+        gradients = expression.gradients(len(inputs)) if expression.reads_gradients else ()
+        return [
+            *inputs,
+            *[named[name] for name in expression.names],
+            *[_gradient(inputs, k) for k in gradients],
+        ]
+
+    @property
+    def _shown(self) -> Expression:
+        return self._expression
+
+    @property
+    def _brief(self) -> str:
+        source = self._expression.source
+        return repr(source if len(source) <= 80 else f"{source[:77]}...")
+
+    def __str__(self) -> str:
+        return self._shown.text
+
+    def __repr__(self) -> str:
+        return f"Function({str(self)!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Function) and str(self) == str(other)
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Function, (self._expression.text,)
+
+
+class _Derivative(Function):
+    """Computed by the AD agents, and written out as a formula only when it is printed."""
+
+    def __init__(self, of: Function, index: int | str) -> None:
+        self._of = of
+        if isinstance(index, str) and index in of.names:
+            self._by: syntax.Input | syntax.Name = syntax.Name(index)
+        elif isinstance(index, numbers.Integral) and index >= 0:
+            self._by = syntax.Input(int(index))
+        else:
+            raise ArgumentError(
+                f"differentiate by an input's position or by one of {of.names}, not {index!r}"
+            )
+        if any(isinstance(each, syntax.Write) for each in of._expression.tree.children):
+            raise AutogradError("an expression that writes with '<-' has no derivative")
+        build = partial(derivatives.wrapped, of._expression, self._by)
+        self._expression = current_mode().scope.cached((_Derivative, of._expression, index), build)
+
+    @cached_property
+    def _shown(self) -> Expression:  # type: ignore[override]
+        return expression_of(derivatives.written_out(self._of._shown, self._by).text)
+
+
+def evaluate(text: str, /, *inputs: Any, **named: Any) -> Any:
+    """Call an expression once: `nk.evaluate("tanh(x @ w + b)", x=x, w=w, b=b)`."""
+    return Function(text)(*inputs, **named)
+
+
+def define(name: str, text: str | Function, *, replace: bool = False) -> Operation:
+    """Register an expression as an operation. Its parameters are I[0], I[1]..., then its named inputs.
+
+    Defining a name again replaces the earlier definition; replacing a built-in takes `replace=True`.
+    """
+    expression = text._expression if isinstance(text, Function) else expression_of(text)
+    if expression.reads_gradients or any(isinstance(each, syntax.Write) for each in expression.tree.children):
+        raise RegistryError(
+            f"cannot define '{name}': an operation neither writes with '<-' nor reads Ig[...]"
+        )
+    if expression.arity > 255:
+        raise RegistryError(f"cannot define '{name}': an operation has at most 255 parameters")
+    is_redefinition = name in registry and isinstance(registry[name].definition, _Definition)
+    definition = _Definition(expression)
+    operation = Operation(name, definition=definition, doc=expression.text)
+    return registry.add(operation, replace=replace or is_redefinition)
+
+
+class _Definition:
+    def __init__(self, expression: Expression) -> None:
+        self._expression = expression
+        kinds = inspect.Parameter
+        parameters = [
+            kinds(f"I{k}", kinds.POSITIONAL_ONLY, annotation="Tensor") for k in range(expression.arity)
+        ]
+        if expression.takes_any_number:
+            parameters.append(kinds("Ij", kinds.VAR_POSITIONAL, annotation="Tensor"))
+        kind = kinds.KEYWORD_ONLY if expression.takes_any_number else kinds.POSITIONAL_OR_KEYWORD
+        try:
+            parameters += [kinds(name, kind, annotation="Tensor") for name in expression.names]
+        except ValueError as error:
+            raise ExpressionError(f"{error}; choose another name for that input") from None
+        self.__signature__ = inspect.Signature(parameters)
+
+    def __call__(self, /, *inputs: Tensor, **named: Tensor) -> Any:
+        expression = self._expression
+        if not expression.takes_any_number:
+            named = dict(zip(expression.names, inputs[expression.arity :], strict=True))
+        return meaning.evaluate(expression, inputs, named)
+
+
+def traced_body(subject: tuple[Expression, int], *operands: Tensor) -> Any:
+    expression, count = subject
+    inputs, rest = operands[:count], iter(operands[count:])
+    names = {name: next(rest) for name in expression.names}
+    result = meaning.evaluate(
+        expression, inputs, names, dict(zip(expression.gradients(count), rest, strict=True))
+    )
+
+    def on_device(value: Tensor) -> Tensor:
+        if not value.is_number or not operands:
+            return value
+        return value.astype(common_dtype(value, *(x for x in operands if x.dtype.kind == value.dtype.kind)))
+
+    return tuple(map(on_device, result)) if isinstance(result, tuple) else on_device(result)
+
+
+def _gradient(inputs: Sequence[Any], index: int) -> Tensor:
+    tensor = inputs[index]
+    if not isinstance(tensor, Tensor) or not tensor.requires_grad:
+        raise AutogradError(
+            f"Ig[{index}] reads a gradient, but input {index} does not have requires_grad=True"
+        )
+    if tensor.grad is None:
+        tensor.grad = tensor.zeros_like()
+    return tensor.grad
+
+
+def _as_float(result: Tensor) -> Any:
+    return result if result.ndim or result.dtype.kind == "c" else float(result)

@@ -1,0 +1,178 @@
+"""Evaluating a syntax tree, by calling the registered operations that it names."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from typing import Any
+
+from neureka_grammar import syntax
+from neureka_grammar.syntax import Call, Input, Operator, Tree, Visit
+from neureka_py import dtypes
+from neureka_py.autograd import rules
+from neureka_py.compiler import host
+from neureka_py.compiler.graph import Graph
+from neureka_py.dispatch import calls, operation
+from neureka_py.dispatch.mode import current_mode, no_grad
+from neureka_py.errors import ArgumentError, ExpressionError, NeurekaError, TraceError
+from neureka_py.language.expression import CONSTANTS, DERIVATIVE, Expression, is_indexer, trusted
+from neureka_py.tensors.spec import NUMBER_SPECS
+from neureka_py.tensors.tensor import Tensor
+
+MAX_STEPS = 1_000_000
+_UNARY = {"-": "negative", "~": "bitwise_invert"}
+
+
+def evaluate(
+    expression: Expression,
+    inputs: Sequence[Tensor],
+    names: Mapping[str, Any],
+    gradients: Mapping[int, Tensor] | None = None,
+) -> Any:
+    """A tensor, which may stand for a number, or a tuple of them."""
+    return syntax.run(_Evaluation(expression, inputs, names, gradients or {}).visit(expression.tree, None))
+
+
+def evaluate_text(text: str, *inputs: Tensor, **names: Any) -> Any:
+    """Evaluate one of the library's own expressions."""
+    return evaluate(trusted(text), inputs, names)
+
+
+class _Evaluation:
+    def __init__(
+        self,
+        expression: Expression,
+        inputs: Sequence[Tensor],
+        names: Mapping[str, Any],
+        gradients: Mapping[int, Tensor],
+    ) -> None:
+        self._expression, self._gradients = expression, gradients
+        self._values: dict[int | str, Any] = {**dict(enumerate(inputs)), **CONSTANTS, **names}
+        self._count = len(inputs)
+        self._done: dict[tuple[Tree, int | None], Any] = {}
+        operands = [*inputs, *names.values()]
+        for by in expression.varied:
+            for key in [by.name] if isinstance(by, syntax.Name) else self._indices(by):
+                if isinstance(value := self._values.get(key), Tensor):
+                    dtype = operation.common_dtype(*operands) if value.is_number else value.dtype
+                    self._values[key] = value.astype(dtypes.floating(dtype))
+
+    def visit(self, node: Tree, j: int | None) -> Visit[Any]:
+        key = (node, None if is_indexer(node) else j)
+        if key in self._done:
+            return self._done[key]
+        if len(self._done) > MAX_STEPS:
+            raise ExpressionError(f"with sumJs and prodJs written out, this has over {MAX_STEPS:,} steps")
+        values = []
+        if is_indexer(node):
+            for index in range(self._count):
+                values.append((yield self.visit(node.children[0], index)))
+        elif isinstance(node, syntax.Write):
+            return (yield from self._write(node))
+        else:
+            for child in node.children:
+                values.append((yield self.visit(child, j)))
+        self._done[key] = self._blaming(node, self._combine, node, values, j)
+        return self._done[key]
+
+    def _combine(self, node: Tree, values: list[Any], j: int | None) -> Any:
+        match node:
+            case syntax.Literal(value=value):
+                return value
+            case Input(index=index, gradient=gradient):
+                position = index if index is not None else j or 0
+                return self._gradients[position] if gradient else self._values[position]
+            case syntax.Name(name=name):
+                return self._values[name]
+            case Operator(symbol=symbol):
+                return _operator(symbol, values)
+            case Call(name="sumJs"):
+                return reduce(lambda total, term: _call("add", total, term), values) if values else 0
+            case Call(name="prodJs"):
+                return reduce(lambda total, term: _call("multiply", total, term), values) if values else 1
+            case Call(name=name) if name == DERIVATIVE:
+                return _derivative(_as_result(values[0]), _as_result(values[1]))
+            case Call(name=name):
+                pairs = list(zip(node.children, values, strict=True))
+                keywords = {child.name: value for child, value in pairs if isinstance(child, syntax.Keyword)}
+                return _call(name, *values[: len(values) - len(keywords)], **keywords)
+            case syntax.Permutation(axes=axes):
+                return _call("rearrange_axes", values[0], axes)
+            case syntax.Transposed():
+                return _call("transpose", values[0])
+            case syntax.Subscript():
+                return calls.as_device_tensor(_as_result(values[0]))[tuple(values[1:])]
+            case syntax.Slice():
+                return slice(*values)
+            case syntax.Sequence():
+                return tuple(values)
+            case syntax.Results():
+                return tuple(map(_as_result, values))
+            case syntax.Step(name=name):
+                self._values[name] = values[0]
+            case syntax.Script():
+                last = values[-1]
+                return tuple(map(_as_result, last)) if isinstance(last, tuple | list) else _as_result(last)
+        return values[0]
+
+    def _write(self, node: syntax.Write) -> Visit[Any]:
+        destination, source = node.children
+        value = yield self.visit(source, None)
+        is_part = isinstance(destination, syntax.Subscript)
+        parts = []
+        for child in destination.children if is_part else [destination]:
+            parts.append((yield self.visit(child, None)))
+        whole, index = parts[0], tuple(parts[1:])
+        with no_grad():
+            self._blaming(node, whole.__setitem__, index, value)
+        return whole[index] if is_part else whole
+
+    def _blaming(self, node: Tree, function: Any, *arguments: Any) -> Any:
+        try:
+            return function(*arguments)
+        except NeurekaError as error:
+            reason = vars(error).setdefault("unplaced", str(error))
+            error.args = (self._expression.point_at(reason, node),)
+            raise
+
+    def _indices(self, by: Any) -> Sequence[int | str]:
+        return range(self._count) if by.index is None else [by.index]
+
+
+def _operator(symbol: str, values: list[Any]) -> Any:
+    if len(values) == 1:
+        return _call(_UNARY[symbol], values[0])
+    if symbol in ("<<x", "x>>"):
+        return _call("<<x", *(values if symbol == "<<x" else reversed(values)))
+    if symbol == "**":
+        return reduce(lambda exponent, base: _call(symbol, base, exponent), reversed(values))
+    return reduce(lambda left, right: _call(symbol, left, right), values)
+
+
+def _call(name: str, /, *args: Any, **kwargs: Any) -> Any:
+    called = current_mode().scope.operation(name)
+    operands, pattern = called.parameters.split(called.parameters.packed(args), kwargs)
+    if called.is_elementwise and all(type(each) in NUMBER_SPECS for each in operands):
+        return host.evaluate(called.name, pattern, operands)
+    return calls.apply(called.name, operands, pattern)
+
+
+def _as_result(value: Any) -> Tensor:
+    if not isinstance(value, Tensor) and type(value) not in NUMBER_SPECS:
+        raise ArgumentError(f"expected a tensor or a number here, not {type(value).__name__}")
+    return calls.as_operand(value)
+
+
+def _derivative(result: Tensor, by: Tensor) -> Tensor:
+    """How `result` changes when every element of `by` grows alike."""
+    trace = current_mode().trace
+    if trace is None:
+        raise TraceError("derivative(...) cannot go with operations whose shapes depend on values")
+    source, end = trace.read(by), trace.read(result)
+    ones = calls.as_operand(1).astype(by.dtype, device=by.device).broadcast_to(by.shape)
+    tangent = rules.forward(Graph((source,), (end,)), {source: ones}).get(end)
+    if tangent is None:
+        return result.zeros_like(
+            dtype=result.dtype if result.dtype.kind == "f" and not result.is_number else by.dtype
+        )
+    return tangent.clone()

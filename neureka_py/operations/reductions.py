@@ -1,0 +1,230 @@
+"""Reductions over any axes. Sums stay accurate in every layout."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from neureka_py import dtypes
+from neureka_py.dispatch.algorithm import Algorithm, ExecutionCall
+from neureka_py.dispatch.calls import as_device_tensor
+from neureka_py.dispatch.implementations import Elementwise, Reduction
+from neureka_py.dispatch.operation import Operation, Result
+from neureka_py.dtypes import DType
+from neureka_py.errors import ArgumentError, DTypeError, ShapeError
+from neureka_py.operations.arithmetic import add, multiply
+from neureka_py.operations.comparison import maximum, minimum, where
+from neureka_py.operations.creation import iota
+from neureka_py.operations.declare import Reverse, composite, in_floats, primitive
+from neureka_py.tensors.shapes import Axes, as_axes
+from neureka_py.tensors.tensor import Tensor
+
+
+def _reduction(
+    name: str, combine: Operation, identity: Callable[[DType], Any], reverse: Reverse
+) -> Operation:
+    def rule(x: Tensor, /, axis: Axes = None) -> Result:
+        axes = as_axes(axis, x.ndim)
+        if combine in (maximum, minimum):
+            if x.dtype.kind == "c":
+                raise DTypeError("complex numbers have no order")
+            if any(x.shape[k] == 0 for k in axes):
+                raise ShapeError(f"shape {x.shape} has no elements to choose from along axes {axes}")
+        return Result(tuple(1 if k in axes else length for k, length in enumerate(x.shape)), x.dtype)
+
+    rule.__name__ = name
+    forms = combine.declared_algorithms[0].implementations.items()
+    reducing = {
+        kind: Reduction(each.form, identity, combine is add)
+        for kind, each in forms
+        if isinstance(each, Elementwise)
+    }
+    doc = f"The primitive that combines elements with {combine.name}, and keeps the axes."
+    return primitive(
+        f"{name}(cube, (0, 2))",
+        algorithms=[Algorithm("fused", implementations=reducing)],
+        reverse=reverse,
+        doc=doc,
+    )(rule)
+
+
+def _extreme(dtype: DType, sign: int) -> Any:
+    if dtype.kind in "iu":
+        return int(np.iinfo(dtype).max if sign > 0 else np.iinfo(dtype).min)
+    return sign > 0 if dtype.kind == "b" else sign * math.inf
+
+
+def _first_position(x: Tensor, axis: Axes, extreme: Operation) -> tuple[Tensor, Tensor]:
+    """Each element's position among those it is reduced with, and that of the first extreme one."""
+    axes = as_axes(axis, x.ndim)
+    shape = [length if k in axes else 1 for k, length in enumerate(x.shape)]
+    count = math.prod(shape)
+    positions = iota(count, dtypes.int32 if count < 2**31 else dtypes.int64).reshape(shape)
+    x = x.detach()
+    return positions, reduce_min(where((x == extreme(x, axes)) | (x != x), positions, count), axes)
+
+
+def _extreme_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
+    positions, first = _first_position(call.inputs[0], call.params["axis"], call.operation)
+    return where(positions == first, error, 0)
+
+
+def _product_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
+    # The product of the others. Zeros are set apart, in a form whose own derivative is right too.
+    x, axis = call.inputs[0], call.params["axis"]
+    is_zero = x == 0
+    nonzero, zeros = where(is_zero, 1, x), where(is_zero, x, 0)
+    is_counted = is_zero.astype(dtypes.int32)
+    other_zeros = reduce_sum(is_counted, axis) - is_counted
+    of_zeros = where(other_zeros == 0, 1, where(other_zeros == 1, reduce_sum(zeros, axis) - zeros, 0))
+    return error * of_zeros * (reduce_prod(nonzero, axis) / nonzero)
+
+
+reduce_sum = _reduction("reduce_sum", add, lambda dtype: 0, lambda call, error, _: error)
+reduce_prod = _reduction("reduce_prod", multiply, lambda dtype: 1, _product_reverse)
+reduce_max = _reduction("reduce_max", maximum, lambda dtype: _extreme(dtype, -1), _extreme_reverse)
+reduce_min = _reduction("reduce_min", minimum, lambda dtype: _extreme(dtype, 1), _extreme_reverse)
+
+
+def _reduced(
+    x: Tensor, axis: Axes, keepdims: bool, reduce: Callable[[Tensor, tuple[int, ...]], Tensor]
+) -> Tensor:
+    axes = as_axes(axis, x.ndim)
+    result = reduce(as_device_tensor(x), axes)
+    return result if keepdims else result.squeeze(axes)
+
+
+def _accumulated(reduction: Operation, x: Tensor, axis: Axes, dtype: Any, keepdims: bool) -> Tensor:
+    if x.is_number and dtype is None and not as_axes(axis, 0):
+        return x
+    dtype = dtypes.accumulator(x.dtype) if dtype is None else dtypes.as_dtype(dtype)
+    wide = dtypes.float32 if dtype == dtypes.float16 else dtype
+    terms = x.astype(dtype, copy=False).astype(wide, copy=False)
+    return _reduced(terms, axis, keepdims, lambda x, axes: reduction(x, axes).astype(dtype, copy=False))
+
+
+def _count(x: Tensor, axes: tuple[int, ...]) -> int:
+    return math.prod(x.shape[axis] for axis in axes)
+
+
+@composite("sum(cube, axis=1), sum(a)", aliases=["sumItems"])
+def sum_(x: Tensor, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = False) -> Tensor:
+    """The sum. Integers are summed in 64 bits."""
+    return _accumulated(reduce_sum, x, axis, dtype, keepdims)
+
+
+@composite("prod(a, axis=0)")
+def prod(x: Tensor, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = False) -> Tensor:
+    """The product. Integers are multiplied in 64 bits."""
+    return _accumulated(reduce_prod, x, axis, dtype, keepdims)
+
+
+@composite("max(a, axis=1)", aliases=["amax"])
+def max_(x: Tensor, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """The largest element. NaN wins, and on a tie the first gets the whole gradient."""
+    return _reduced(x, axis, keepdims, reduce_max)
+
+
+@composite("min(a)", aliases=["amin"])
+def min_(x: Tensor, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """The smallest element. NaN wins, and on a tie the first gets the whole gradient."""
+    return _reduced(x, axis, keepdims, reduce_min)
+
+
+@composite("argmax(a, axis=1)")
+def argmax(x: Tensor, /, axis: int | None = None, *, keepdims: bool = False) -> Tensor:
+    """The position of the first largest element along `axis`, or in the flattened tensor."""
+    return _reduced(
+        x, axis, keepdims, lambda x, axes: _first_position(x, axes, reduce_max)[1].astype(dtypes.int64)
+    )
+
+
+@composite("argmin(a)")
+def argmin(x: Tensor, /, axis: int | None = None, *, keepdims: bool = False) -> Tensor:
+    """The position of the first smallest element along `axis`, or in the flattened tensor."""
+    return _reduced(
+        x, axis, keepdims, lambda x, axes: _first_position(x, axes, reduce_min)[1].astype(dtypes.int64)
+    )
+
+
+@composite("any(mask, axis=0)")
+def any_(x: Tensor, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """Whether any element is not zero."""
+    return _reduced(x.astype(dtypes.bool, copy=False), axis, keepdims, reduce_sum)
+
+
+@composite("all(mask, axis=0)")
+def all_(x: Tensor, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """Whether no element is zero."""
+    return _reduced(x.astype(dtypes.bool, copy=False), axis, keepdims, reduce_prod)
+
+
+@composite("count_nonzero(k, axis=1)")
+def count_nonzero(x: Tensor, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """How many elements are not zero."""
+    return sum_(x.astype(dtypes.bool, copy=False), axis, keepdims=keepdims)
+
+
+def _of_floats(
+    x: Tensor, axis: Axes, keepdims: bool, reduce: Callable[[Tensor, tuple[int, ...]], Tensor]
+) -> Tensor:
+    return _reduced(x, axis, keepdims, lambda x, axes: in_floats(lambda floats: reduce(floats, axes), x))
+
+
+def _mean(x: Tensor, axes: tuple[int, ...]) -> Tensor:
+    return reduce_sum(x, axes) / _count(x, axes)
+
+
+@composite("mean(cube, axis=(0, 1))", aliases=["average"])
+def mean(x: Tensor, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """The arithmetic mean."""
+    return _of_floats(x, axis, keepdims, _mean)
+
+
+def _variance(x: Tensor, axes: tuple[int, ...], correction: float) -> Tensor:
+    deviations = x - _mean(x, axes)
+    squares = (abs(deviations) if x.dtype.kind == "c" else deviations).square()
+    return reduce_sum(squares, axes) / max(_count(x, axes) - correction, 0)
+
+
+@composite("var(a, axis=1, correction=1)")
+def var(x: Tensor, /, axis: Axes = None, *, correction: float = 0, keepdims: bool = False) -> Tensor:
+    """The variance, with `correction` taken off the count: 0 as in numpy, or 1 for a sample."""
+    return _of_floats(x, axis, keepdims, lambda x, axes: _variance(x, axes, correction))
+
+
+@composite("std(a, axis=0)")
+def std(x: Tensor, /, axis: Axes = None, *, correction: float = 0, keepdims: bool = False) -> Tensor:
+    """The standard deviation: the root of `var`."""
+    return _of_floats(x, axis, keepdims, lambda x, axes: _variance(x, axes, correction).sqrt())
+
+
+@composite("norm(a, axis=1), norm(a, 1), norm(a, 3), norm(a, inf)")
+def norm(x: Tensor, /, p: float = 2, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """The p-norm of the elements, for p above 0 or infinite. Its gradient at zero is zero."""
+    if not p > 0:
+        raise ArgumentError(f"p must be above 0, not {p}")
+
+    def of_floats(x: Tensor, axes: tuple[int, ...]) -> Tensor:
+        sizes = where(x == 0, 0, abs(x)) if p <= 1 or p == math.inf else abs(x)
+        if p == 1 or p == math.inf:
+            return (reduce_sum if p == 1 else reduce_max)(sizes, axes)
+        total = reduce_sum(sizes**p, axes)
+        return where(total == 0, 0, where(total == 0, 1, total) ** (1 / p))
+
+    return _of_floats(x, axis, keepdims, of_floats)
+
+
+@composite("logsumexp(a, axis=1)")
+def logsumexp(x: Tensor, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """log(sum(exp(x))), without overflow."""
+
+    def of_floats(x: Tensor, axes: tuple[int, ...]) -> Tensor:
+        largest = reduce_max(x.detach(), axes) if x.size else reduce_sum(x, axes)
+        shift = where(largest.isfinite(), largest, 0)
+        return reduce_sum((x - shift).exp(), axes).log() + shift
+
+    return _of_floats(x, axis, keepdims, of_floats)

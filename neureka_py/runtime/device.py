@@ -1,0 +1,126 @@
+"""The interface between the engine and a backend."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from neureka_py.dtypes import DType
+from neureka_py.tensors.spec import Spec
+
+if TYPE_CHECKING:
+    from neureka_py.compiler.kernel import Kernel
+    from neureka_py.dispatch.algorithm import Algorithm
+    from neureka_py.tensors.tensor import Tensor
+
+# A device's own handle on some memory. The engine only passes it around, next to its Spec.
+Array: TypeAlias = Any
+HostArray: TypeAlias = np.ndarray[Any, Any]
+
+
+class Launcher(NamedTuple):
+    """A compiled Kernel. `run` takes the kernel's arguments and returns its fresh results."""
+
+    run: Callable[..., Sequence[Array]]
+    source: str
+
+
+class Device(ABC):
+    """Somewhere that tensors live and operations run."""
+
+    kind: str
+    """The key under which algorithms list their implementations for this device."""
+    key: str
+    """What `nk.device` finds it by."""
+    name: str
+    vendor = ""
+    is_gpu = False
+    speed = 0.0
+    """A rough rank among devices, for "auto", "gpu" and the name of a kind."""
+    max_arguments = 512
+    """How many pointers, numbers and strides one fused kernel may take."""
+
+    def __str__(self) -> str:
+        return self.key
+
+    def __repr__(self) -> str:
+        return f"<device {self.key}: {self.name}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from neureka_py.runtime.discovery import device
+
+        return device, (self.key,)
+
+    @abstractmethod
+    def allocate(self, spec: Spec) -> Array:
+        """Uninitialised memory for a dense spec."""
+
+    @abstractmethod
+    def upload(self, array: HostArray) -> Array:
+        """A contiguous copy of a numpy array."""
+
+    @abstractmethod
+    def download(self, array: Array, spec: Spec) -> HostArray:
+        """The values as a numpy array, which may share memory."""
+
+    @abstractmethod
+    def view(self, source: Spec, spec: Spec, offset: int) -> Callable[[Array], Array]:
+        """A function from an array laid out as `source` to the view that starts `offset` elements on."""
+
+    @abstractmethod
+    def owner(self, array: Array) -> Hashable:
+        """A value that is equal for any two arrays that may share memory."""
+
+    def share(self, array: HostArray) -> tuple[Array, Spec] | None:
+        """The numpy array's own memory, if this device can compute on it."""
+        return None
+
+    def compile(self, kernel: Kernel) -> Launcher:
+        """Build a fused kernel. Only a device whose algorithms are fused forms needs this."""
+        raise NotImplementedError(f"device {self} does not compile fused kernels")
+
+    def refusal(self, dtype: DType) -> str | None:
+        """Why this device cannot hold `dtype`, with the fix, or None."""
+        return None
+
+    def fault(self) -> str | None:
+        """Why this device, though listed, cannot be used, or None."""
+        return None
+
+    def synchronize(self) -> None:  # noqa: B027
+        """Wait until all work sent so far is done."""
+
+    def release_memory(self) -> None:  # noqa: B027
+        """Give back the memory that is pooled for reuse."""
+
+    @contextmanager
+    def borrow(self, *tensors: Tensor) -> Iterator[Device]:
+        """Keep `tensors` on this device for one block. They go home afterwards, even if it raises."""
+        homes = [tensor.device for tensor in tensors]
+        try:
+            for tensor in tensors:
+                tensor.move_to(self)
+            yield self
+        finally:
+            for tensor, home in zip(tensors, homes, strict=True):
+                tensor.move_to(home)
+
+
+class Backend(ABC):
+    """A plug-in, named in the entry-point group `neureka_py.backends` after its kind of device."""
+
+    @abstractmethod
+    def devices(self) -> Sequence[Device]:
+        """The devices on this machine. Called once."""
+
+    def algorithms(self) -> Iterable[tuple[str, Algorithm]]:
+        """Pairs of an operation's name and an algorithm to add to it."""
+        return ()
+
+    def advice(self) -> str:
+        """What to install when none of this backend's devices will do."""
+        return ""

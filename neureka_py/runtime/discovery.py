@@ -1,0 +1,88 @@
+"""Finding devices. A backend is imported only when a key may name one of its devices."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+
+from neureka_py.dispatch.mode import ROOT_SCOPE, current_mode
+from neureka_py.errors import DeviceError, suggest
+from neureka_py.runtime.device import Backend, Device
+
+DeviceLike = Device | str | None
+
+_VENDORS = ("amd", "intel", "nvidia", "apple")
+_loaded: dict[str, tuple[Backend, Sequence[Device]]] = {}
+_loading = threading.RLock()
+
+
+def devices() -> list[Device]:
+    """Every device of every installed backend."""
+    return [found for kind in _plug_ins() for found in _load(kind)[1]]
+
+
+def device(key: DeviceLike = None) -> Device:
+    """The device for a key such as "cpu", "gpu", "opencl:1", "nvidia" or "auto". None gives the default."""
+    if isinstance(key, Device):
+        return key
+    if key is None:
+        return current_mode().device or _find(os.environ.get("NEUREKA_DEVICE") or "cpu")
+    if not isinstance(key, str):
+        raise DeviceError(f"a device is named by a string such as 'cpu' or 'gpu', not by {key!r}")
+    return _find(key.strip().lower())
+
+
+def opened_devices() -> list[Device]:
+    """The devices of the backends that are already in use."""
+    return [found for _, listed in list(_loaded.values()) for found in listed]
+
+
+def synchronize(key: DeviceLike = None) -> None:
+    """Wait for one device, or for all that are in use, to finish their work."""
+    for each in opened_devices() if key is None else [device(key)]:
+        each.synchronize()
+
+
+def empty_cache() -> None:
+    """Drop every cached plan, and give back the memory that devices hold for reuse."""
+    ROOT_SCOPE.forget()
+    for each in opened_devices():
+        each.release_memory()
+
+
+@cache
+def _plug_ins() -> dict[str, EntryPoint]:
+    return {entry.name: entry for entry in entry_points(group="neureka_py.backends")}
+
+
+def _load(kind: str) -> tuple[Backend, Sequence[Device]]:
+    with _loading:
+        if kind not in _loaded:
+            backend: Backend = _plug_ins()[kind].load()
+            listed = backend.devices()
+            for name, algorithm in backend.algorithms():
+                ROOT_SCOPE.add_algorithm(name, algorithm)
+            _loaded[kind] = backend, listed
+        return _loaded[kind]
+
+
+@cache
+def _find(key: str) -> Device:
+    kind = key.partition(":")[0]
+    if kind in _plug_ins():
+        candidates = [found for found in _load(kind)[1] if key in (kind, found.key)]
+    elif key in ("auto", "gpu", *_VENDORS):
+        wanted = {"auto": lambda _: True, "gpu": lambda found: found.is_gpu}
+        candidates = list(filter(wanted.get(key, lambda found: found.vendor == key), devices()))
+    else:
+        keys = [*_plug_ins(), "auto", "gpu", *_VENDORS]
+        raise DeviceError(f"unknown device {key!r}: the keys are {', '.join(keys)}{suggest(key, keys)}")
+    for candidate in sorted(candidates, key=lambda found: -found.speed):
+        if candidate.fault() is None:
+            return candidate
+    found = [f"  {each}: {each.name} {each.fault() or ''}".rstrip() for each in devices()]
+    advice = filter(None, (backend.advice() for backend, _ in _loaded.values()))
+    raise DeviceError("\n".join([f"no working device matches {key!r}. Found:", *found, *advice]))

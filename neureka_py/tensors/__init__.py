@@ -1,0 +1,1 @@
+"""The Tensor, its memory layout, views and writes."""

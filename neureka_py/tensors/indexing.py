@@ -1,0 +1,92 @@
+"""From what Python passes for `x[...]` to a call of the `subscript` operations."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from neureka_py import dtypes
+from neureka_py.dispatch import calls
+from neureka_py.errors import IndexingError
+from neureka_py.tensors import conversion, writes
+from neureka_py.tensors.tensor import Tensor
+
+TENSOR = "<tensor>"
+_BASIC = frozenset({int, slice, type(None), type(...)})
+
+
+def get(x: Tensor, index: Any) -> Tensor:
+    x, tensors, key = _prepared(x, _entries(x, index))
+    return calls.apply_named("subscript", x, tensors, key=key)  # type: ignore[no-any-return]
+
+
+def put(x: Tensor, index: Any, value: Any) -> None:
+    writes.check_not_a_parameter(x)
+    entries = _entries(x, index)
+    if isinstance(value, list | tuple | range):
+        value = conversion.asarray(value, dtype=x.dtype, device=x.device)
+    if len(entries) == 1 and _is_mask(mask := entries[0]) and not np.shape(value):
+        # One value needs no count of the positions, so this neither waits for the device nor stops a trace.
+        _check_mask(mask, x.shape[: mask.ndim])
+        x.assign(x.masked_fill(mask.reshape(mask.shape + (1,) * (x.ndim - mask.ndim)), value))
+        return
+    x, tensors, key = _prepared(x, entries)
+    calls.apply_named("subscript_assign", x, value, tensors, key=key)
+
+
+def _entries(x: Tensor, index: Any) -> list[Any]:
+    return [
+        each if type(each) in _BASIC else _entry(x, each)
+        for each in (index if type(index) is tuple else (index,))
+    ]
+
+
+def _entry(x: Tensor, entry: Any) -> Any:
+    if isinstance(entry, np.integer):
+        return operator.index(entry)
+    if isinstance(entry, Tensor):
+        tensor = calls.as_device_tensor(entry)
+    elif isinstance(entry, list | tuple | range | np.ndarray | bool | np.bool_):
+        is_empty = isinstance(entry, list | tuple | range) and not entry
+        tensor = conversion.tensor(entry, dtypes.int64 if is_empty else None, x.device)
+    else:
+        raise IndexingError(
+            f"{entry!r} is not an index: use integers, slices, ..., None, or integer or bool tensors"
+        )
+    if tensor.dtype.kind not in "biu":
+        raise IndexingError(f"an index tensor holds integers or bools, not {tensor.dtype}")
+    return tensor
+
+
+def _prepared(x: Tensor, entries: list[Any]) -> tuple[Tensor, list[Tensor], tuple[Any, ...]]:
+    """The tensor to index, the index tensors, and the key with placeholders. Masks become positions."""
+    if not any(isinstance(each, Tensor) for each in entries):
+        return x, [], tuple(entries)
+    spans = [each.ndim if _is_mask(each) else int(each is not None and each is not ...) for each in entries]
+    if sum(spans) > x.ndim:
+        raise IndexingError(f"{sum(spans)} indices are too many for shape {x.shape}")
+    key: list[Any] = []
+    axis, skipped = 0, x.ndim - sum(spans)
+    for entry, span in zip(entries, spans, strict=True):
+        if _is_mask(entry):
+            if not span:
+                x, entry, span = x.expand_dims(axis), entry.expand_dims(0), 1
+            else:
+                _check_mask(entry, x.shape[axis : axis + span])
+            key += entry.nonzero()
+        else:
+            key.append(entry)
+        axis += skipped if entry is ... else span
+    tensors = [each for each in key if isinstance(each, Tensor)]
+    return x, tensors, tuple(TENSOR if isinstance(each, Tensor) else each for each in key)
+
+
+def _is_mask(entry: Any) -> bool:
+    return isinstance(entry, Tensor) and entry.dtype == dtypes.bool
+
+
+def _check_mask(mask: Tensor, shape: tuple[int, ...]) -> None:
+    if mask.ndim != len(shape) or any(m not in (n, 0) for m, n in zip(mask.shape, shape, strict=True)):
+        raise IndexingError(f"a mask of shape {mask.shape} does not fit axes of shape {shape}")

@@ -1,0 +1,42 @@
+"""What tensors that share memory have in common."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from neureka_py.tensors.spec import Spec
+
+if TYPE_CHECKING:
+    from weakref import WeakSet
+
+    from neureka_py.tensors.writes import Snapshot
+
+
+class Storage:
+    """The array that views were taken from, and how often it has been written."""
+
+    version = 0
+    is_borrowed = False
+    """The memory is someone else's, so it can change without notice."""
+    snapshots: WeakSet[Snapshot] | None = None
+
+    def __init__(self, data: Any, spec: Spec) -> None:
+        self.data, self.spec = data, spec
+
+
+class ViewStep(NamedTuple):
+    """The view operation that made a tensor, linked to the steps before it. Writes retrace them."""
+
+    previous: ViewStep | None
+    operation: str
+    params: dict[str, Any]
+    read_only: bool
+
+
+def steps_between(first: ViewStep | None, last: ViewStep | None) -> list[ViewStep]:
+    """The steps that lead from the view `first` to the view `last`."""
+    steps = []
+    while last is not first and last is not None:
+        steps.append(last)
+        last = last.previous
+    return steps[::-1]

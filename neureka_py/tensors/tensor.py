@@ -1,0 +1,334 @@
+"""The Tensor. Every registered operation is also a method of it: `a.matmul(b).tanh().sum()`."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from neureka_py import dtypes
+from neureka_py.compiler.graph import Node
+from neureka_py.dispatch.mode import current_mode, no_grad
+from neureka_py.dtypes import DType
+from neureka_py.errors import ArgumentError, AutogradError, DeviceError, DTypeError, ShapeError, TraceError
+from neureka_py.runtime import discovery
+from neureka_py.runtime.device import Array, Device, HostArray
+from neureka_py.tensors.spec import Shape, Spec, Strides
+from neureka_py.tensors.storage import Storage, ViewStep
+
+_Binary = Callable[[Any, Any], "Tensor"]
+
+_new = object.__new__
+_creating_storage = threading.Lock()
+OPERAND = "<operand>"
+_TWO_OPERANDS = (("x1", OPERAND), ("x2", OPERAND))
+
+
+def wrap(data: Array, spec: Spec) -> Tensor:
+    """A tensor around a device's array, which it takes as its own."""
+    tensor = _new(Tensor)
+    tensor._data, tensor._spec = data, spec
+    return tensor
+
+
+def _unary(name: str) -> Callable[[Any], Tensor]:
+    subject = (name, (("x", OPERAND),))
+    return lambda self: calls.run(resolution.resolve, subject, (self,))
+
+
+def _binary(name: str) -> _Binary:
+    subject = (name, _TWO_OPERANDS)
+    return lambda self, other: calls.run(resolution.resolve, subject, (self, other))
+
+
+def _arithmetic(name: str) -> tuple[_Binary, _Binary, _Binary]:
+    """The plain, reflected and in-place operators."""
+    plain = _binary(name)
+    return (
+        plain,
+        lambda self, other: plain(other, self),
+        lambda self, other: calls.apply_into(self, name, (self, other), _TWO_OPERANDS),
+    )
+
+
+def _equality(name: str) -> _Binary:
+    compare = _binary(name)
+    return lambda self, other: NotImplemented if other is None else compare(self, other)
+
+
+class Tensor:
+    """An n-dimensional array on a device, which can collect gradients."""
+
+    _data: Array
+    _spec: Spec
+    # The rest is set on an instance only when it is needed, which keeps a plain result cheap to make.
+    _storage: Storage | None = None
+    _steps: ViewStep | None = None
+    _edge: tape.Edge | None = None
+    _base: Tensor | None = None
+    """The tensor that this view follows for gradients..."""
+    _base_edge: tape.Edge | None = None
+    """...and its edge when this view's own was worked out."""
+    _grad: Tensor | None = None
+
+    def __new__(
+        cls, data: Any, dtype: Any = None, device: Any = None, *, requires_grad: bool = False
+    ) -> Tensor:
+        """The same as `nk.tensor`."""
+        return conversion.tensor(data, dtype, device, requires_grad=requires_grad)
+
+    @property
+    def spec(self) -> Spec:
+        """Shape, dtype, strides and device as one value."""
+        return self._spec
+
+    @property
+    def shape(self) -> Shape:
+        return self._spec.shape
+
+    @property
+    def dtype(self) -> DType:
+        return self._spec.dtype
+
+    @property
+    def device(self) -> Device:
+        return self._spec.device or discovery.device()
+
+    @property
+    def ndim(self) -> int:
+        return len(self._spec.shape)
+
+    @property
+    def size(self) -> int:
+        return self._spec.size
+
+    @property
+    def nbytes(self) -> int:
+        return self._spec.size * self._spec.dtype.itemsize
+
+    @property
+    def strides(self) -> Strides:
+        """Steps through memory, in elements. An axis of length 1 has stride 0."""
+        return self._spec.strides
+
+    def is_contiguous(self) -> bool:
+        return self._spec.is_contiguous
+
+    @property
+    def is_number(self) -> bool:
+        """Whether this stands for a Python number, as an operand of a definition or an AD agent may."""
+        return self._spec.device is None
+
+    @property
+    def T(self) -> Tensor:
+        """A view with all axes reversed."""
+        return self.transpose()
+
+    @property
+    def mT(self) -> Tensor:
+        return self.matrix_transpose()
+
+    # Gradients
+
+    @property
+    def requires_grad(self) -> bool:
+        return tape.edge_of(self) is not None
+
+    @requires_grad.setter
+    def requires_grad(self, wanted: bool) -> None:
+        if wanted == self.requires_grad:
+            return
+        if not self.is_leaf:
+            raise AutogradError("this tensor was computed from one that needs a gradient; use .detach()")
+        if self.dtype.kind != "f":
+            raise DTypeError(f"gradients are for real floats, and this tensor is {self.dtype}")
+        self._edge, self._base = (tape.Leaf(self), 0) if wanted else None, None
+
+    def requires_grad_(self, wanted: bool = True) -> Self:
+        self.requires_grad = wanted
+        return self
+
+    @property
+    def is_leaf(self) -> bool:
+        """Whether no recorded operation made it. Only a leaf collects a gradient in `grad`."""
+        edge = tape.edge_of(self)
+        return edge is None or isinstance(edge[0], tape.Leaf)
+
+    @property
+    def grad(self) -> Tensor | None:
+        """The sum of the gradients that have arrived since it was last set to None."""
+        trace = current_mode().trace
+        return self._grad if trace is None else trace.gradient(self)
+
+    @grad.setter
+    def grad(self, gradient: Tensor | None) -> None:
+        if gradient is not None and not (
+            isinstance(gradient, Tensor)
+            and (gradient.shape, gradient.dtype, gradient.device) == (self.shape, self.dtype, self.device)
+        ):
+            raise ArgumentError(f"this gradient must be None or a {self._spec} tensor on {self.device}")
+        trace = current_mode().trace
+        if trace is None:
+            self._grad = gradient
+        else:
+            trace.gradients[self] = gradient
+
+    def backward(self, error: Any = None, *, retain_graph: bool = False, create_graph: bool = False) -> None:
+        """Add the gradient of `(self * error).sum()` to every leaf that needs one. `error` defaults to 1."""
+        tape.backward(self, error, retain_graph or create_graph, create_graph)
+
+    # Values out
+
+    def numpy(self) -> HostArray:
+        """The values, read-only on every device, since on `cpu` they are the tensor's own memory."""
+        if isinstance(self._data, Node) or current_mode().trace is not None:
+            raise TraceError(
+                "a traced tensor has no value to read or to branch on; use nk.where, or return the tensor"
+            )
+        device = self._spec.device
+        array = np.array(self._data) if device is None else device.download(self._data, self._spec).view()
+        array.flags.writeable = False
+        return array
+
+    def item(self) -> Any:
+        if self.size != 1:
+            raise ShapeError(f"a tensor of shape {self.shape} is not one value; reduce it or use .tolist()")
+        return self.numpy().item()
+
+    def tolist(self) -> Any:
+        return self.numpy().tolist()
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> HostArray:
+        return np.array(self.numpy(), dtype, copy=copy)
+
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __complex__(self) -> complex:
+        return complex(self.item())
+
+    def __index__(self) -> int:
+        if self.dtype.kind not in "iu" or self.ndim:
+            raise DTypeError(f"only an integer tensor of shape () is an index, not {self._spec}")
+        return int(self)
+
+    def __repr__(self) -> str:
+        return printing.describe(self)
+
+    def __format__(self, format_spec: str) -> str:
+        return format(self.item(), format_spec) if format_spec else str(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuild, (self.numpy(), self.device, self.requires_grad)
+
+    # Moving and viewing
+
+    def to(self, device: Any = None, dtype: Any = None) -> Tensor:
+        """This tensor on another device or in another dtype, or itself. Gradients find their way back."""
+        if dtype is None and isinstance(device, np.dtype | type):
+            device, dtype = None, device
+        target = self.device if device is None else discovery.device(device)
+        return self.astype(self.dtype if dtype is None else dtype, copy=False, device=target)
+
+    def move_to(self, device: discovery.DeviceLike) -> Self:
+        """Move this very tensor, with its gradient. Views of it keep the old memory."""
+        if not self.is_leaf:
+            raise DeviceError("only a leaf can move in place; use .to(device)")
+        if discovery.device(device) is not self.device:
+            with no_grad():
+                moved, self._grad = self.to(device), None if self._grad is None else self._grad.to(device)
+            self._data, self._spec = moved._data, moved._spec
+            self._storage = self._steps = self._base = None
+        return self
+
+    def reshape(self, *shape: Any, **options: Any) -> Tensor:
+        """A view with another shape where the strides allow one, else a copy. One length may be -1."""
+        return _with_integers("reshape", self, shape, options)
+
+    def permute(self, *axes: Any, **options: Any) -> Tensor:
+        return _with_integers("permute_dims", self, axes, options)
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise DTypeError("a tensor of shape () has no length")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Tensor]:
+        return (self[position] for position in range(len(self)))
+
+    def __getitem__(self, index: Any) -> Tensor:
+        return indexing.get(self, index)
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        indexing.put(self, index, value)
+
+    def assign(self, value: Any) -> Self:
+        """Overwrite this tensor with `value`, broadcast and converted to fit."""
+        writes.assign(self, value)
+        return self
+
+    __add__, __radd__, __iadd__ = _arithmetic("add")
+    __sub__, __rsub__, __isub__ = _arithmetic("subtract")
+    __mul__, __rmul__, __imul__ = _arithmetic("multiply")
+    __truediv__, __rtruediv__, __itruediv__ = _arithmetic("divide")
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _arithmetic("floor_divide")
+    __mod__, __rmod__, __imod__ = _arithmetic("remainder")
+    __pow__, __rpow__, __ipow__ = _arithmetic("pow")
+    __matmul__, __rmatmul__, __imatmul__ = _arithmetic("matmul")
+    __and__, __rand__, __iand__ = _arithmetic("bitwise_and")
+    __or__, __ror__, __ior__ = _arithmetic("bitwise_or")
+    __xor__, __rxor__, __ixor__ = _arithmetic("bitwise_xor")
+    __lshift__, __rlshift__, __ilshift__ = _arithmetic("bitwise_left_shift")
+    __rshift__, __rrshift__, __irshift__ = _arithmetic("bitwise_right_shift")
+    __lt__, __le__ = _binary("less"), _binary("less_equal")
+    __gt__, __ge__ = _binary("greater"), _binary("greater_equal")
+    __eq__, __ne__ = _equality("equal"), _equality("not_equal")  # type: ignore[assignment]
+    __neg__, __pos__ = _unary("negative"), _unary("positive")
+    __abs__, __invert__ = _unary("abs"), _unary("bitwise_invert")
+    __hash__ = object.__hash__
+    __array_priority__ = 1000  # So that `array + tensor` stays on the device and on the tape.
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, operation: str) -> Callable[..., Tensor]: ...
+
+    def _shared_storage(self) -> Storage:
+        if self._storage is None:
+            with _creating_storage:
+                self._storage = self._storage or Storage(self._data, self._spec)
+        return self._storage
+
+    def _alias(self, edge: tape.Edge | None) -> Tensor:
+        """The same memory, at another place on the tape."""
+        alias = wrap(self._data, self._spec)
+        alias._storage, alias._steps, alias._edge = self._storage or self._shared_storage(), self._steps, edge
+        return alias
+
+    def _copy_keeping_history(self, edge: tape.Edge | None) -> Tensor:
+        with no_grad():
+            return self.clone()._alias(edge)
+
+
+def _with_integers(name: str, tensor: Tensor, integers: tuple[Any, ...], options: dict[str, Any]) -> Tensor:
+    """Call an operation whose one sequence may also be given item by item."""
+    if len(integers) > 1 or not (integers or options):
+        integers = (integers,)
+    return current_mode().scope.operation(name)(tensor, *integers, **options)
+
+
+def _rebuild(values: HostArray, device: Device, requires_grad: bool) -> Tensor:
+    return conversion.tensor(values, device=device, requires_grad=requires_grad)
+
+
+# The engine behind the methods works on tensors in turn, so it can only be imported once the class exists.
+from neureka_py.autograd import tape  # noqa: E402
+from neureka_py.dispatch import calls, resolution  # noqa: E402
+from neureka_py.tensors import conversion, indexing, printing, writes  # noqa: E402

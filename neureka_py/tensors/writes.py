@@ -1,0 +1,177 @@
+"""Views and in-place writes, and what they mean for gradients and for traced code."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+from weakref import WeakSet
+
+import numpy as np
+
+from neureka_py.autograd import tape
+from neureka_py.dispatch import calls
+from neureka_py.dispatch.algorithm import ExecutionCall
+from neureka_py.dispatch.mode import current_mode, no_grad
+from neureka_py.errors import AutogradError, DTypeError, ShapeError, WriteError
+from neureka_py.tensors.spec import Shape
+from neureka_py.tensors.storage import ViewStep, steps_between
+from neureka_py.tensors.tensor import Tensor
+
+
+def link_view(view: Tensor, source: Tensor, steps: Sequence[ViewStep], follows_gradients: bool) -> None:
+    """Note that `steps` lead from `source` to `view`."""
+    last = source._steps
+    for _, operation, params, read_only in steps:
+        last = ViewStep(last, operation, params, read_only or (last is not None and last.read_only))
+        follows_gradients = follows_gradients and operation != "detach"
+    view._storage, view._steps = source._shared_storage(), last
+    if follows_gradients:
+        view._base = base = source if source._base is None else source._base
+        view._base_edge = base._edge
+
+
+def retrace(source: Tensor, steps: Iterable[ViewStep]) -> Tensor:
+    for step in steps:
+        source = calls.apply_named(step.operation, source, **step.params)
+    return source
+
+
+def put_back(source: Tensor, steps: Sequence[ViewStep], value: Tensor) -> Tensor:
+    """A new tensor like `source`, with `value` in the part that `steps` view."""
+    sources = [source]
+    for step in steps[:-1]:
+        sources.append(retrace(sources[-1], [step]))
+    for step, whole in zip(reversed(steps), reversed(sources), strict=False):
+        if step.operation == "strided_slice":
+            value = whole.embed(value, **step.params)
+        elif step.operation != "detach":
+            # Any other writable view only rearranges, so its reverse rule is its inverse.
+            view = current_mode().scope.operation(step.operation)
+            assert view.ad_agent is not None and view.ad_agent.reverse is not None
+            rearranged = view.ad_agent.reverse(
+                ExecutionCall(view, (whole,), step.params, whole.device), value, 0
+            )
+            assert rearranged is not None
+            value = rearranged.reshape(whole.shape)
+    return value
+
+
+def assign(target: Tensor, value: Any) -> None:
+    """Overwrite `target` with `value`, broadcast and converted to fit."""
+    check_not_a_parameter(target)
+    if value is not target:
+        calls.run(_traced_write, None, (target, value))
+
+
+def commit(target: Tensor, value: Tensor) -> None:
+    """Write, and bring the tape up to date: later uses of the memory depend on `value`."""
+    check_writable(target)
+    mode = current_mode()
+    value = fitted(value, target.shape, target)
+    base = target if target._base is None else target._base
+    edge = base._edge
+    if mode.grad and (value.requires_grad or not base.is_leaf):
+        check_not_a_parameter(target)
+        edge = tape.edge_of(put_back(base, steps_between(base._steps, target._steps), value))
+    if mode.trace is not None:
+        mode.trace.write(target, value)
+    else:
+        with no_grad():
+            calls.run(_traced_write, None, (target, value))
+    base._edge = edge
+
+
+def fitted(value: Any, shape: Shape, target: Tensor) -> Tensor:
+    """`value` in this shape, and in the dtype of `target`."""
+    source = calls.as_operand(value)
+    if source.is_number or source.dtype != target.dtype:
+        source = source.astype(target.dtype, device=target.device)
+    if source.shape == shape:
+        return source
+    surplus = source.ndim - len(shape)
+    if surplus > 0 and set(source.shape[:surplus]) == {1}:
+        source = source.reshape(source.shape[surplus:])
+    try:
+        return source.broadcast_to(shape)
+    except ShapeError:
+        raise ShapeError(f"values of shape {value.shape} cannot be written to shape {shape}") from None
+
+
+def check_writable(target: Tensor) -> None:
+    if target.is_number:
+        raise WriteError("a Python number cannot be written; pass a tensor")
+    root = target._spec if target._storage is None else target._storage.spec
+    if root.overlaps or (target._steps is not None and target._steps.read_only):
+        raise WriteError(
+            f"cannot write to a broadcast view of shape {target.shape}, whose positions share elements; "
+            "write to a .clone() of it"
+        )
+    if isinstance(target._data, np.ndarray) and not target._data.flags.writeable:
+        raise WriteError("this tensor shares a read-only array; write to a .clone() of it")
+
+
+def check_not_a_parameter(target: Tensor) -> None:
+    base = target if target._base is None else target._base
+    if base._edge is not None and base.is_leaf and current_mode().grad:
+        raise AutogradError(
+            "cannot write to a tensor that collects gradients while they are recorded; "
+            "write inside `with nk.no_grad():`, or to a .clone()"
+        )
+
+
+def check_result_fits(name: str, result: Tensor, out: Tensor) -> None:
+    if result.shape != out.shape and not result.is_number:
+        raise ShapeError(f"{name}: a result of shape {result.shape} cannot be written to shape {out.shape}")
+    if not np.can_cast(result.dtype, out.dtype, "same_kind"):
+        raise DTypeError(f"{name}: a {result.dtype} result cannot be written to {out.dtype}; use astype")
+
+
+def separated(operands: Sequence[Any], written: Iterable[int]) -> Sequence[Any]:
+    """`operands`, with a copy in place of each that shares memory with a written one."""
+    if len(operands) == 1:
+        return operands
+    positions = set(written)
+    owners = {_owner(operands[position]) for position in positions}
+    if len(owners) < len(positions):
+        raise WriteError("two tensors that one call writes share memory; write them in separate calls")
+    return [
+        each.clone() if position not in positions and _owner(each) in owners else each
+        for position, each in enumerate(operands)
+    ]
+
+
+def announce(target: Tensor) -> None:
+    """Tell all that rely on the present values of `target` that they are about to change."""
+    storage = target._storage
+    if storage is not None:
+        storage.version += 1
+        if storage.snapshots:
+            for snapshot in list(storage.snapshots):
+                snapshot.tensor = snapshot.tensor._copy_keeping_history(snapshot.edge)
+            storage.snapshots = None
+
+
+class Snapshot:
+    """A tensor's present value. It is copied only if someone is about to overwrite it."""
+
+    def __init__(self, tensor: Tensor) -> None:
+        self.edge = tape.edge_of(tensor)
+        if current_mode().trace is not None or tensor._shared_storage().is_borrowed:
+            self.tensor = tensor.clone()
+            return
+        self.tensor = tensor._alias(self.edge)
+        storage = tensor._shared_storage()
+        if storage.snapshots is None:
+            storage.snapshots = WeakSet()
+        storage.snapshots.add(self)
+
+
+def _owner(operand: Any) -> Any:
+    if isinstance(operand, Tensor) and operand._spec.device is not None:
+        return operand._spec.device.owner(operand._data)
+    return None
+
+
+def _traced_write(_: None, target: Tensor, value: Tensor) -> tuple[()]:
+    commit(target, value)
+    return ()

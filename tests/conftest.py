@@ -1,0 +1,45 @@
+import os
+
+import hypothesis
+import pytest
+
+import neureka_py as nk
+
+hypothesis.settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+hypothesis.settings.load_profile("seeded")
+
+OPENCL = os.environ.get("NEUREKA_TEST_OPENCL", "opencl")
+UNTESTED = "OPENCL WENT UNTESTED: this machine has no working OpenCL runtime"
+
+
+def has_opencl():
+    try:
+        nk.device(OPENCL)
+    except nk.DeviceError:
+        return False
+    return True
+
+
+@pytest.fixture
+def opencl():
+    if not has_opencl():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(UNTESTED)
+    return nk.device(OPENCL)
+
+
+@pytest.fixture(params=["cpu", "opencl"])
+def device(request):
+    return nk.device("cpu") if request.param == "cpu" else request.getfixturevalue("opencl")
+
+
+def pytest_terminal_summary(terminalreporter):
+    if has_opencl():
+        terminalreporter.write_line(f"OpenCL ran on {nk.device(OPENCL).name}")
+    else:
+        terminalreporter.write_sep("!", UNTESTED, red=True, bold=True)
