@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from neureka_numpy import memory, workers
 from neureka_py import Algorithm, ExecutionCall
-from neureka_py.backend import HostArray, Prepared, out_of_range
+from neureka_py.backend import HostArray, Prepared, check_indices
 
 Run = Callable[..., HostArray]
 ALGORITHMS: list[tuple[str, Algorithm]] = []
@@ -43,14 +43,6 @@ def _iota(call: ExecutionCall) -> Run:
     return lambda: np.arange(length, dtype=dtype)
 
 
-def _check_range(name: str, x: HostArray, indices: Sequence[HostArray], axis: int) -> None:
-    for position, index in enumerate(indices, axis):
-        length = x.shape[position]
-        for extreme in (int(index.max()), int(index.min())) if index.size else ():
-            if not -length <= extreme < length:
-                raise out_of_range(name, extreme, position, length)
-
-
 def _indexing(call: ExecutionCall, act: Callable[..., HostArray]) -> Run:
     """`act`, with our own error for an index out of range."""
     name, axis, count = call.operation.name, call.params["axis"], len(call.params["indices"])
@@ -60,10 +52,10 @@ def _indexing(call: ExecutionCall, act: Callable[..., HostArray]) -> Run:
     def run(*arrays: HostArray) -> HostArray:
         try:
             if may_wrap:
-                _check_range(name, arrays[0], arrays[-count:], axis)
+                check_indices(name, arrays[0].shape, arrays[-count:], axis)
             return workers.quietly().run(act, *arrays)
         except IndexError:
-            _check_range(name, arrays[0], arrays[-count:], axis)
+            check_indices(name, arrays[0].shape, arrays[-count:], axis)
             raise
 
     return run

@@ -25,7 +25,7 @@ from neureka_py.backend import (
 )
 
 BLOCK = 1 << 16
-"""Elements. Smaller blocks fit the cache better, but leave threads waiting for the interpreter lock."""
+"""Elements in the smallest block. Smaller ones leave threads waiting for the interpreter lock."""
 _SMALLEST_SHARED = 1 << 18
 _REDUCED_PER_BLOCK = 32  # Keeps partial results to a few percent of the input.
 
@@ -166,12 +166,9 @@ def _block_extents(kernel: Kernel) -> Shape:
         len(computed) + sum(not kernel.instructions[store.value].operands for store in kernel.stores) == 1
     )
     is_streaming = all(abs(access.strides[-1]) <= 1 for access in kernel.accesses)
-    # With no intermediates to keep in the cache, a few blocks for each thread are enough.
-    room = (
-        max(BLOCK, min(kernel.size // (2 * workers.THREADS), 16 * BLOCK))
-        if is_one_call and is_streaming
-        else BLOCK
-    )
+    # With no intermediates to keep in the cache, a block can be much larger.
+    largest = 16 * BLOCK if is_one_call and is_streaming else 4 * BLOCK if is_streaming else BLOCK
+    room = max(BLOCK, min(-(-kernel.size // (2 * workers.THREADS)), largest))
     extents = [1] * len(kernel.shape)
     is_cut_across = not kernel.reuses_reductions and len(kernel.shape) - 1 not in kernel.reduced
     for axis in reversed(range(len(kernel.shape))):

@@ -52,6 +52,8 @@ class Dialect:
             parts.append(
                 "#define ANY any\n#define ALL all\n" if self.width > 1 else "#define ANY\n#define ALL\n"
             )
+        if "quick_" in body:
+            parts.append(template("trigonometry"))
         for real in sorted(set(re.findall(r"\bc[a-z0-9]+_(float|double)\(", text + body))):
             parts.append(template("complex").replace("REAL", real))
         return "".join([*parts, text])
@@ -66,6 +68,8 @@ class Dialect:
         """An elementwise form, on operands that are plain variables."""
         on = operands[-1][1]
         form = forms[on.kind]
+        if self.type(on) == "float16" and form in ("sin({0})", "cos({0})"):
+            form = f"quick_{form}"
         mask = self.mask_type(on)
         types = {
             "T": self.type(on),
@@ -117,6 +121,7 @@ class Dialect:
         return f"{self._helper(definition, self.type(dtype), 'load')}({pointer}, {stride}, live)"
 
     def store(self, pointer: str, value: str, dtype: DType, stride: str | None) -> str:
+        """Where `streams` is set, whole aligned vectors bypass the cache, which saves reading their lines."""
         is_half = dtype == np.float16
 
         def one(lane: str, place: str) -> str:
@@ -124,14 +129,22 @@ class Dialect:
 
         if stride is None or self.width == 1:
             return one(f"{value}.s0" if self.width > 1 else value, pointer)
-        definition = f"""({self.type(dtype)} x, global {stored_type(dtype)} *p, long stride, int live) {{
+        streaming = f"""#ifdef __clang__
+  if (streams && stride == 1 && live == {self.width} && (size_t)p % sizeof(x) == 0) {{
+    __builtin_nontemporal_store(x, (global {self.type(dtype)} *)p);
+    return;
+  }}
+#endif
+"""
+        definition = f"""({self.type(dtype)} x, global {stored_type(dtype)} *p, long stride, int live, int streams) {{
+{streaming if dtype.itemsize >= 4 else ""}\
   if (stride == 1 && live == {self.width}) {{ vstore{"_half" * is_half}{self.width}(x, 0, p); return; }}
   {scalar_type(dtype)} lanes[{self.width}];
   vstore{self.width}(x, 0, lanes);
   for (int l = 0; l < live; l++) {one("lanes[l]", "p + l * stride")}
 }}
 """
-        return f"{self._helper(definition, 'void', 'store')}({value}, {pointer}, {stride}, live);"
+        return f"{self._helper(definition, 'void', 'store')}({value}, {pointer}, {stride}, live, streams);"
 
     def live_or(self, value: str, otherwise: str, dtype: DType) -> str:
         """`value` in the live lanes."""

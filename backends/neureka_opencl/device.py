@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 import threading
-from collections.abc import Callable, Hashable
+import warnings
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from typing import Any, NoReturn, TypeAlias
 
@@ -15,7 +17,7 @@ from pyopencl.tools import ImmediateAllocator, MemoryPool
 
 from neureka_opencl import fused
 from neureka_py import DeviceError, DeviceMemoryError
-from neureka_py.backend import Device, DType, HostArray, Kernel, Launcher, Spec, wrap
+from neureka_py.backend import Device, DType, HostArray, Kernel, Launcher, Spec, spec_of, wrap
 
 # A buffer, and the element in it at which the tensor starts.
 Memory: TypeAlias = tuple[Any, int]
@@ -49,13 +51,18 @@ class OpenCLDevice(Device):
         """Held from setting a kernel's arguments to launching it."""
         self.build = lru_cache(maxsize=1024)(self._build)
         self._pool: Any = None
+        self._fault_flag: Memory | None = None
         self._marker: cl.Event | None = None
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=lambda: setattr(self, "lock", _Forked()))
 
     @cached_property
+    def context(self) -> cl.Context:
+        return cl.Context([self.handle])
+
+    @cached_property
     def queue(self) -> cl.CommandQueue:
-        return cl.CommandQueue(cl.Context([self.handle]))
+        return cl.CommandQueue(self.context)
 
     def fault(self) -> str | None:
         try:
@@ -139,6 +146,16 @@ class OpenCLDevice(Device):
             if earlier is not None:
                 earlier.wait()
 
+    @contextmanager
+    def watching_faults(self, explain: Callable[[], None]) -> Iterator[Memory]:
+        """A flag for the kernels of a block to set. If one does, `explain` is called to raise the error."""
+        with self.lock:
+            flag = self._fault_flag = self._fault_flag or self.upload(np.zeros(1, np.int32))
+            yield flag
+            if self.download(flag, spec_of((), np.dtype(np.int32), self)):
+                self._fault_flag = None
+                explain()
+
     def synchronize(self) -> None:
         if self._pool is not None and not isinstance(self.lock, _Forked):
             self.queue.finish()
@@ -152,10 +169,10 @@ class OpenCLDevice(Device):
         options = ["-w"]
         if self.handle.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT:
             options.append("-cl-fp32-correctly-rounded-divide-sqrt")
-        with self.lock:
+        with self.lock, warnings.catch_warnings(action="ignore", category=cl.CompilerWarning):
             self.builds += 1
             try:
-                return cl.Program(self.queue.context, source).build(options, cache_dir=False)  # type: ignore[arg-type]
+                return cl.Program(self.context, source).build(options, cache_dir=False)  # type: ignore[arg-type]
             except cl.Error as error:
                 raise DeviceError(
                     f"{self} ({self.name}) failed to build a kernel: {error}\n{source}"

@@ -7,7 +7,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 import pyopencl as cl
@@ -18,13 +18,14 @@ ADVICE = (
     "for device='opencl': install this package's extra [cpu-runtime], or pocl-opencl-icd."
 )
 _VENDORS = "OCL_ICD_VENDORS"
+_PINNED = "POCL_AFFINITY"
 _SYSTEM_FOLDERS = (Path("/etc/OpenCL/vendors"), Path(sys.prefix, "etc/OpenCL/vendors"))
 _NVIDIA = "libnvidia-opencl.so.1"
 
 
 def find_devices() -> list[cl.Device]:
     devices: list[cl.Device] = []
-    with _unannounced_drivers(), suppress(cl.Error):  # The loader reports "no platform" as an error.
+    with _unannounced_drivers(), _pinned_threads(), suppress(cl.Error):  # "No platform" is an error.
         for platform in cl.get_platforms():
             with suppress(cl.Error):
                 devices += platform.get_devices()
@@ -47,11 +48,23 @@ def _unannounced_drivers() -> Iterator[None]:
     with tempfile.TemporaryDirectory() as folder:
         for number, library in enumerate({Path(each).name: each for each in (*announced, *missing)}.values()):
             Path(folder, f"{number:03}.icd").write_text(library)
-        os.environ[_VENDORS] = folder
-        try:
+        with _environment(_VENDORS, folder):
             yield
-        finally:
-            del os.environ[_VENDORS]
+
+
+def _pinned_threads() -> AbstractContextManager[None]:
+    """Have PoCL pin its threads. Left alone they often wake on one core, which doubles a kernel's time."""
+    has_every_core = sys.platform == "linux" and len(os.sched_getaffinity(0)) == os.cpu_count()
+    return _environment(_PINNED, "1") if has_every_core and _PINNED not in os.environ else nullcontext()
+
+
+@contextmanager
+def _environment(name: str, value: str) -> Iterator[None]:
+    os.environ[name] = value
+    try:
+        yield
+    finally:
+        del os.environ[name]
 
 
 def _installed_libraries() -> Iterator[str]:

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from neureka_opencl.c_types import scalar_type
+import numpy as np
+
+import neureka_py as nk
+from neureka_opencl.c_types import bits_type, scalar_type
 from neureka_opencl.launch import Run, from_template, kernel_algorithm
-from neureka_py import ExecutionCall
+from neureka_py import ExecutionCall, Tensor
+from neureka_py.backend import check_indices, spec_of, staged
 
 if TYPE_CHECKING:
     from neureka_opencl.device import Memory, OpenCLDevice
@@ -25,4 +31,82 @@ def _iota(device: OpenCLDevice, call: ExecutionCall) -> Run:
     return run
 
 
-ALGORITHMS = [("iota", kernel_algorithm("kernel", _iota))]
+class _Addressing:
+    """A call's indices as one list of positions along the middle axis of (outer, length, inner)."""
+
+    def __init__(self, device: OpenCLDevice, call: ExecutionCall) -> None:
+        self._device, self._name, self._axis = device, call.operation.name, call.params["axis"]
+        self._shape, self._specs = call.inputs[0].shape, [each.spec for each in call.params["indices"]]
+        end = self._axis + len(self._specs)
+        self._lengths = self._shape[self._axis : end]
+        self.outer, self.inner = math.prod(self._shape[: self._axis]), math.prod(self._shape[end:])
+        self.picks = math.prod(np.broadcast_shapes(*(spec.shape for spec in self._specs)))
+        self.sizes = [math.prod(self._lengths), self.inner, self.picks]
+        self._positions = staged(self._flattened, self._specs)
+
+    def checked(self, launch: Callable[[Memory, Memory], None], indices: Sequence[Memory]) -> None:
+        """Launch a kernel on the positions and a fault flag, and report an index that was out of range."""
+        positions = self._positions(*indices)
+
+        def explain() -> None:
+            arrays = list(map(self._device.download, indices, self._specs))
+            check_indices(self._name, self._shape, arrays, self._axis)
+
+        with self._device.watching_faults(explain) as fault:
+            launch(positions, fault)
+
+    def _flattened(self, *indices: Tensor) -> Tensor:
+        if len(indices) == 1 and indices[0].dtype != nk.uint64:
+            return indices[0].astype(nk.int64, copy=False).contiguous()
+        flat, fits = nk.zeros((), dtype=nk.int64), nk.ones((), dtype=nk.bool)
+        for index, length in zip(indices, self._lengths, strict=True):
+            wide = index.astype(nk.int64)
+            fits = fits & (wide >= (-length if index.dtype.kind == "i" else 0)) & (wide < length)
+            flat = flat * length + nk.where(wide < 0, wide + length, wide)
+        return nk.where(fits, flat, self.sizes[0]).contiguous()
+
+
+def _gather(device: OpenCLDevice, call: ExecutionCall) -> Run:
+    addressing, spec = _Addressing(device, call), call.output.spec
+    contiguous = staged(nk.contiguous, [call.inputs[0].spec])
+    kernel = from_template(
+        device, "indexing", "gather", {"T": bits_type(spec.dtype), "COMBINE(old, new)": "new"}
+    )
+    kernel.bind_flat([*addressing.sizes, spec.size], spec.size)
+
+    def run(x: Memory, *indices: Memory) -> Memory:
+        source, result = contiguous(x), device.allocate(spec)
+        addressing.checked(lambda positions, fault: kernel([source, positions, result, fault]), indices)
+        return result
+
+    return run
+
+
+def _scatter(device: OpenCLDevice, call: ExecutionCall) -> Run:
+    addressing, (x, values, *_) = _Addressing(device, call), call.inputs
+    adds, dtype = call.params["add"], x.dtype
+    wide = nk.float32 if adds and dtype == nk.float16 else dtype
+    start = staged(lambda x: x.astype(wide, order="C"), [x.spec])
+    contiguous = staged(lambda values: values.astype(wide, copy=False).contiguous(), [values.spec])
+    finish = staged(lambda result: result.astype(dtype, copy=False), [spec_of(x.shape, wide, device)])
+    macros = {
+        "T": scalar_type(wide) if adds and dtype.kind in "fc" else bits_type(wide),
+        "COMBINE(old, new)": f"old {'|' if dtype == nk.bool else '+'} new" if adds else "new",
+    }
+    columns = addressing.outer * addressing.inner
+    kernel = from_template(device, "indexing", "scatter", macros)
+    kernel.bind_flat([*addressing.sizes, columns], columns, cost=min(addressing.picks, 128) or 1)
+
+    def run(x: Memory, values: Memory, *indices: Memory) -> Memory:
+        result, source = start(x), contiguous(values)
+        addressing.checked(lambda positions, fault: kernel([result, positions, source, fault]), indices)
+        return finish(result)
+
+    return run
+
+
+ALGORITHMS = [
+    ("iota", kernel_algorithm("kernel", _iota)),
+    ("gather_at", kernel_algorithm("kernel", _gather)),
+    ("scatter_at", kernel_algorithm("kernel", _scatter)),
+]

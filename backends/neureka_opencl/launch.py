@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 CPU_ITEM = 1 << 14
 """Elements for one work-item of a CPU runtime."""
 MAX_GROUP = 256
+ONE_ITEM_GROUPS = "__attribute__((vec_type_hint(float16), reqd_work_group_size(1, 1, 1)))\n"
+"""Tells a CPU runtime not to vectorise across work-items, which only makes its build slower."""
 
 Run = Callable[..., "Memory"]
 Prepare = Callable[["OpenCLDevice", ExecutionCall], Run]

@@ -13,10 +13,11 @@ from typing import Any
 import numpy as np
 
 from neureka_opencl.c_types import Dialect, argument_dtype, scalar_type, stored_type
-from neureka_opencl.launch import MAX_GROUP, with_extensions
+from neureka_opencl.launch import MAX_GROUP, ONE_ITEM_GROUPS, with_extensions
 from neureka_py.backend import Access, Action, DType, Kernel, Store, convert_number
 
 VECTOR_WIDTH = 16
+_CACHED_BYTES = 24 << 20  # Results beyond this would leave the cache before anything reads them.
 
 
 def as_argument(number: Any, dtype: DType) -> Any:
@@ -55,7 +56,8 @@ class Source:
         )
         # Without contraction a value is the same in every kernel that computes it, and the same as numpy's.
         header = f"#pragma OPENCL FP_CONTRACT OFF\ntypedef {scalar_type(self.index_type)} index;\n"
-        self.text = with_extensions(header + self._c.prelude(body) + body)
+        hint = "" if is_gpu else ONE_ITEM_GROUPS
+        self.text = with_extensions(header + self._c.prelude(body) + hint + body)
 
     def steps(self, axes: Sequence[int]) -> int:
         """How many turns a loop over these axes takes."""
@@ -84,6 +86,9 @@ class Source:
             if action in (Action.CONSTANT, Action.REDUCE):
                 value = detail if action is Action.CONSTANT else detail.identity(dtype)
                 self._fix(f"{scalar_type(dtype)} c{position}", as_argument(value, dtype).tobytes())
+        if self.width > 1:
+            written = sum(spec.size * spec.dtype.itemsize for spec in kernel.results)
+            self._fix("int streams", np.int32(written > _CACHED_BYTES))
         for axis, length in enumerate(kernel.shape):
             self._fix(f"index n{axis}", self.index_type.type(length))
         for number, access in enumerate(self.pointers):

@@ -62,10 +62,10 @@ class Linearization:
         specs = [*(node.spec for node in self._kept), *(self._ends[k].spec.dense() for k in seeded)]
         return self._trace(self._reverse, seeded, specs)[0]
 
-    def _reverse(self, errors: Mapping[int, Tensor], stuck: list[Node] | None = None) -> dict[int, Tensor]:
+    def _reverse(self, errors: Mapping[int, Tensor], survey: list[Tensor] | None = None) -> dict[int, Tensor]:
         graph = self._program.graph
         seeds = [(self._ends[position], error) for position, error in errors.items()]
-        found = rules.reverse(graph, self._active, seeds, stuck)
+        found = rules.reverse(graph, self._active, seeds, survey)
         return {position: found[node] for position, node in enumerate(graph.inputs) if node in found}
 
     def _forward(self, tangents: Mapping[int, Tensor]) -> dict[int, Tensor]:
@@ -98,11 +98,11 @@ class Linearization:
 
     def _values_to_keep(self) -> list[Node]:
         graph = self._program.graph
-        stuck: list[Node] = []
+        shares: list[Tensor] = []
         with programs.tracing(Trace(), scope=self._program.scope) as trace:
             ends = [(k, node) for k, node in enumerate(graph.outputs) if node in self._active]
-            found = self._reverse({k: trace.argument(node.spec.dense()) for k, node in ends}, stuck)
-            needs = [*map(trace.read, found.values())]
+            self._reverse({k: trace.argument(node.spec.dense()) for k, node in ends}, shares)
+            needs = [*map(trace.read, shares)]
         for node in graph.nodes:
             agent = node.choice and (node.choice.algorithm.ad_agent or node.choice.operation.ad_agent)
             if node in self._active and agent and agent.forward is not None:

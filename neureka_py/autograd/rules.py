@@ -8,6 +8,7 @@ from neureka_py.compiler.graph import Graph, Node, Role
 from neureka_py.compiler.trace import active_trace, symbolic
 from neureka_py.dispatch import calls, resolution
 from neureka_py.dispatch.algorithm import ADAgent, ADMode
+from neureka_py.dispatch.mode import switched
 from neureka_py.errors import AutogradError
 from neureka_py.tensors.spec import Spec
 from neureka_py.tensors.tensor import Tensor
@@ -23,9 +24,9 @@ def influenced(graph: Graph, sources: Iterable[Node]) -> set[Node]:
 
 
 def reverse(
-    graph: Graph, active: set[Node], seeds: Iterable[tuple[Node, Tensor]], stuck: list[Node] | None = None
+    graph: Graph, active: set[Node], seeds: Iterable[tuple[Node, Tensor]], survey: list[Tensor] | None = None
 ) -> dict[Node, Tensor]:
-    """The errors at the graph's inputs. Given `stuck`, nodes with no reverse rule are listed, not refused."""
+    """The errors at the graph's inputs. A `survey` collects what each rule gives, and passes over missing ones."""
     errors: dict[Node, Tensor] = {}
     for node, error in seeds:
         _accumulate(errors, node, error)
@@ -37,14 +38,16 @@ def reverse(
             if operand not in active:
                 continue
             try:
-                share = _reverse_step(node, error, index, ADMode.REVERSE)
+                with switched(device=operand.spec.device):
+                    share = _reverse_step(node, error, index, ADMode.REVERSE)
             except AutogradError:
-                if stuck is None:
+                if survey is None:
                     raise
-                stuck.append(node)
                 share = calls.as_operand(0.0)
             if share is not None:
                 _accumulate(errors, operand, _fitted(share, operand.spec))
+                if survey is not None:
+                    survey.append(share)
     return errors
 
 
@@ -53,7 +56,9 @@ def forward(graph: Graph, seeds: Mapping[Node, Tensor]) -> dict[Node, Tensor]:
     tangents, active = dict(seeds), influenced(graph, seeds)
     for node in filter(active.__contains__, graph.nodes):
         for index, operand in enumerate(node.inputs):
-            if operand in tangents and (share := _forward_step(node, tangents[operand], index)) is not None:
+            with switched(device=node.spec.device):
+                share = _forward_step(node, tangents[operand], index) if operand in tangents else None
+            if share is not None:
                 _accumulate(tangents, node, _fitted(share, node.spec))
     return tangents
 

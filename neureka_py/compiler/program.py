@@ -16,7 +16,7 @@ from neureka_py.compiler.trace import Trace
 from neureka_py.dispatch.mode import Mode, current_mode, switched
 from neureka_py.dispatch.scope import Scope
 from neureka_py.errors import TraceError
-from neureka_py.runtime.device import Device
+from neureka_py.runtime.device import Array, Device
 from neureka_py.tensors import writes
 from neureka_py.tensors.spec import NUMBER_SPECS, Spec
 from neureka_py.tensors.storage import ViewStep, steps_between
@@ -46,6 +46,12 @@ def trace_program(body: Callable[..., Any], specs: Sequence[Spec], device: Devic
         if not isinstance(returned, tuple | list):
             return Program.of(trace, [returned])
         return Program.of(trace, returned, getattr(type(returned), "_make", type(returned)))
+
+
+def staged(body: Callable[..., Tensor], specs: Sequence[Spec]) -> Callable[..., Array]:
+    """`body`, traced and planned now, as a function of arrays. Kernels get their operands ready with it."""
+    plan = trace_program(body, specs, next(spec.device for spec in specs if spec.device)).plan
+    return lambda *arrays: plan.run(*arrays)[0]
 
 
 def spec_of_operand(operand: Any) -> Spec:

@@ -16,7 +16,7 @@ from neureka_py.tensors.tensor import Tensor
 
 
 @primitive(
-    "cast(a, float16)", everywhere=Elementwise(None), reverse=lambda call, error, _: error, is_cheap=True
+    "cast(k, float32) * a", everywhere=Elementwise(None), reverse=lambda call, error, _: error, is_cheap=True
 )
 def cast(x: Tensor, /, dtype: Any, order: str = "K", device: DeviceLike = None) -> Result:
     """The primitive behind astype. `device` is where a Python number goes."""

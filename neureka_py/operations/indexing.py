@@ -13,6 +13,7 @@ from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import filled, iota, positions
 from neureka_py.operations.declare import Operand, composite, primitive
 from neureka_py.operations.views import strided_slice
+from neureka_py.runtime.device import HostArray
 from neureka_py.tensors.indexing import TENSOR
 from neureka_py.tensors.shapes import as_axis, broadcast_shapes
 from neureka_py.tensors.spec import Shape
@@ -20,8 +21,14 @@ from neureka_py.tensors.tensor import Tensor
 from neureka_py.tensors.writes import fitted
 
 
-def out_of_range(operation: str, index: int, axis: int, length: int) -> IndexingError:
-    return IndexingError(f"{operation}: index {index} is out of range for axis {axis} of length {length}")
+def check_indices(operation: str, shape: Shape, indices: Sequence[HostArray], axis: int) -> None:
+    """Raise the error for an index that is out of range, if there is one."""
+    for position, index in enumerate(indices, axis):
+        for extreme in (int(index.max()), int(index.min())) if index.size else ():
+            if not -shape[position] <= extreme < shape[position]:
+                raise IndexingError(
+                    f"{operation}: index {extreme} is out of range for axis {position} of length {shape[position]}"
+                )
 
 
 def _gathered_shape(x: Tensor, indices: Sequence[Tensor], axis: int) -> Shape:

@@ -8,15 +8,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from neureka_py.dispatch.algorithm import ExecutionCall
-from neureka_py.dispatch.calls import as_operand
 from neureka_py.dispatch.implementations import Assembly
 from neureka_py.dispatch.operation import Result, common_dtype
 from neureka_py.errors import ArgumentError, ShapeError
 from neureka_py.operations.creation import filled
 from neureka_py.operations.declare import Operand, composite, primitive
 from neureka_py.operations.views import along, regions_of, strided_slice
-from neureka_py.tensors.shapes import Axes, as_axes, as_axis, as_shape, broadcast_shapes, integers, replaced
-from neureka_py.tensors.spec import Shape
+from neureka_py.tensors.shapes import Axes, as_axis, as_shape, broadcast_shapes, integers, replaced
 from neureka_py.tensors.tensor import Tensor
 
 

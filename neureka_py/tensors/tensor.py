@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from neureka_py import dtypes
 from neureka_py.compiler.graph import Node
 from neureka_py.dispatch.mode import current_mode, no_grad
 from neureka_py.dtypes import DType

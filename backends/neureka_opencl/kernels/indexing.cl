@@ -1,0 +1,48 @@
+// Reading and writing slices of a contiguous tensor of shape (outer, length, inner) along its middle axis.
+// An index out of range touches no memory: it is skipped, and `fault` is set.
+
+kernel void gather(
+    global const T *x, long x_offset, global const long *indices, long indices_offset,
+    global T *result, long result_offset, global int *fault, long fault_offset,
+    long length, long inner, long picks, long count, long share)
+{
+  const long first = get_global_id(0) * share, last = min(first + share, count);
+  long column = first % inner, pick = first / inner % picks, outer = first / inner / picks;
+  for (long k = first; k < last; column = 0) {
+    const long given = indices[indices_offset + pick], position = given < 0 ? given + length : given;
+    const long run = min(inner - column, last - k);
+    if ((ulong)position >= (ulong)length) {
+      fault[fault_offset] = 1;
+    } else {
+      global const T *source = x + x_offset + (outer * length + position) * inner + column;
+      if (run == 1) result[result_offset + k] = *source;
+      else for (long j = 0; j < run; j++) result[result_offset + k + j] = source[j];
+    }
+    k += run;
+    if (++pick == picks) { pick = 0; outer++; }
+  }
+}
+
+// A work-item owns some columns and takes the picks in order, so repeats give the same result every time.
+kernel void scatter(
+    global T *result, long result_offset, global const long *indices, long indices_offset,
+    global const T *values, long values_offset, global int *fault, long fault_offset,
+    long length, long inner, long picks, long count, long share)
+{
+  const long first = get_global_id(0) * share, last = min(first + share, count);
+  for (long k = first; k < last;) {
+    const long outer = k / inner, column = k % inner, run = min(inner - column, last - k);
+    for (long pick = 0; pick < picks; pick++) {
+      const long given = indices[indices_offset + pick], position = given < 0 ? given + length : given;
+      if ((ulong)position >= (ulong)length) {
+        fault[fault_offset] = 1;
+        continue;
+      }
+      global T *target = result + result_offset + (outer * length + position) * inner + column;
+      global const T *source = values + values_offset + (outer * picks + pick) * inner + column;
+      if (run == 1) *target = COMBINE(*target, *source);
+      else for (long j = 0; j < run; j++) target[j] = COMBINE(target[j], source[j]);
+    }
+    k += run;
+  }
+}

@@ -1,0 +1,26 @@
+// Sine and cosine of 16 floats. For everyday angles these are faster than PoCL's, and within 2.5 ulp.
+
+// sin(x + quarters * pi / 2)
+static inline float16 shifted_sine(float16 x, int quarters) {
+  const float16 turns = rint(x * M_2_PI_F);
+  // pi / 2 in pieces of 11 bits, whose products with `turns` are exact.
+  const float16 r = x - turns * 0x1.92p+0f - turns * 0x1.fb4p-12f - turns * 0x1.444p-24f - turns * 0x1.68c234p-39f;
+  const float16 s = r * r;
+  const float16 sine = r + r * s * (-1.0f / 6 + s * (1.0f / 120 + s * (-1.0f / 5040 + s * (1.0f / 362880))));
+  const float16 cosine = 1.0f + s * (-0.5f + s * (1.0f / 24 + s * (-1.0f / 720 + s * (1.0f / 40320 - s * (1.0f / 3628800)))));
+  const int16 quadrant = convert_int16(turns) + quarters;
+  return as_float16(as_int16((quadrant & 1) != 0 ? cosine : sine) ^ ((quadrant & 2) << 30));
+}
+
+// A lane's value does not depend on its neighbours, so it is the same in every kernel.
+static inline float16 quick_sin(float16 x) {
+  const int16 is_far = !(fabs(x) < 8192.0f);
+  const float16 near = x == 0.0f ? x : shifted_sine(x, 0);
+  return any(is_far) ? select(near, sin(x), is_far) : near;
+}
+
+static inline float16 quick_cos(float16 x) {
+  const int16 is_far = !(fabs(x) < 8192.0f);
+  const float16 near = shifted_sine(x, 1);
+  return any(is_far) ? select(near, cos(x), is_far) : near;
+}

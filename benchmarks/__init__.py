@@ -1,0 +1,1 @@
+"""Times neureka-py beside its peers. Run `python -m benchmarks --help`."""

@@ -1,0 +1,3 @@
+from neureka_py.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,106 @@
+"""Checking an operation on a device, by running its example beside the cpu in float64."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from neureka_py import dtypes
+from neureka_py.autograd.gradcheck import gradcheck
+from neureka_py.dispatch.mode import switched
+from neureka_py.dispatch.operation import Operation
+from neureka_py.dtypes import DType
+from neureka_py.errors import ArgumentError
+from neureka_py.language.function import Function
+from neureka_py.runtime import discovery
+from neureka_py.runtime.device import HostArray
+from neureka_py.tensors import conversion, trees
+from neureka_py.tensors.tensor import Tensor
+
+TOLERANCES = {dtypes.float32: 2e-5, dtypes.float64: 1e-12}
+
+
+@cache
+def samples() -> dict[str, HostArray]:
+    """The inputs that examples may name. Each float is exact in float32."""
+    random = np.random.default_rng(7)
+
+    def normal(*shape: int) -> HostArray:
+        return random.standard_normal(shape, np.float32).astype(np.float64)
+
+    return {
+        **{name: normal(3, 4) for name in "abc"},
+        "v": normal(4),
+        "cube": normal(2, 3, 4),
+        "image": normal(2, 4, 5, 6),
+        "p": (np.abs(normal(3, 4)) + 0.5).astype(np.float32).astype(np.float64),
+        "u": random.uniform(-0.9, 0.9, (3, 4)).astype(np.float32).astype(np.float64),
+        "z": normal(3, 4) + 1j * normal(3, 4),
+        "k": random.integers(-9, 10, (3, 4)),
+        "index": np.array([2, 0, 2, 1]),
+        "mask": normal(3, 4) > 0,
+    }
+
+
+def check_values(operation: Operation, device: discovery.DeviceLike, dtype: DType) -> None:
+    """Raise AssertionError unless the example's results and gradients on `device` match the reference."""
+    function = _example(operation)
+    found = _results_and_gradients(function, device, dtype)
+    expected = _results_and_gradients(function, "cpu", dtypes.float64)
+    for number, (value, reference) in enumerate(zip(found, expected, strict=True)):
+        # An example that fixes its own dtype is only as exact as that dtype.
+        tolerance = TOLERANCES.get(dtypes.real_part(value.dtype), 0)
+        assert value.shape == reference.shape, (
+            f"result {number} has shape {value.shape}, not {reference.shape}"
+        )
+        np.testing.assert_allclose(
+            value, reference, tolerance, tolerance, err_msg=f"result {number} of {function}"
+        )
+
+
+def check_gradients(operation: Operation, order: int = 2) -> bool:
+    """Compare the example's derivatives with finite differences. False if it has none."""
+    function = _example(operation)
+    inputs = _inputs(function, "cpu", dtypes.float64)
+    if not any(each.requires_grad for each in _leaves(_call(function)(*inputs))):
+        return False
+    return gradcheck(_call(function), inputs, order=order)
+
+
+def _example(operation: Operation) -> Function:
+    if operation.example is None:
+        raise ArgumentError(f"{operation.name} has no example to check it by")
+    return Function(operation.example)
+
+
+def _call(function: Function) -> Callable[..., Any]:
+    # The unused positional input keeps an example without inputs from being taken for scalar arithmetic.
+    return lambda *inputs: function(conversion.tensor(0), **dict(zip(function.names, inputs, strict=True)))
+
+
+def _inputs(function: Function, device: discovery.DeviceLike, dtype: DType) -> list[Tensor]:
+    narrowed = {"f": dtype, "c": dtypes.promote([dtype, dtypes.complex64])}
+    arrays = [samples()[name] for name in function.names]
+    return [
+        conversion.tensor(x, narrowed.get(x.dtype.kind), device, requires_grad=x.dtype.kind == "f")
+        for x in arrays
+    ]
+
+
+def _leaves(returned: Any) -> Sequence[Tensor]:
+    return trees.flatten(returned)[0]
+
+
+def _results_and_gradients(function: Function, device: discovery.DeviceLike, dtype: DType) -> list[HostArray]:
+    with switched(device=discovery.device(device)):
+        inputs = _inputs(function, device, dtype)
+        results = _leaves(_call(function)(*inputs))
+        for result in results:
+            if result.requires_grad and result.dtype.kind == "f":
+                result.backward(
+                    np.arange(result.size).reshape(result.shape) % 5 / 4 - 0.25, retain_graph=True
+                )
+    return [each.numpy() for each in (*results, *(x.grad for x in inputs)) if each is not None]
