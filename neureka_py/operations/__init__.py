@@ -1,15 +1,7 @@
-"""The built-in operations. Importing a module registers those that it declares."""
+"""The built-in operations. Each module here registers those that it declares."""
 
-from neureka_py.operations import (  # noqa: F401
-    activations,
-    arithmetic,
-    comparison,
-    conversion,
-    creation,
-    indexing,
-    joining,
-    products,
-    reductions,
-    transcendental,
-    views,
-)
+import importlib
+import pkgutil
+
+for _module in pkgutil.iter_modules(__path__):
+    importlib.import_module(f"{__name__}.{_module.name}")
