@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import importlib
+import pkgutil
 from collections.abc import Iterable, Sequence
 
-from neureka_numpy.algorithms import ALGORITHMS
 from neureka_numpy.device import NumpyDevice
 from neureka_py import Algorithm
 from neureka_py.backend import Backend, Device
@@ -15,7 +16,11 @@ class NumpyBackend(Backend):
         return [NumpyDevice()]
 
     def algorithms(self) -> Iterable[tuple[str, Algorithm]]:
-        return ALGORITHMS
+        modules = [
+            importlib.import_module(f"{__name__}.{each.name}") for each in pkgutil.iter_modules(__path__)
+        ]
+        # Modules may share a list, so each algorithm is taken once.
+        return dict.fromkeys(entry for module in modules for entry in getattr(module, "ALGORITHMS", ()))
 
 
 backend = NumpyBackend()

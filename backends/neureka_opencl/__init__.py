@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import importlib
+import pkgutil
 from collections.abc import Iterable, Sequence
 
-from neureka_opencl import drivers, indexing, matmul
+from neureka_opencl import drivers
 from neureka_opencl.device import OpenCLDevice
 from neureka_py import Algorithm
 from neureka_py.backend import Backend, Device
@@ -17,7 +19,8 @@ class OpenCLBackend(Backend):
         ]
 
     def algorithms(self) -> Iterable[tuple[str, Algorithm]]:
-        return [*matmul.ALGORITHMS, *indexing.ALGORITHMS]
+        for each in pkgutil.iter_modules(__path__):
+            yield from getattr(importlib.import_module(f"{__name__}.{each.name}"), "ALGORITHMS", ())
 
     def advice(self) -> str:
         return drivers.ADVICE
