@@ -1,33 +1,105 @@
-"""`save` and `load`."""
+"""`save` and `load`, which pick a format by the file's name.
+
+A format is a module with `read(path, device, **options)` and `write(contents, path, **options)`.
+"""
 
 from __future__ import annotations
 
+import errno
+import inspect
 import os
+import re
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from neureka_py.errors import ArgumentError, suggest
 from neureka_py.io.errors import FileFormatError
-from neureka_py.runtime.discovery import DeviceLike
-from neureka_py.tensors.conversion import tensor
+from neureka_py.runtime import discovery
+
+PathLike = str | os.PathLike[str]
+
+# Each format's module, and how its files' names end.
+_ENDINGS = {
+    "safetensors": r"\.safetensors",
+    "npy": r"\.npy",
+    "npz": r"\.npz",
+    "idx": r"(\.idx\d*|[.-]idx\d+-[a-z]+)(\.gz)?",
+    "csv": r"\.[ct]sv",
+    "image": r"\.(png|jpe?g)",
+}
+_ENDING = re.compile(f"({'|'.join(f'(?P<{name}>{end})' for name, end in _ENDINGS.items())})$", re.IGNORECASE)
 
 
-def save(contents: Any, path: str | os.PathLike[str]) -> None:
-    """Write a tensor."""
-    np.save(_npy(path), contents.numpy(), allow_pickle=False)
+def save(contents: Any, path: PathLike, **options: Any) -> None:
+    """Write a tensor, or a dict of them, in the format that `path` ends in. The write is all or nothing.
+
+    `.safetensors` also takes nested dicts, lists and tuples of tensors and plain values: a checkpoint.
+    """
+    with _using_format(path, "write", options) as write, _replacing(Path(path)) as draft:
+        write(contents, draft, **options)
 
 
-def load(path: str | os.PathLike[str], device: DeviceLike = None) -> Any:
-    """Read a tensor."""
+def load(path: PathLike, device: discovery.DeviceLike = None, **options: Any) -> Any:
+    """Read what a file holds onto `device`. Nothing in the file is unpickled or run."""
+    with _using_format(path, "read", options) as read:
+        with open(path, "rb") as file:
+            if not file.read(1):
+                raise FileFormatError("the file is empty")
+        return read(Path(path), discovery.device(device), **options)
+
+
+def split_ending(file_name: str) -> tuple[str, str | None]:
+    """The name without its ending, and the format that the ending stands for, if any."""
+    found = _ENDING.search(file_name)
+    if found is None:
+        return file_name, None
+    return file_name[: found.start()], next(name for name in _ENDINGS if found[name])
+
+
+@contextmanager
+def _using_format(path: PathLike, action: str, options: dict[str, Any]) -> Iterator[Callable[..., Any]]:
+    """The reader or writer for `path`. Errors of the block get the path in front."""
+    if not isinstance(path, str | os.PathLike):
+        raise ArgumentError(
+            f"expected a path, not a {type(path).__name__}: save(contents, path) and load(path)"
+        )
     try:
-        array = np.load(_npy(path), allow_pickle=False, mmap_mode="r")
-    except (ValueError, EOFError) as error:
+        function = getattr(import_module(f"{__package__}.formats.{_format_of(Path(path))}"), action)
+        known = inspect.getfullargspec(function).kwonlyargs
+        if unknown := next((name for name in options if name not in known), None):
+            choices = f"the options are {', '.join(known)}" if known else "this format has none"
+            raise ArgumentError(f"{path}: unknown option '{unknown}'; {choices}{suggest(unknown, known)}")
+        yield function
+    except FileFormatError as error:
         raise FileFormatError(f"{path}: {error}") from None
-    return tensor(array, device=device)
 
 
-def _npy(path: str | os.PathLike[str]) -> Path:
-    if Path(path).suffix != ".npy":
-        raise FileFormatError(f"{path}: the name must end in .npy")
-    return Path(path)
+def _format_of(path: Path) -> str:
+    if name := split_ending(path.name)[1]:
+        return name
+    if path.suffix.lower() in (".pt", ".pth", ".pkl", ".pickle", ".ckpt"):
+        raise FileFormatError("such files are pickles, which can run code when loaded; use .safetensors")
+    raise FileFormatError(
+        "the name must end in .safetensors, .npy, .npz, .idx, .idx.gz, .csv, .tsv, .png, .jpg or .jpeg"
+    )
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    """A scratch file of the same name, which takes the place of `path` once it is whole and on disk."""
+    target = path.resolve()
+    if not target.parent.is_dir():
+        raise FileNotFoundError(errno.ENOENT, "No such folder", str(path.parent))
+    with tempfile.TemporaryDirectory(prefix=".saving-", dir=target.parent) as folder:
+        draft = Path(folder, path.name)
+        draft.touch()
+        permissions = (target if target.is_file() else draft).stat().st_mode
+        yield draft
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        draft.chmod(permissions)
+        draft.replace(target)

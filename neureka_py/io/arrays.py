@@ -1,0 +1,62 @@
+"""Between a file's bytes and arrays: the steps that several formats share."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from io import BufferedIOBase
+from typing import IO, Any
+
+import numpy as np
+
+from neureka_py.dtypes import DType
+from neureka_py.io.errors import FileFormatError, reported_as
+from neureka_py.runtime.device import HostArray
+from neureka_py.tensors.conversion import asarray
+from neureka_py.tensors.tensor import Tensor
+
+Stream = IO[bytes] | BufferedIOBase
+
+MAX_UNPACKED_BYTES = 4 << 30
+_CHUNK = 1 << 20
+
+
+def one_array(contents: Any) -> HostArray:
+    """The values of a tensor, or of anything that would make one."""
+    if isinstance(contents, Mapping):
+        raise FileFormatError("this format holds one tensor; save a dict as .safetensors")
+    return (contents if isinstance(contents, Tensor) else asarray(contents, device="cpu")).numpy()
+
+
+def is_flat(contents: Any) -> bool:
+    """Whether this is a dict from names to tensors and nothing else."""
+    return isinstance(contents, Mapping) and all(
+        isinstance(name, str) and isinstance(value, Tensor | np.ndarray) for name, value in contents.items()
+    )
+
+
+def unpacked_size(stream: Stream, max_bytes: int) -> int:
+    """Count a compressed stream's bytes without keeping them, since the size that it states may be a lie."""
+    size = 0
+    while chunk := stream.read(_CHUNK):
+        size += len(chunk)
+        if size > max_bytes:
+            raise FileFormatError(
+                "it unpacks to more than max_bytes; raise that option if you trust the file"
+            )
+    stream.seek(0)
+    return size
+
+
+def read_values(stream: Stream, stream_size: int, shape: tuple[int, ...], dtype: DType) -> HostArray:
+    """The rest of `stream`, which must be exactly the array that its header promised."""
+    promised, present = math.prod(shape) * dtype.itemsize, stream_size - stream.tell()
+    if promised != present:
+        cause = (
+            "the file is truncated or its header is wrong" if promised > present else "the header is wrong"
+        )
+        raise FileFormatError(
+            f"{cause}: {dtype.name} of shape {shape} takes {promised:,} bytes, and {present:,} follow"
+        )
+    with reported_as(f"no array has shape {shape} and dtype {dtype}", ValueError, TypeError):
+        return np.frombuffer(stream.read(promised), dtype).reshape(shape)

@@ -1,0 +1,141 @@
+"""CSV and TSV, as a matrix whose rows and columns carry the file's labels."""
+
+from __future__ import annotations
+
+import csv
+from collections.abc import Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from neureka_py import dtypes
+from neureka_py.dtypes import DType
+from neureka_py.errors import ArgumentError
+from neureka_py.io.arrays import one_array
+from neureka_py.io.errors import FileFormatError, reported_as
+from neureka_py.io.formats.csv_numbers import plain_spelling
+from neureka_py.io.formats.csv_table import Table, find_delimiter, find_table, split_rows
+from neureka_py.runtime.device import Device
+from neureka_py.tensors.conversion import tensor
+from neureka_py.tensors.tensor import Tensor
+
+
+def read(
+    path: Path,
+    device: Device,
+    *,
+    dtype: Any = None,
+    header: bool | None = None,
+    index: bool | None = None,
+    columns: Sequence[str | int] | None = None,
+    delimiter: str | None = None,
+    decimal: str | None = None,
+    skip_rows: int = 0,
+    skip_footer: int | None = None,
+    encoding: str = "utf-8-sig",
+) -> Tensor:
+    _check_options(delimiter, decimal, header, index, skip_rows, skip_footer)
+    dtype = None if dtype is None else dtypes.as_dtype(dtype)
+    keeps_text = dtype is not None and dtype.hasobject
+    if keeps_text:
+        header, index = bool(header), bool(index)
+    with (
+        reported_as(
+            "wrong encoding; save it as UTF-8, or pass encoding=, such as 'cp1252' or 'utf-16'", UnicodeError
+        ),
+        path.open(encoding=encoding) as file,
+    ):
+        lines = file.readlines()
+    while lines and not lines[-1].strip(",; \t\n"):
+        lines.pop()
+    lines = lines[: -skip_footer if skip_footer else None]
+    delimiter = delimiter or find_delimiter(lines[skip_rows:])
+    table = find_table(split_rows(lines, delimiter, skip_rows), delimiter, header, index)
+    if skip_footer is None:
+        table.refuse_totals()
+    if columns is not None:
+        table.keep_columns([columns] if isinstance(columns, str | int) else columns)
+    values: list[Any] = [row.cells[column] for row in table.rows for column in table.columns]
+    if not keeps_text:
+        numbers = _numbers(table, _spellings(table, set(values), delimiter, decimal), dtype)
+        values = [numbers[cell] for cell in values]
+    matrix = np.array(values, dtypes.float32 if dtype is None else dtype)
+    return tensor(matrix.reshape(len(table.rows), len(table.columns)), device=device)
+
+
+def write(contents: Any, path: Path, *, delimiter: str | None = None) -> None:
+    _check_options(delimiter)
+    array = one_array(contents)
+    if array.ndim > 2 or not array.size or array.dtype.kind == "c":
+        raise FileFormatError(
+            "CSV holds real numbers or strings in a matrix that is not empty, "
+            f"not {array.dtype} of shape {array.shape}; reshape it, or use .npy"
+        )
+    rows = [[str(value) for value in row] for row in (array if array.ndim == 2 else array.reshape(-1, 1))]
+    with path.open("w", encoding="utf-8", newline="") as file:
+        usual = "\t" if path.suffix.lower() == ".tsv" else ","
+        csv.writer(file, delimiter=delimiter or usual, lineterminator="\n").writerows(rows)
+
+
+def _check_options(
+    delimiter: Any, decimal: Any = None, header: Any = None, index: Any = None, *line_counts: Any
+) -> None:
+    if delimiter is not None and (not isinstance(delimiter, str) or len(delimiter) != 1):
+        raise ArgumentError(f"delimiter is one character, not {delimiter!r}")
+    if decimal not in (None, ".", ","):
+        raise ArgumentError(f"decimal is '.' or ',', not {decimal!r}")
+    # To pandas, header=0 means the opposite of False.
+    if not all(isinstance(flag, bool | None) for flag in (header, index)):
+        raise ArgumentError(
+            "header and index are True or False: whether the first row or column holds labels"
+        )
+    if not all(count is None or (isinstance(count, int) and count >= 0) for count in line_counts):
+        raise ArgumentError("skip_rows and skip_footer are counts of lines")
+
+
+def _spellings(table: Table, cells: set[str], delimiter: str, decimal: str | None) -> dict[str, str]:
+    """Each cell as Python would spell it, by the one decimal mark that makes sense of them all."""
+    may_be_comma = delimiter == ";" or any("," in cell for cell in cells)
+    readings = [
+        {cell: text for cell in cells if (text := plain_spelling(cell, mark))}
+        for mark in decimal or (".," if may_be_comma else ".")
+    ]
+    best, *others = sorted(readings, key=len, reverse=True)
+    if len(best) < len(cells):
+        raise FileFormatError(
+            f"{table.find(cells - best.keys())} is not a number{' like the others' * bool(best)}; "
+            "mend it, or pass columns= to leave its column out, header=True or index=True if it is a label, "
+            "skip_rows= if it is in a title, or dtype=str to load text"
+        )
+    for other in others:
+        if len(other) == len(best) and (differing := {cell for cell in cells if other[cell] != best[cell]}):
+            raise FileFormatError(
+                f"{table.find(differing)} could be a fraction or thousands; pass decimal='.' or decimal=','"
+            )
+    return best
+
+
+def _numbers(table: Table, spellings: dict[str, str], dtype: DType | None) -> dict[str, Any]:
+    numbers = {cell: _number(text, dtype) for cell, text in spellings.items()}
+    if unfit := {cell for cell, number in numbers.items() if number is None}:
+        name = "float32" if dtype is None else dtype.name
+        raise FileFormatError(
+            f"{table.find(unfit)} does not fit {name}; pass another dtype=, such as nk.float64"
+        )
+    return numbers
+
+
+def _number(text: str, dtype: DType | None) -> int | float | None:
+    """None if `dtype` cannot hold it. By default a fraction may be rounded, but not an id or a timestamp."""
+    value = float(text)
+    if dtype is not None and dtype.kind in "biu":
+        low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+        fits = value.is_integer() and low <= (exact := Decimal(text)) <= high and exact == int(exact)
+        return int(exact) if fits else None
+    if not abs(value) > np.finfo(np.float16).max.item() or "inf" in text:
+        return value
+    held = dtypes.convert_number(value, dtypes.float32 if dtype is None else dtype).item()
+    is_altered = dtype is None and text.lstrip("+-").isdigit() and held != value
+    return None if is_altered or np.isinf(held) else value

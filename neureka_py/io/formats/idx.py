@@ -1,0 +1,60 @@
+"""MNIST's format: two zero bytes, a dtype code, a count of axes, the shape, then big-endian values."""
+
+from __future__ import annotations
+
+import gzip
+import struct
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from neureka_py.io.arrays import MAX_UNPACKED_BYTES, one_array, read_values, unpacked_size
+from neureka_py.io.errors import FileFormatError, reported_as
+from neureka_py.runtime.device import Device
+from neureka_py.tensors.conversion import tensor
+from neureka_py.tensors.tensor import Tensor
+
+# The last two are Neureka's additions to the format.
+_CODES = {
+    "uint8": 8,
+    "int8": 9,
+    "int16": 11,
+    "int32": 12,
+    "float32": 13,
+    "float64": 14,
+    "uint16": 10,
+    "int64": 15,
+}
+_DTYPES = {code: np.dtype(name).newbyteorder(">") for name, code in _CODES.items()}
+
+
+def read(path: Path, device: Device, *, max_bytes: int = MAX_UNPACKED_BYTES) -> Tensor:
+    with (
+        reported_as("the file is truncated, damaged or not gzipped", gzip.BadGzipFile, zlib.error, EOFError),
+        gzip.open(path) if _is_gzipped(path) else path.open("rb") as stream,
+        reported_as("the file ends inside its header", struct.error),
+    ):
+        size = unpacked_size(stream, max_bytes) if _is_gzipped(path) else path.stat().st_size
+        zeros, code, ndim = struct.unpack(">HBB", stream.read(4))
+        if zeros or code not in _DTYPES:
+            raise FileFormatError("it does not start as IDX does; if it is gzipped, its name must end in .gz")
+        shape = struct.unpack(f">{ndim}I", stream.read(4 * ndim))
+        return tensor(read_values(stream, size, shape, _DTYPES[code]), device=device)
+
+
+def write(contents: Any, path: Path) -> None:
+    array = one_array(contents)
+    if array.dtype.name not in _CODES:
+        raise FileFormatError(f"IDX holds {', '.join(_CODES)}, not {array.dtype}; convert with astype")
+    code = _CODES[array.dtype.name]
+    with reported_as(f"shape {array.shape} does not fit IDX", struct.error):
+        header = struct.pack(f">HBB{array.ndim}I", 0, code, array.ndim, *array.shape)
+    with gzip.open(path, "wb") if _is_gzipped(path) else path.open("wb") as stream:
+        stream.write(header)
+        stream.write(array.astype(_DTYPES[code]).tobytes())
+
+
+def _is_gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"

@@ -1,0 +1,80 @@
+"""PNG and JPEG, as tensors of shape (height, width, channels)."""
+
+from __future__ import annotations
+
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from neureka_py.errors import ArgumentError
+from neureka_py.io.arrays import one_array
+from neureka_py.io.errors import FileFormatError, reported_as
+from neureka_py.runtime.device import Device
+from neureka_py.tensors.conversion import tensor
+from neureka_py.tensors.tensor import Tensor
+
+_FORMATS = ("PNG", "JPEG")
+_MODES = ("L", "LA", "RGB", "RGBA")
+# The most pixels that one byte can stand for. Deflate shrinks by at most 1032, and a pixel takes a bit or
+# more; JPEG spends at least a bit on each block of 8 by 8.
+_DENSEST_PNG, _DENSEST_JPEG = 1032 * 8, 64 * 8
+
+
+def read(path: Path, device: Device, *, mode: str | None = None) -> Tensor:
+    if mode not in (None, *_MODES):
+        raise ArgumentError(f"mode is one of {', '.join(_MODES)}, not {mode!r}")
+    with (
+        warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning),
+        reported_as("the image is too large", Image.DecompressionBombWarning, Image.DecompressionBombError),
+        reported_as(
+            "the file is truncated, damaged or neither PNG nor JPEG", OSError, SyntaxError, ValueError
+        ),
+    ):
+        _check(path)
+        with Image.open(path, formats=_FORMATS) as image:
+            pixels = np.asarray(_converted(ImageOps.exif_transpose(image), mode))
+    return tensor(np.atleast_3d(pixels), device=device)
+
+
+def write(contents: Any, path: Path, *, quality: int = 95) -> None:
+    array, is_png = one_array(contents), path.suffix.lower() == ".png"
+    if array.ndim == 3 and array.shape[2] == 1:
+        array = array[..., 0]
+    channels = (1, 2, 3, 4) if is_png else (1, 3)
+    if not array.size or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] in channels)):
+        raise FileFormatError(
+            "the shape must be (height, width), or (height, width, channels) "
+            f"with channels in {channels}, not {array.shape}"
+        )
+    if array.dtype != np.uint8 and not (is_png and array.ndim == 2 and array.dtype == np.uint16):
+        raise FileFormatError(
+            f"pixels are uint8, not {array.dtype}; scale to 0..255, then use .astype(nk.uint8)"
+        )
+    Image.fromarray(array).save(path, "PNG" if is_png else "JPEG", quality=quality)
+
+
+def _check(path: Path) -> None:
+    """Check the size and the checksums, before any pixel is decoded."""
+    with Image.open(path, formats=_FORMATS) as image:
+        size = path.stat().st_size
+        if image.width * image.height > size * (_DENSEST_PNG if image.format == "PNG" else _DENSEST_JPEG):
+            raise FileFormatError(
+                "the file is truncated or its header is wrong: "
+                f"{size:,} bytes cannot hold {image.width} by {image.height} pixels"
+            )
+        image.verify()
+
+
+def _converted(image: Image.Image, mode: str | None) -> Image.Image:
+    if image.mode == "I;16":
+        # Pillow's conversion would clip 16 bits to 8, not scale them.
+        return (
+            image
+            if mode is None
+            else Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)).convert(mode)
+        )
+    own = ("L" if image.mode in ("1", "L", "LA") else "RGB") + "A" * image.has_transparency_data
+    return image.convert(own).convert(mode or own)

@@ -1,0 +1,60 @@
+"""numpy's file of one array."""
+
+from __future__ import annotations
+
+from io import BytesIO
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy
+
+from neureka_py import dtypes
+from neureka_py.io.arrays import Stream, one_array, read_values
+from neureka_py.io.errors import FileFormatError, reported_as
+from neureka_py.runtime.device import Device, HostArray
+from neureka_py.tensors.conversion import tensor
+from neureka_py.tensors.tensor import Tensor
+
+MAX_HEADER_BYTES = 10_000
+
+
+def read(path: Path, device: Device) -> Tensor:
+    with path.open("rb") as stream:
+        return tensor(read_array(stream, path.stat().st_size), device=device)
+
+
+def write(contents: Any, path: Path) -> None:
+    with path.open("wb") as stream:
+        write_array(contents, stream)
+
+
+def read_array(stream: Stream, stream_size: int) -> HostArray:
+    """numpy's own reader would allocate whatever the header asks for."""
+    head = BytesIO(stream.read(MAX_HEADER_BYTES))
+    problem = f"it does not start with a valid npy header of at most {MAX_HEADER_BYTES:,} bytes"
+    with reported_as(problem, ValueError, TypeError, SyntaxError, TokenError, RecursionError):
+        read_header = (
+            npy.read_array_header_1_0 if npy.read_magic(head) == (1, 0) else npy.read_array_header_2_0
+        )
+        shape, is_column_major, dtype = read_header(head)
+    if dtype.hasobject:
+        raise FileFormatError("it holds pickled objects, which can run code when loaded, so they never are")
+    if dtype.name not in dtypes.NUMERIC and dtype.kind not in "US":
+        raise FileFormatError(f"it holds {dtype}, and a tensor holds {', '.join(dtypes.NUMERIC)} or strings")
+    stream.seek(head.tell())
+    if is_column_major:
+        return read_values(stream, stream_size, shape[::-1], dtype).T
+    return read_values(stream, stream_size, shape, dtype)
+
+
+def write_array(contents: Any, stream: Stream) -> None:
+    array = one_array(contents)
+    if array.dtype.hasobject:
+        if not all(isinstance(item, str) for item in array.flat):
+            raise FileFormatError(
+                "objects other than strings would have to be pickled; convert them with astype"
+            )
+        array = array.astype(str)
+    np.save(stream, array, allow_pickle=False)

@@ -1,0 +1,45 @@
+"""numpy's zip archive of named arrays."""
+
+from __future__ import annotations
+
+import zlib
+from pathlib import Path
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+
+from neureka_py.io.arrays import MAX_UNPACKED_BYTES, is_flat, unpacked_size
+from neureka_py.io.errors import FileFormatError, reported_as
+from neureka_py.io.formats import npy
+from neureka_py.runtime.device import Device
+from neureka_py.tensors.conversion import tensor
+from neureka_py.tensors.tensor import Tensor
+
+_ZIP_ERRORS = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+
+
+def read(path: Path, device: Device, *, max_bytes: int = MAX_UNPACKED_BYTES) -> dict[str, Tensor]:
+    tensors, room = {}, max(max_bytes, path.stat().st_size)
+    with reported_as("the file is truncated, damaged or not npz", *_ZIP_ERRORS), ZipFile(path) as archive:
+        for member in archive.infolist():
+            # zipfile unpacks the other methods without a bound on memory.
+            if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+                raise FileFormatError(f"{member.filename} is compressed by a method that npz does not use")
+            with archive.open(member) as stream:
+                size = unpacked_size(stream, room)
+                room -= size
+                try:
+                    array = npy.read_array(stream, size)
+                except FileFormatError as error:
+                    raise FileFormatError(f"{member.filename}: {error}") from None
+            tensors[member.filename.removesuffix(".npy")] = tensor(array, device=device)
+    return tensors
+
+
+def write(contents: Any, path: Path, *, compress: bool = False) -> None:
+    if not is_flat(contents):
+        raise FileFormatError("npz holds a dict from names to tensors; save anything else as .safetensors")
+    # np.savez would take tensors called "file" or "allow_pickle" for its own arguments.
+    with ZipFile(path, "w", ZIP_DEFLATED if compress else ZIP_STORED) as archive:
+        for name, value in contents.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as stream:
+                npy.write_array(value, stream)
