@@ -14,6 +14,7 @@ from neureka_py.dtypes import DType
 from neureka_py.errors import ArgumentError, AutogradError, DeviceError, DTypeError, ShapeError, TraceError
 from neureka_py.runtime import discovery
 from neureka_py.runtime.device import Array, Device, HostArray
+from neureka_py.tensors.interchange import Interchange
 from neureka_py.tensors.spec import Shape, Spec, Strides
 from neureka_py.tensors.storage import Storage, ViewStep
 
@@ -57,7 +58,7 @@ def _equality(name: str) -> _Binary:
     return lambda self, other: NotImplemented if other is None else compare(self, other)
 
 
-class Tensor:
+class Tensor(Interchange):
     """An n-dimensional array on a device, which can collect gradients."""
 
     _data: Array
