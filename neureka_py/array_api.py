@@ -1,4 +1,4 @@
-"""The names of the Python array API standard that are not operations: constants, dtype queries, inspection."""
+"""The array API standard's names that are not operations: constants, dtype queries and inspection."""
 
 from __future__ import annotations
 

@@ -1,0 +1,64 @@
+"""Finding and counting elements, where one numpy call beats the operation's definition."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from neureka_numpy.algorithms import Run, algorithm
+from neureka_py import ExecutionCall, ShapeError
+from neureka_py.backend import HostArray
+
+
+@algorithm("true_positions")
+def _true_positions(call: ExecutionCall) -> Run:
+    count = call.output.size
+
+    def run(mask: HostArray) -> HostArray:
+        (found,) = mask.ravel().nonzero()
+        return found if found.size == count else np.pad(found[:count], (0, max(count - found.size, 0)))
+
+    return run
+
+
+@algorithm("repeat_slices", suitability=lambda call: 0.6)
+def _repeat_slices(call: ExecutionCall) -> Run:
+    axis, shape = call.params["axis"], call.output.shape
+
+    def run(x: HostArray, counts: HostArray) -> HostArray:
+        result = x.repeat(counts, axis)
+        if result.shape != shape:
+            raise ShapeError(f"repeat_slices: the counts make shape {result.shape}, not {shape}")
+        return result
+
+    return run
+
+
+def _runs_along_memory(call: ExecutionCall) -> float | str:
+    x, axis = call.inputs[0], call.params["axis"]
+    is_streaming = x.is_contiguous() and (axis is None or x.strides[axis] == 1)
+    return 0.6 if is_streaming else "numpy would first copy these elements into rows"
+
+
+def _is_all_of_a_mask(call: ExecutionCall) -> float | str:
+    applies = call.inputs[0].dtype == bool and call.params["axis"] is None
+    return 0.6 if applies else "it is for all elements of a bool tensor"
+
+
+def _declare_position(name: str) -> None:
+    @algorithm(name, suitability=_runs_along_memory)
+    def _(call: ExecutionCall) -> Run:
+        find, axis, shape = getattr(np.ndarray, name), call.params["axis"], call.output.shape
+        return lambda x: np.asarray(find(x, axis), np.int64).reshape(shape)
+
+
+def _declare_count(name: str) -> None:
+    @algorithm(name, suitability=_is_all_of_a_mask)
+    def _(call: ExecutionCall) -> Run:
+        count, dtype, ndim = getattr(np, name), call.output.dtype, call.output.ndim
+        return lambda mask: np.array(count(mask), dtype, ndmin=ndim)
+
+
+for _name in ("argmax", "argmin"):
+    _declare_position(_name)
+for _name in ("any", "all", "count_nonzero"):
+    _declare_count(_name)

@@ -1,0 +1,97 @@
+"""Sorting and searching, through numpy's vectorised sort wherever the result cannot tell."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from neureka_numpy import memory, workers
+from neureka_numpy.algorithms import Run, algorithm, allocator_for
+from neureka_numpy.fused import BLOCK
+from neureka_py import ExecutionCall
+from neureka_py.backend import HostArray
+
+_SHORTEST_PACKED = 2048  # For fewer elements, the calls that pack them take longer than a stable sort.
+
+
+def _is_not_complex(call: ExecutionCall) -> float | str:
+    return "complex numbers are sorted part by part" if call.inputs[0].dtype.kind == "c" else 0.6
+
+
+def _by_rows(call: ExecutionCall, fill: Callable[[HostArray, HostArray], object]) -> Run:
+    """Runs `fill(rows, out)` on cache-sized blocks of rows, which threads share."""
+    allocate, (*batch, length) = allocator_for(call), call.output.shape
+    count, step = math.prod(batch), max(BLOCK // max(length, 1), 1)
+    blocks = [slice(start, start + step) for start in range(0, count, step)]
+
+    def run(x: HostArray) -> HostArray:
+        result = allocate()
+        rows, out = x.reshape(count, length), result.reshape(count, length)
+
+        def work(pending: Iterator[slice]) -> None:
+            for block in pending:
+                fill(rows[block], out[block])
+
+        workers.share(work, blocks)
+        return result
+
+    return run
+
+
+@algorithm("sorted_rows", suitability=_is_not_complex)
+def _sorted_rows(call: ExecutionCall) -> Run:
+    descending, dtype = call.params["descending"], call.output.dtype
+    kind = "stable" if dtype.itemsize == 1 or dtype.hasobject else None  # For bytes that is a radix sort.
+    has_two_zeros = dtype.kind == "f" and call.params["stable"]
+
+    def fill(rows: HostArray, out: HostArray) -> None:
+        ascending = memory.empty(out.shape, dtype) if descending else out
+        ascending[...] = rows[:, ::-1] if descending and dtype.hasobject else rows
+        ascending.sort(kind=kind)  # type: ignore[call-overload]
+        if descending:
+            out[...] = ascending[:, ::-1]
+        # The order of equal elements shows only in the signs of zeros.
+        if has_two_zeros and (is_zero := out == 0).any():
+            out[is_zero] = rows[rows == 0]
+
+    return _by_rows(call, fill)
+
+
+def _integer_keys(rows: HostArray) -> HostArray:
+    """Integers within the range of int32 that are ordered as the elements are."""
+    if rows.dtype.kind != "f":
+        return (rows ^ np.uint32(1 << 31)).view(np.int32) if rows.dtype == np.uint32 else rows
+    bits, infinity = rows.view(f"i{rows.itemsize}"), np.array(np.inf, rows.dtype).view(f"i{rows.itemsize}")
+    size = np.minimum(bits & np.iinfo(bits.dtype).max, infinity + 1)
+    sign = (bits >> (8 * rows.itemsize - 1)) * (size <= infinity)
+    return (size ^ sign) - sign  # type: ignore[no-any-return]
+
+
+@algorithm("row_order", suitability=_is_not_complex)
+def _row_order(call: ExecutionCall) -> Run:
+    x, descending = call.inputs[0], call.params["descending"]
+    length, kind = x.shape[-1], "stable" if call.params["stable"] else None
+
+    def packed(rows: HostArray, out: HostArray) -> None:
+        # With its position in the low half, each key is distinct, so any sort is stable.
+        np.multiply(_integer_keys(rows), 1 << 32, out=out, dtype=np.int64)
+        if descending:
+            out ^= -1 << 32
+        out |= np.arange(length, dtype=np.uint32)
+        out.sort()
+        out &= (1 << 32) - 1
+
+    def plain(rows: HostArray, out: HostArray) -> None:
+        order = (rows[:, ::-1] if descending else rows).argsort(kind=kind)  # type: ignore[call-overload]
+        np.subtract(length - 1, order[:, ::-1], out=out) if descending else np.copyto(out, order)
+
+    is_narrow = x.dtype.itemsize == 4 or x.dtype == np.float16  # numpy radix-sorts the shorter integers.
+    return _by_rows(call, packed if is_narrow and x.size >= _SHORTEST_PACKED and length < 2**32 else plain)
+
+
+@algorithm("insertion_points")
+def _insertion_points(call: ExecutionCall) -> Run:
+    side = call.params["side"]
+    return lambda ordered, values: np.asarray(ordered.searchsorted(values, side), np.int64)

@@ -1,0 +1,85 @@
+"""Kernels for running sums and products, and for the positions at which a mask holds."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import neureka_py as nk
+from neureka_opencl.c_types import bits_type, scalar_type
+from neureka_opencl.launch import CPU_ITEM, Run, from_template, kernel_algorithm
+from neureka_py import ExecutionCall
+from neureka_py.backend import spec_of, staged
+
+if TYPE_CHECKING:
+    from neureka_opencl.device import Memory, OpenCLDevice
+
+_GPU_CHUNK = 64
+_COMPLEX_PRODUCT = "(T)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x)"
+
+
+def _chunk(device: OpenCLDevice) -> int:
+    return _GPU_CHUNK if device.has_gpu_schedule else CPU_ITEM
+
+
+def _scan(device: OpenCLDevice, call: ExecutionCall) -> Run:
+    spec, axis, is_sum = call.output.spec, call.params["axis"], call.operation.name == "running_sum"
+    length, inner, dtype = spec.shape[axis], math.prod(spec.shape[axis + 1 :]), spec.dtype
+    # Each chunk adds up the totals before it, so there are no more chunks than terms in one.
+    # Products stay whole: a chunk's own may overflow where the running product does not.
+    chunk = min(max(_chunk(device), math.isqrt(length)), length) if is_sum else length
+    chunks = -(-length // chunk)
+    count = spec.size // length * chunks
+    integer_product = "(T)((ulong)a * b)"  # Narrow operands would be multiplied as signed ints.
+    product = {"f": "a * b", "c": _COMPLEX_PRODUCT}.get(dtype.kind, integer_product)
+    macros = {
+        "T": scalar_type(dtype) if dtype.kind in "fc" else bits_type(dtype),
+        "COMPENSATED": int(is_sum and dtype.kind in "fc"),
+        "COMBINE(a, b)": "a + b" if is_sum else product,
+    }
+    total, scan = (
+        from_template(device, "scan", name, macros).bind_flat(
+            [length, inner, chunk, chunks, count], count, chunk
+        )
+        for name in ("total", "scan")
+    )
+    contiguous = staged(nk.contiguous, [call.inputs[0].spec])
+
+    def run(x: Memory) -> Memory:
+        terms, result = contiguous(x), device.allocate(spec)
+        totals = (device.buffer(2 * count * dtype.itemsize), 0) if chunks > 1 else terms
+        if chunks > 1:
+            total([terms, totals])
+        scan([terms, totals, result])
+        return result
+
+    return run
+
+
+def _true_positions(device: OpenCLDevice, call: ExecutionCall) -> Run:
+    spec, length, chunk = call.output.spec, call.inputs[0].size, _chunk(device)
+    count = max(-(-length // chunk), 1)
+    counts_spec = spec_of((count,), nk.int64, device)
+    tally = from_template(device, "compact", "tally", {}).bind_flat([length, chunk, count], count, chunk)
+    compact = from_template(device, "compact", "compact", {}).bind_flat(
+        [spec.size, chunk, count], count, chunk
+    )
+    contiguous, summed = (
+        staged(nk.contiguous, [call.inputs[0].spec]),
+        staged(nk.cumulative_sum, [counts_spec]),
+    )
+
+    def run(x: Memory) -> Memory:
+        mask, counts, result = contiguous(x), device.allocate(counts_spec), device.allocate(spec)
+        tally([mask, counts])
+        compact([mask, summed(counts), result])
+        return result
+
+    return run
+
+
+ALGORITHMS = [
+    ("running_sum", kernel_algorithm("chunked scan", _scan)),
+    ("running_product", kernel_algorithm("scan", _scan)),
+    ("true_positions", kernel_algorithm("count, then compact", _true_positions)),
+]

@@ -1,0 +1,135 @@
+"""Kernels that sort rows and search them. They read bits, so they need no arithmetic of the dtype."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+import neureka_py as nk
+from neureka_opencl.c_types import bits_type, scalar_type
+from neureka_opencl.launch import BoundKernel, Run, kernel_algorithm, template
+from neureka_py import ExecutionCall
+from neureka_py.backend import DType, spec_of, staged
+
+if TYPE_CHECKING:
+    from neureka_opencl.device import Memory, OpenCLDevice
+
+_LONGEST_RANKED = 256
+
+
+def _ordering_kernel(
+    device: OpenCLDevice, file: str, name: str, dtype: DType, descending: bool, **macros: object
+) -> BoundKernel:
+    infinity = int(np.array(np.inf, dtype).view(f"u{dtype.itemsize}")) if dtype.kind == "f" else 0
+    macros |= {
+        "T": bits_type(dtype),
+        "KIND": ord(dtype.kind),
+        "INFINITE_BITS": infinity,
+        "DESCENDING": int(descending),
+    }
+    defined = "".join(f"#define {macro} {value}\n" for macro, value in macros.items())
+    return BoundKernel(device, defined + template("order") + template(file), name)
+
+
+def _sort_kernel(device: OpenCLDevice, call: ExecutionCall, name: str, digit_bits: int) -> BoundKernel:
+    return _ordering_kernel(
+        device,
+        "sort",
+        name,
+        call.inputs[0].dtype,
+        call.params["descending"],
+        ORDER=int(call.operation.name == "row_order"),
+        RESULT=bits_type(call.output.dtype),
+        PLACE=scalar_type(_place_dtype(call)),
+        DIGIT_BITS=digit_bits,
+    )
+
+
+def _place_dtype(call: ExecutionCall) -> DType:
+    return nk.uint32 if call.output.size < 2**32 else nk.uint64
+
+
+def _digits(device: OpenCLDevice, call: ExecutionCall) -> tuple[int, int]:
+    """The bits that one pass sorts by, and the elements in a chunk. A chunk's counts are private memory."""
+    if device.has_gpu_schedule:
+        return 4, 64
+    x = call.inputs[0]
+    return (11 if x.shape[-1] >= 1 << 15 and x.dtype.itemsize > 2 else 8), 1 << 16
+
+
+def _rank(device: OpenCLDevice, call: ExecutionCall) -> Run:
+    spec, contiguous = call.output.spec, staged(nk.contiguous, [call.inputs[0].spec])
+    kernel = _sort_kernel(device, call, "rank", _digits(device, call)[0])
+    kernel.bind_flat([spec.shape[-1], spec.size], spec.size, cost=spec.shape[-1] // 16 + 1)
+
+    def run(x: Memory) -> Memory:
+        result = device.allocate(spec)
+        kernel([contiguous(x), result])
+        return result
+
+    return run
+
+
+def _radix(device: OpenCLDevice, call: ExecutionCall) -> Run:
+    x, gives_order = call.inputs[0], call.operation.name == "row_order"
+    (digit_bits, chunk), length, spec = _digits(device, call), x.shape[-1], call.output.spec
+    chunks = -(-length // chunk)
+    count = x.size // length * chunks
+    count_digits, move_digits = (
+        _sort_kernel(device, call, name, digit_bits).bind_flat(
+            [length, chunk, chunks, count], count, min(chunk, length)
+        )
+        for name in ("count_digits", "move_digits")
+    )
+    values_spec = spec_of(x.shape, x.dtype, device)
+    counts_spec = spec_of((count << digit_bits,), _place_dtype(call), device)
+    contiguous, summed = staged(nk.contiguous, [x.spec]), staged(lambda n: n.running_sum(0), [counts_spec])
+    passes = np.arange(-(-(1 if x.dtype == nk.bool else 8 * x.dtype.itemsize) // digit_bits), dtype=np.int64)
+
+    def run(x: Memory) -> Memory:
+        values = origins = contiguous(x)  # The first pass reads no origins.
+        counts = device.allocate(counts_spec)
+        for number in passes:
+            count_digits([values, counts], [number])
+            moved = device.allocate(values_spec)
+            moved_origins = device.allocate(spec) if gives_order else moved
+            move_digits([values, origins, summed(counts), moved, moved_origins], [number])
+            values, origins = moved, moved_origins
+        return origins if gives_order else values
+
+    return run
+
+
+def _search(device: OpenCLDevice, call: ExecutionCall) -> Run:
+    spec, is_right = call.output.spec, call.params["side"] == "right"
+    kernel = _ordering_kernel(device, "search", "search", call.inputs[0].dtype, False, RIGHT=int(is_right))
+    kernel.bind_flat([call.inputs[0].size, spec.size], spec.size, cost=8)
+    first, second = (staged(nk.contiguous, [each.spec]) for each in call.inputs)
+
+    def run(ordered: Memory, values: Memory) -> Memory:
+        result = device.allocate(spec)
+        kernel([first(ordered), second(values), result])
+        return result
+
+    return run
+
+
+def _suits_radix(call: ExecutionCall) -> float | str:
+    return "complex numbers are sorted part by part" if call.inputs[0].dtype.kind == "c" else 0.6
+
+
+def _suits_ranking(call: ExecutionCall) -> float | str:
+    x = call.inputs[0]
+    applies = x.dtype.kind != "c" and x.shape[-1] <= _LONGEST_RANKED
+    return 0.7 if applies else f"it is for real rows of up to {_LONGEST_RANKED} elements"
+
+
+ALGORITHMS = [
+    ("insertion_points", kernel_algorithm("binary search", _search)),
+    *(
+        (operation, kernel_algorithm(name, prepare, suitability=suitability))
+        for operation in ("row_order", "sorted_rows")
+        for name, prepare, suitability in (("radix", _radix, _suits_radix), ("rank", _rank, _suits_ranking))
+    ),
+]

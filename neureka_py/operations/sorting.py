@@ -1,0 +1,122 @@
+"""Sorting and searching. NaN counts as the largest value, and the two zeros as equal."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+from neureka_py import dtypes
+from neureka_py.dispatch.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
+from neureka_py.dispatch.calls import as_device_tensor
+from neureka_py.dispatch.implementations import Expansion
+from neureka_py.dispatch.operation import Result, common_dtype
+from neureka_py.errors import ArgumentError, DTypeError, ShapeError
+from neureka_py.operations.comparison import where
+from neureka_py.operations.creation import iota
+from neureka_py.operations.declare import Operand, composite, primitive
+from neureka_py.operations.joining import concat
+from neureka_py.tensors.shapes import as_axis, integers
+from neureka_py.tensors.tensor import Tensor
+
+_SMALLEST_GROUP = 8  # Below this, setting groups aside saves topk less than it costs.
+
+
+def _part_by_part(call: ExecutionCall) -> Tensor:
+    # As in numpy: by the real part and then the imaginary one, with all that hold a NaN at the end.
+    z, descending = call.inputs[0], call.params["descending"]
+    order = row_order(z.imag(), descending=descending)
+    for key in (z.real(), z.isnan()):
+        order = order.take_along_axis(row_order(key.take_along_axis(order), descending=descending))
+    return order
+
+
+@primitive(
+    "row_order(a), row_order(z, descending=True)",
+    algorithms=[
+        Algorithm(
+            "part by part",
+            suitability=lambda call: 0.6 if call.inputs[0].dtype.kind == "c" else "it is for complex numbers",
+            implementations={ANY_DEVICE: Expansion(_part_by_part)},
+        )
+    ],
+)
+def row_order(x: Tensor, /, *, descending: bool = False, stable: bool = True) -> Result:
+    """The primitive behind argsort: it works along the last axis."""
+    as_axis(-1, x.ndim)
+    return Result(x.shape, dtypes.int64)
+
+
+@composite("sorted_rows(a)")
+def sorted_rows(x: Tensor, /, *, descending: bool = False, stable: bool = True) -> Tensor:
+    """The step behind sort, along the last axis. Backends move the values without working out positions."""
+    return x.take_along_axis(row_order(x, descending=descending))
+
+
+@composite("argsort(k, axis=0, descending=True)")
+def argsort(x: Tensor, /, axis: int = -1, *, descending: bool = False, stable: bool = True) -> Tensor:
+    """The positions that put x in order along `axis`. Equal elements keep their order if `stable`."""
+    return row_order(x.swapaxes(axis, -1), descending=descending, stable=stable).swapaxes(axis, -1)
+
+
+@composite("sort(cube, axis=1), sort(a, descending=True)")
+def sort(x: Tensor, /, axis: int = -1, *, descending: bool = False, stable: bool = True) -> Tensor:
+    """x in order along `axis`. NaN counts as the largest value."""
+    return sorted_rows(x.swapaxes(axis, -1), descending=descending, stable=stable).swapaxes(axis, -1)
+
+
+class TopK(NamedTuple):
+    values: Tensor
+    indices: Tensor
+
+
+def _best_of_each(groups: Tensor, largest: bool) -> Tensor:
+    if largest or groups.dtype.kind != "f":
+        return groups.max(-1) if largest else groups.min(-1)
+    is_nan = groups.isnan()
+    return where(is_nan.all(-1), math.nan, where(is_nan, math.inf, groups).min(-1))
+
+
+def _top_positions(rows: Tensor, k: int, largest: bool) -> Tensor:
+    *batch, length = rows.shape
+    size = math.isqrt(length // k) if k else 0
+    if size < _SMALLEST_GROUP or rows.dtype.kind not in "biuf":
+        return row_order(rows, descending=largest)[..., :k]
+    # The best k lie in the k groups with the best leaders, or in the tail that fills no group.
+    count, tail = divmod(length, size)
+    leaders = _best_of_each(rows[..., : count * size].reshape(*batch, count, size), largest)
+    starts = sorted_rows(_top_positions(leaders, k, largest)) * size
+    candidates = (starts[..., None] + iota(size)).flatten(-2)
+    if tail:
+        candidates = concat([candidates, (iota(tail) + count * size).broadcast_to((*batch, tail))], -1)
+    return candidates.take_along_axis(_top_positions(rows.take_along_axis(candidates), k, largest))
+
+
+@composite("topk(a, 2)")
+def topk(x: Tensor, /, k: int, axis: int = -1, largest: bool = True, sorted: bool = True) -> TopK:
+    """The k largest or smallest along `axis`, best first, with their positions. On a tie the first wins."""
+    rows, (k,) = x.swapaxes(axis, -1), integers((k,))
+    if not 0 <= k <= rows.shape[-1]:
+        raise ShapeError(f"k={k} elements cannot be taken from axis {axis} of shape {x.shape}")
+    indices = _top_positions(rows.detach(), k, largest)
+    return TopK(rows.take_along_axis(indices).swapaxes(axis, -1), indices.swapaxes(axis, -1))
+
+
+@primitive("insertion_points(sort(v), a)")
+def insertion_points(x1: Tensor, x2: Tensor, /, *, side: str = "left") -> Result:
+    """The primitive behind searchsorted: a sorted vector, and values of the same dtype."""
+    if side not in ("left", "right"):
+        raise ArgumentError(f"side is 'left' or 'right', not {side!r}")
+    if x1.ndim != 1:
+        raise ShapeError(f"it searches a vector, not shape {x1.shape}")
+    if x1.dtype != x2.dtype or x1.dtype.kind == "c":
+        raise DTypeError(f"it takes real values of one dtype, not {x1.dtype} and {x2.dtype}")
+    return Result(x2.shape, dtypes.int64)
+
+
+@composite("searchsorted(v, a, side='right', sorter=argsort(v))")
+def searchsorted(x1: Tensor, x2: Operand, /, side: str = "left", sorter: Tensor | None = None) -> Tensor:
+    """Where each of x2 belongs in the ascending vector x1: before its equals, or on the "right" after them."""
+    if sorter is not None and sorter.shape != x1.shape:
+        raise ShapeError(f"a sorter of shape {sorter.shape} does not go with shape {x1.shape}")
+    dtype, ordered = common_dtype(x1, x2), as_device_tensor(x1) if sorter is None else x1[sorter]
+    return insertion_points(ordered.astype(dtype, copy=False), x2.astype(dtype, copy=False), side=side)
