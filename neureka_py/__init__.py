@@ -5,6 +5,7 @@ Every registered operation is a function here too: `nk.tanh`, `nk.matmul`, and w
 
 from __future__ import annotations
 
+import importlib
 from typing import Any
 
 # The class must exist before the engine that its methods call.
@@ -12,6 +13,7 @@ from neureka_py.tensors.tensor import Tensor
 
 # isort: split
 from neureka_py import errors, operations
+from neureka_py.array_api import *  # noqa: F403
 from neureka_py.autograd.gradcheck import gradcheck
 from neureka_py.autograd.transforms import grad, jvp, value_and_grad, vjp
 from neureka_py.compiler.explain import explain
@@ -53,7 +55,9 @@ from neureka_py.errors import (
     UnknownNameError,
     WriteError,
 )
+from neureka_py.io import *  # noqa: F403
 from neureka_py.language.function import Function, define, evaluate
+from neureka_py.operations.random import get_rng_state, manual_seed, set_rng_state
 from neureka_py.runtime.device import Device
 from neureka_py.runtime.discovery import device, devices, empty_cache, synchronize
 from neureka_py.tensors.conversion import asarray, tensor
@@ -65,6 +69,8 @@ globals().update({name: registry[name] for name in registry.names() if name not 
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("nn", "optim"):  # Loaded on first use, to keep the import short.
+        return importlib.import_module(f"{__name__}.{name}")
     if name in registry.names():
         return registry[name]
     raise AttributeError(f"module 'neureka_py' has no attribute '{name}'{errors.suggest(name, globals())}")

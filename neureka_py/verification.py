@@ -15,6 +15,7 @@ from neureka_py.dispatch.operation import Operation
 from neureka_py.dtypes import DType
 from neureka_py.errors import ArgumentError
 from neureka_py.language.function import Function
+from neureka_py.operations.random import get_rng_state, manual_seed, set_rng_state
 from neureka_py.runtime import discovery
 from neureka_py.runtime.device import HostArray
 from neureka_py.tensors import conversion, trees
@@ -77,8 +78,16 @@ def _example(operation: Operation) -> Function:
 
 
 def _call(function: Function) -> Callable[..., Any]:
-    # The unused positional input keeps an example without inputs from being taken for scalar arithmetic.
-    return lambda *inputs: function(conversion.tensor(0), **dict(zip(function.names, inputs, strict=True)))
+    def call(*inputs: Tensor) -> Any:
+        state = get_rng_state()
+        manual_seed(0)
+        try:
+            # The unused positional input keeps an example without inputs from being taken for scalar arithmetic.
+            return function(conversion.tensor(0), **dict(zip(function.names, inputs, strict=True)))
+        finally:
+            set_rng_state(state)
+
+    return call
 
 
 def _inputs(function: Function, device: discovery.DeviceLike, dtype: DType) -> list[Tensor]:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 Edge: TypeAlias = tuple["Record | Leaf", int]
 
 _serials = itertools.count()
+next_serial = _serials.__next__
 
 
 class Leaf:
@@ -176,6 +177,8 @@ def pull_back(
             arrived[entry] = waiting[0]
             sent = [(entry.edges[0], waiting[0])]
             continue
+        if mode.trace is not None:
+            mode.trace.passes(entry, frees=not retain)
         shares = entry.linearization.pull_back(entry.values(mode.grad), waiting, mode)
         sent = [(entry.edges[position], share) for position, share in shares]
         if entry.saved and not retain:

@@ -26,6 +26,7 @@ class Role(enum.IntEnum):
     CONSTANT = enum.auto()  # A Python number, held in `value`.
     CAPTURED = enum.auto()  # A tensor that a definition closed over, held in `value`.
     HOST = enum.auto()  # Arithmetic on Python numbers alone.
+    LIVE = enum.auto()  # A number that the Python function in `value` gives anew on every run.
     MAP = enum.auto()
     REDUCE = enum.auto()
     VIEW = enum.auto()  # Starts `value` elements into its input.
@@ -129,10 +130,12 @@ class Graph:
     writes: tuple[tuple[int, Node], ...] = ()
     """The position of each input that is overwritten, with its final value."""
     choices: tuple[Choice, ...] = ()
+    effects: tuple[Node, ...] = ()
+    """The live numbers, which are drawn in order whether or not anything uses them."""
 
     @property
     def ends(self) -> tuple[Node, ...]:
-        return (*self.outputs, *(value for _, value in self.writes))
+        return (*self.outputs, *(value for _, value in self.writes), *self.effects)
 
     @cached_property
     def nodes(self) -> list[Node]:
@@ -149,4 +152,5 @@ class Graph:
         for node in self.nodes:
             new[node] = rebuild(node, [new[each] for each in node.inputs])
         writes = tuple((position, new[value]) for position, value in self.writes)
-        return Graph(tuple(inputs), tuple(new[each] for each in self.outputs), writes, self.choices)
+        outputs, effects = (tuple(new[each] for each in nodes) for nodes in (self.outputs, self.effects))
+        return Graph(tuple(inputs), outputs, writes, self.choices, effects)

@@ -24,7 +24,7 @@ def assign_memory(graph: Graph, promised: Sequence[Spec], aliases: Collection[in
         node if position in aliases else _fresh(node, spec, claimed)
         for position, (node, spec) in enumerate(zip(graph.outputs, promised, strict=True))
     ]
-    return Graph(graph.inputs, (*outputs, *_stores(graph, outputs)), (), graph.choices)
+    return Graph(graph.inputs, (*outputs, *_stores(graph, outputs)), (), graph.choices, graph.effects)
 
 
 def _fresh(node: Node, promised: Spec, claimed: set[Node]) -> Node:

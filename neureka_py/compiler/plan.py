@@ -65,6 +65,8 @@ def _step(group: Group, crossing: Collection[Node]) -> Step:
     run: Callable[..., Any]
     if node.role is Role.HOST:
         run = partial(_in_scope, current_mode().scope, host.evaluate_node, node)
+    elif node.role is Role.LIVE:
+        run = node.value
     elif node.role is Role.CAPTURED:
         run = partial(getattr, node.value, "_data")
     elif node.role is Role.FILLED:

@@ -114,9 +114,10 @@ class _Simplifier:
     def _shared(self, node: Node) -> Node:
         """An earlier node that computes the same, if there is one. A plain function may not be pure."""
         choice = node.choice
-        if choice is not None and callable(choice.implementation):
+        if node.role is Role.LIVE or (choice is not None and callable(choice.implementation)):
             return node
         step = (choice.algorithm, choice.pattern) if choice else None
+        # By its text, a constant 0.0 differs from -0.0, and NaN equals NaN.
         value = (
             repr(node.value)
             if node.role is Role.CONSTANT

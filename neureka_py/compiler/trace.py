@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
 
 from neureka_py.compiler.graph import Choice, Graph, Node, Role, constant
 from neureka_py.dispatch.mode import current_mode, enable_grad
+from neureka_py.dtypes import Number
 from neureka_py.errors import AutogradError, WriteError
 from neureka_py.tensors import writes
-from neureka_py.tensors.spec import Spec
+from neureka_py.tensors.spec import NUMBER_SPECS, Spec
 from neureka_py.tensors.storage import Storage, steps_between
 from neureka_py.tensors.tensor import Tensor, wrap
+
+if TYPE_CHECKING:
+    from neureka_py.autograd.tape import Record
 
 
 def symbolic(node: Node) -> Tensor:
@@ -24,12 +29,26 @@ def active_trace() -> Trace:
     return trace
 
 
+def live(draw: Callable[[], Sequence[Number]], kinds: Sequence[type]) -> Sequence[Any]:
+    """The numbers that `draw` gives: now, or if this is being traced, on every run of the trace."""
+    trace = current_mode().trace
+    if trace is None:
+        return draw()
+    drawn = Node(Role.LIVE, NUMBER_SPECS[float], value=draw)
+    trace.effects.append(drawn)
+    return [
+        symbolic(Node(Role.LIVE, NUMBER_SPECS[kind], (drawn,), value=itemgetter(k)))
+        for k, kind in enumerate(kinds)
+    ]
+
+
 class Trace:
     """Writes are recorded as new values of the written storage, so the nodes themselves stay pure."""
 
     def __init__(self) -> None:
         self.arguments: list[Tensor] = []
         self.choices: dict[Choice, None] = {}
+        self.effects: list[Node] = []
         self.written: dict[Storage, Node] = {}
         self.gradients: dict[Tensor, Tensor | None] = {}
 
@@ -49,7 +68,7 @@ class Trace:
 
     def write(self, target: Tensor, value: Tensor) -> None:
         storage = target._shared_storage()
-        new = self.read(value) if current_mode().grad else _detached(self.read(value))
+        new = self.read(value) if current_mode().grad else detached(self.read(value))
         with enable_grad():
             root = symbolic(self.written.get(storage) or self._before_writes(storage))
             updated = writes.put_back(root, steps_between(None, target._steps), symbolic(new))
@@ -61,8 +80,9 @@ class Trace:
     def inline(self, graph: Graph, operands: Sequence[Any]) -> Sequence[Node]:
         """Record a copy of `graph`, and return its outputs."""
         self.choices.update(dict.fromkeys(graph.choices))
-        outputs = graph.rewritten([self.read(operand) for operand in operands]).outputs
-        return outputs if current_mode().grad else [_detached(node) for node in outputs]
+        copy = graph.rewritten([self.read(operand) for operand in operands])
+        self.effects += copy.effects
+        return copy.outputs if current_mode().grad else [detached(node) for node in copy.outputs]
 
     def graph(self, outputs: Sequence[Any]) -> Graph:
         nodes = tuple(map(self.read, outputs))
@@ -71,9 +91,11 @@ class Trace:
             for position, argument in enumerate(self.arguments)
             if argument._storage in self.written
         )
-        return Graph(
-            tuple(argument._data for argument in self.arguments), nodes, written, tuple(self.choices)
-        )
+        inputs = tuple(argument._data for argument in self.arguments)
+        return Graph(inputs, nodes, written, tuple(self.choices), tuple(self.effects))
+
+    def passes(self, record: Record, frees: bool) -> None:
+        """Called as backward goes through a record of the tape."""
 
     def _capture(self, tensor: Tensor) -> Node:
         """The node for a real tensor that the traced code did not get as an argument."""
@@ -91,8 +113,8 @@ class Trace:
             return root
         with enable_grad():
             node = self.read(writes.retrace(symbolic(root), steps_between(None, tensor._steps)))
-        return node if tensor._base is not None or tensor._edge is not None else _detached(node)
+        return node if tensor._base is not None or tensor._edge is not None else detached(node)
 
 
-def _detached(node: Node) -> Node:
+def detached(node: Node) -> Node:
     return Node(Role.DETACH, node.spec, (node,)) if node.spec.device is not None else node

@@ -70,6 +70,8 @@ class Parameters:
         self.sequences = {each.name for each in annotated if "Sequence" in str(each.annotation)}
         if self.variadic in self.operands:
             self.sequences.add(self.variadic)
+        # `repeats: int | Tensor` is a setting when it is an integer, since then it decides a shape.
+        self._integer_settings = {each.name for each in annotated if str(each.annotation).startswith("int |")}
         self.positional = tuple(each.name for each in parameters if each.kind < each.VAR_POSITIONAL)
         self._defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
         names = self.signature.parameters
@@ -100,7 +102,9 @@ class Parameters:
             value = given.pop(name) if name in given else self._defaults.get(name)
             if value is None:
                 continue
-            if name in self.sequences and isinstance(value, tuple | list):
+            if name in self._integer_settings and isinstance(value, int | np.integer):
+                pattern.append((name, int(value)))
+            elif name in self.sequences and isinstance(value, tuple | list):
                 operands.extend(value)
                 pattern.append((name, (OPERAND, len(value))))
             else:
@@ -117,7 +121,7 @@ class Parameters:
         for name, frozen in pattern:
             if name not in self.signature.parameters:
                 raise ArgumentError(f"it has no parameter '{name}'; it takes {self}")
-            if name not in self.operands:
+            if name not in self.operands or isinstance(frozen, int):
                 params[name] = thaw(frozen)
             elif frozen == OPERAND:
                 params[name] = next(remaining)

@@ -1,0 +1,197 @@
+"""Random numbers from SplitMix64, a counter-based generator.
+
+Element k of a draw is a hash of a counter plus k, written in ordinary integer operations. So it runs on the
+device, fuses with what uses it, and gives the same stream everywhere.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+import secrets
+import threading
+from typing import Any
+
+from neureka_py import dtypes
+from neureka_py.compiler.trace import live
+from neureka_py.dtypes import DType
+from neureka_py.errors import ArgumentError, DTypeError
+from neureka_py.operations.creation import ShapeLike, iota, shape_of
+from neureka_py.operations.declare import Operand, composite
+from neureka_py.runtime.discovery import DeviceLike
+from neureka_py.tensors import conversion
+from neureka_py.tensors.shapes import as_shape
+from neureka_py.tensors.spec import Shape
+from neureka_py.tensors.tensor import Tensor
+
+_GAMMA = 0x9E3779B97F4A7C15
+_ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
+_PERIOD = 1 << 64
+
+
+class _Stream:
+    """The process's position in the generator's one cycle."""
+
+    def __init__(self) -> None:
+        self.counter = secrets.randbits(64)
+        self._lock = threading.Lock()
+
+    def take(self, count: int) -> tuple[int]:
+        with self._lock:
+            start, self.counter = self.counter, (self.counter + count * _GAMMA) % _PERIOD
+        return (start,)
+
+
+_stream = _Stream()
+
+
+def manual_seed(seed: int) -> None:
+    """Start the stream of random numbers anew. It is the same on every device, to rounding."""
+    _on_stream(_counter_for(seed))
+
+
+def get_rng_state() -> Tensor:
+    return conversion.tensor([_stream.counter], dtypes.uint64, "cpu")
+
+
+def set_rng_state(state: Tensor) -> None:
+    if not isinstance(state, Tensor) or (state.shape, state.dtype) != ((1,), dtypes.uint64):
+        raise ArgumentError("set_rng_state takes what get_rng_state gave: one uint64")
+    _on_stream(state.item())
+
+
+def _on_stream(counter: int) -> None:
+    def move() -> tuple[()]:
+        _stream.counter = counter
+        return ()
+
+    live(move, ())
+
+
+def _counter_for(seed: int) -> int:
+    # Hashed, so that the streams of neighbouring seeds lie far apart.
+    bits = (operator.index(seed) + _GAMMA) % _PERIOD
+    for shift, factor in _ROUNDS:
+        bits = (bits ^ bits >> shift) * factor % _PERIOD
+    return bits ^ bits >> 31
+
+
+def _bits(shape: Shape, seed: int | None = None) -> Tensor:
+    """64 random bits for each element. A seed gives a stream of its own, and leaves the process's alone."""
+    count = math.prod(shape)
+    (start,) = live(lambda: _stream.take(count), [int]) if seed is None else [_counter_for(seed)]
+    # Rows and columns are counted apart, so that no count as large as the tensor is stored.
+    columns = shape[-1] if shape and count else 1
+    rows = (
+        iota(count // columns).astype(dtypes.uint64).reshape((*shape[:-1], 1) if count and shape else shape)
+    )
+    within = iota(columns).astype(dtypes.uint64).reshape(shape[-1:] if count else ())
+    bits = (rows * (columns * _GAMMA % _PERIOD) + start) + (within + 1) * _GAMMA
+    for shift, factor in _ROUNDS:
+        bits = (bits ^ (bits >> shift)) * factor
+    return bits ^ (bits >> 31)
+
+
+def _fraction(bits: Tensor, dtype: DType, skipped: int = 0) -> Tensor:
+    """A float in [0, 1) from as many leading bits as `dtype` can hold, after the `skipped` ones."""
+    digits = {2: 11, 4: 24, 8: 53}[dtype.itemsize]
+    whole = ((bits << skipped) if skipped else bits) >> (64 - digits)
+    return whole.astype(dtypes.int64 if digits > 31 else dtypes.int32).astype(dtype) * 2.0**-digits
+
+
+def _float_dtype(dtype: Any) -> DType:
+    found = dtypes.as_dtype(dtypes.float32 if dtype is None else dtype)
+    if found.kind != "f":
+        raise DTypeError(f"it makes floats, not {found}; for integers use randint")
+    return found
+
+
+@composite("rand(2, 3)")
+def rand(
+    *lengths: Any,
+    shape: ShapeLike | None = None,
+    dtype: Any = None,
+    device: DeviceLike = None,
+    seed: int | None = None,
+) -> Tensor:
+    """Uniform on [0, 1)."""
+    return _fraction(_bits(shape_of(lengths, shape), seed), _float_dtype(dtype))
+
+
+@composite("randn(2, 3)")
+def randn(
+    *lengths: Any,
+    shape: ShapeLike | None = None,
+    dtype: Any = None,
+    device: DeviceLike = None,
+    seed: int | None = None,
+) -> Tensor:
+    """Standard normal, by the Box-Muller transform."""
+    dtype, bits = _float_dtype(dtype), _bits(shape_of(lengths, shape), seed)
+    wide = dtypes.promote([dtype, dtypes.float32])
+    # Half the bits give the radius, counted from the small end so that the tails reach 6.7 sigma.
+    tail = ((bits >> 32).astype(dtypes.uint32).astype(wide) + 0.5) * 2.0**-32
+    angle = _fraction(bits, wide, skipped=32) * (2 * math.pi)
+    return ((-2 * tail.log()).sqrt() * angle.cos()).astype(dtype, copy=False)
+
+
+@composite("randint(-3, 9, (2, 3))")
+def randint(
+    low: int,
+    high: Any = None,
+    size: ShapeLike | None = None,
+    *,
+    dtype: Any = dtypes.int64,
+    device: DeviceLike = None,
+) -> Tensor:
+    """Uniform integers from `low`, by default 0, up to `high`, which is left out."""
+    if high is None or isinstance(high, tuple):
+        low, high, size = 0, low, high if size is None else size
+    if not 0 < high - low <= 1 << 63:
+        raise ArgumentError(f"there must be 1 to 2**63 integers from {low} up to {high}")
+    for end in (low, high - 1):
+        dtypes.convert_number(end, dtypes.as_dtype(dtype))
+    return (_bits(as_shape(size or ())) % (high - low) + low % _PERIOD).astype(dtypes.int64).astype(dtype)
+
+
+@composite("randperm(7)")
+def randperm(n: int, *, dtype: Any = dtypes.int64, device: DeviceLike = None) -> Tensor:
+    """The integers below n, in random order."""
+    return _bits(as_shape(n)).argsort().astype(dtype, copy=False)
+
+
+@composite("rand_like(a)")
+def rand_like(x: Tensor, /, *, dtype: Any = None, seed: int | None = None) -> Tensor:
+    """Uniform on [0, 1), with the shape of x."""
+    return rand(x.shape, dtype=dtypes.floating(x.dtype) if dtype is None else dtype, seed=seed)
+
+
+@composite("randn_like(a)", aliases=["random"])
+def randn_like(x: Tensor, /, *, dtype: Any = None, seed: int | None = None) -> Tensor:
+    """Standard normal, with the shape of x."""
+    return randn(x.shape, dtype=dtypes.floating(x.dtype) if dtype is None else dtype, seed=seed)
+
+
+@composite("bernoulli(abs(u))")
+def bernoulli(p: Tensor, /) -> Tensor:
+    """1 with probability p, else 0."""
+    dtype = dtypes.float32 if p.is_number else dtypes.floating(p.dtype)
+    return (rand(p.shape, dtype=dtypes.promote([dtype, dtypes.float32])) < p).astype(dtype)
+
+
+@composite("uniform_(clone(a), -1, 2)", name="uniform_")
+def uniform_(x: Tensor, /, low: Operand = 0.0, high: Operand = 1.0) -> Tensor:
+    """Overwrite x with values that are uniform from `low` to `high`."""
+    return x.assign(rand_like(x, dtype=x.dtype) * (high - low) + low)
+
+
+@composite("normal_(clone(a), v, 2)", name="normal_")
+def normal_(x: Tensor, /, mean: Operand = 0.0, std: Operand = 1.0) -> Tensor:
+    """Overwrite x with normal values."""
+    return x.assign(randn_like(x, dtype=x.dtype) * std + mean)
+
+
+@composite("bernoulli_(clone(a), 0.3)", name="bernoulli_")
+def bernoulli_(x: Tensor, /, p: Operand = 0.5) -> Tensor:
+    """Overwrite x with 1 with probability p, else 0."""
+    return x.assign(rand(x.shape) < p)
