@@ -56,6 +56,7 @@ from neureka_py.errors import (
     WriteError,
 )
 from neureka_py.io import *  # noqa: F403
+from neureka_py.jit.compiled import compile
 from neureka_py.language.function import Function, define, evaluate
 from neureka_py.operations.random import get_rng_state, manual_seed, set_rng_state
 from neureka_py.runtime.device import Device

@@ -86,6 +86,14 @@ def edges_of(operands: Iterable[Any]) -> list[Edge | None] | None:
     return edges if any(edges) else None
 
 
+def rerouted(tensor: Tensor, edge: Edge | None) -> Tensor:
+    """The same tensor, at another place on the tape."""
+    alias, trace = tensor._alias(edge), current_mode().trace
+    if trace is not None:
+        alias._data = trace.read(tensor)
+    return alias
+
+
 def record(
     linearization: Linearization,
     operands: Sequence[Any],

@@ -79,7 +79,9 @@ class _Recording:
             raise DTypeError(f"gradients are for real floats, and an argument is {wrong[0]}")
         self._is_inside = is_grad_enabled()
         self._leaves = [tape.Leaf(None, tape.edge_of(each) if self._is_inside else None) for each in tensors]
-        self._inputs = [each._alias((leaf, 0)) for each, leaf in zip(tensors, self._leaves, strict=True)]
+        self._inputs = [
+            tape.rerouted(each, (leaf, 0)) for each, leaf in zip(tensors, self._leaves, strict=True)
+        ]
         with enable_grad():
             returned = fn(*trees.unflatten(self._structure, self._inputs))
             results, self._result_structure = trees.flatten(returned)
@@ -90,7 +92,7 @@ class _Recording:
         self._is_inside = self._is_inside and reaches_further
 
     def value(self) -> Any:
-        outputs = self._outputs if self._is_inside else [each._alias(None) for each in self._outputs]
+        outputs = self._outputs if self._is_inside else [tape.rerouted(each, None) for each in self._outputs]
         return trees.unflatten(self._result_structure, outputs)
 
     def pull_back(self, error: Any, retain: bool) -> tuple[Any, ...]:

@@ -49,6 +49,7 @@ class Trace:
         self.arguments: list[Tensor] = []
         self.choices: dict[Choice, None] = {}
         self.effects: list[Node] = []
+        self.final_checks: list[Callable[[], None]] = []
         self.written: dict[Storage, Node] = {}
         self.gradients: dict[Tensor, Tensor | None] = {}
 

@@ -24,6 +24,8 @@ class Scope:
 
     def __init__(self, parent: Scope | None) -> None:
         self.cache: dict[Hashable, Any] = {}
+        self.generation = object()
+        """Stands for the present state of the registry, in caches that are kept elsewhere."""
         self._parent = parent
         self._operations: dict[str, Operation] = {}
         self._algorithms: dict[str, dict[str, Algorithm]] = {}
@@ -70,7 +72,7 @@ class Scope:
 
     def forget(self) -> None:
         with _changing:
-            self.cache = {}
+            self.cache, self.generation = {}, object()
             for child in self._children:
                 child.forget()
 

@@ -119,14 +119,20 @@ def _checked(text: str) -> Expression:
     for statement in tree.children:
         if isinstance(statement, syntax.Step):
             steps.add(statement.name)
-        elif isinstance(statement, syntax.Write) and not _is_input(statement.children[0], steps):
+        elif isinstance(statement, syntax.Write) and not _is_input(written_input(statement), steps):
             raise mistake("'<-' writes to an input, or to a slice or permutation of one", statement)
     return expression
 
 
-def _is_input(target: Tree, steps: set[str]) -> bool:
+def written_input(write: Tree) -> Tree:
+    """What a write's target is a view of."""
+    target = write.children[0]
     while isinstance(target, syntax.Subscript | syntax.Transposed | syntax.Permutation):
         target = target.children[0]
+    return target
+
+
+def _is_input(target: Tree, steps: set[str]) -> bool:
     if isinstance(target, Name):
         return target.name not in steps and target.name not in CONSTANTS
     return isinstance(target, Input)

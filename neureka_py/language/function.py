@@ -16,7 +16,7 @@ from neureka_py.dispatch.operation import Operation, common_dtype
 from neureka_py.dispatch.registry import registry
 from neureka_py.errors import ArgumentError, AutogradError, ExpressionError, RegistryError, suggest
 from neureka_py.language import derivatives, meaning
-from neureka_py.language.expression import CONSTANTS, Expression, expression_of
+from neureka_py.language.expression import CONSTANTS, Expression, expression_of, written_input
 from neureka_py.runtime import discovery
 from neureka_py.tensors import conversion
 from neureka_py.tensors.tensor import Tensor
@@ -64,6 +64,13 @@ class Function:
     def names(self) -> tuple[str, ...]:
         """The keyword inputs that it needs."""
         return self._expression.names
+
+    @property
+    def written(self) -> tuple[str, ...]:
+        """The keyword inputs that it overwrites with `<-`."""
+        writes = [each for each in self._expression.tree.children if isinstance(each, syntax.Write)]
+        targets = [written_input(each) for each in writes]
+        return tuple(dict.fromkeys(each.name for each in targets if isinstance(each, syntax.Name)))
 
     def operands(self, inputs: Sequence[Any], named: Mapping[str, Any]) -> list[Any]:
         """The positional inputs, then the named ones, then the gradients that the expression reads."""

@@ -1,0 +1,61 @@
+"""The trace of a Python function. Every real tensor that it touches becomes an input."""
+
+from __future__ import annotations
+
+from neureka_py.autograd import tape
+from neureka_py.compiler.graph import Node, Role
+from neureka_py.compiler.trace import Trace, symbolic
+from neureka_py.errors import TraceError
+from neureka_py.tensors.storage import Storage
+from neureka_py.tensors.tensor import Tensor, wrap
+
+
+class Capture(Trace):
+    def __init__(self) -> None:
+        super().__init__()
+        self.captured: list[Tensor] = []
+        """The real tensor behind each of `arguments`."""
+        self.read_gradients: dict[Tensor, Tensor | None] = {}
+        """What `.grad` held, for each tensor whose `.grad` was read before it was set."""
+        self.spent: set[tape.Record] = set()
+        self._inputs: dict[Tensor, Node] = {}
+        self._first_serial = tape.next_serial()
+
+    def gradient(self, tensor: Tensor) -> Tensor | None:
+        if tensor not in self.gradients and not isinstance(tensor._data, Node):
+            self.read_gradients[tensor] = tensor._grad
+        return super().gradient(tensor)
+
+    def passes(self, record: tape.Record, frees: bool) -> None:
+        if record.serial < self._first_serial:
+            raise TraceError(
+                "backward inside a compiled function reached a computation from outside it; "
+                "detach that tensor, or move its computation inside"
+            )
+        if frees:
+            self.spent.add(record)
+
+    def write(self, target: Tensor, value: Tensor) -> None:
+        self.read(target if target._base is None else target._base)
+        super().write(target, value)
+
+    def _capture(self, tensor: Tensor) -> Node:
+        if tensor not in self._inputs:
+            tensor._shared_storage()
+            self._inputs[tensor] = Node(Role.INPUT, tensor._spec)
+            self.captured.append(tensor)
+            self.arguments.append(symbolic(self._inputs[tensor]))
+        return self._inputs[tensor]
+
+    def _before_writes(self, storage: Storage) -> Node:
+        if isinstance(storage.data, Node):
+            return storage.data
+        whole = next(
+            (each for each in self.captured if each._storage is storage and each._steps is None), None
+        )
+        if whole is None:
+            whole = wrap(storage.data, storage.spec)
+            whole._storage = storage
+        node = self._capture(whole)
+        self.arguments[[*self._inputs.values()].index(node)]._storage = storage
+        return node

@@ -1,0 +1,110 @@
+"""A compiled function: its recordings, and the choice among them."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Hashable
+from functools import partial, update_wrapper
+from types import MethodType
+from typing import Any
+
+import numpy as np
+
+from neureka_py.dispatch.arguments import freeze
+from neureka_py.dispatch.mode import Mode, current_mode
+from neureka_py.errors import ArgumentError
+from neureka_py.jit.recording import Recording, is_traced, signature_of
+from neureka_py.jit.surroundings import PLAIN
+from neureka_py.runtime import discovery
+from neureka_py.tensors import conversion, trees
+from neureka_py.tensors.tensor import Tensor
+
+MAX_SIGNATURES = 64
+_RECORDINGS_PER_SIGNATURE = 4  # Enough to switch between training and evaluation without tracing again.
+
+
+class Compiled:
+    """What `nk.compile` returns. `traces` counts how often the function has been traced."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        if not callable(function):
+            raise ArgumentError(f"nk.compile takes a function or a module, not {type(function).__name__}")
+        update_wrapper(self, function, updated=())
+        self._function, self.traces = function, 0
+
+        def with_own_results(*args: Any, **kwargs: Any) -> Any:
+            # A parameter that is returned as it is would be overwritten by the next call.
+            leaves, structure = trees.flatten(function(*args, **kwargs))
+            return trees.unflatten(
+                structure, [x.clone() if isinstance(x, Tensor) and not is_traced(x) else x for x in leaves]
+            )
+
+        self._call = with_own_results
+        self._recordings: dict[Hashable, list[Recording]] = {}
+        self._tracing = threading.RLock()
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        mode = current_mode()
+        if mode.trace is not None:
+            return self._function(*args, **kwargs)
+        if kwargs or not all([type(each) is Tensor for each in args]):
+            leaves, structure = trees.flatten((args, kwargs))
+            device = next((each.device for each in leaves if isinstance(each, Tensor)), None)
+            leaves = [conversion.tensor(x, device=device) if isinstance(x, np.ndarray) else x for x in leaves]
+            args, kwargs = trees.unflatten(structure, leaves)
+        else:
+            leaves, structure = list(args), None
+        tensors = [each for each in leaves if isinstance(each, Tensor)]
+        key = (structure, mode.scope.generation, mode.grad, discovery.device(), *_signatures(leaves))
+        for recording in self._recordings.get(key, ()):
+            rebound = recording.rebinding(tensors)
+            if rebound is not None:
+                return (
+                    self._call(*args, **kwargs)
+                    if recording.overlaps_writes(rebound)
+                    else recording.replay(rebound, mode)
+                )
+        others = [each for each in leaves if not isinstance(each, Tensor)]
+        return self._trace(key, partial(self._call, *args, **kwargs), tensors, others, mode)
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self if instance is None else MethodType(self, instance)
+
+    def __getattr__(self, name: str) -> Any:
+        """A compiled module still has its parameters, `train` and `state_dict`."""
+        return getattr(object.__getattribute__(self, "_function"), name)
+
+    def _traced_state(self, names: set[str]) -> list[tuple[Any, list[str]]]:
+        return [(vars(self), ["_function"])]
+
+    def _trace(
+        self, key: Hashable, call: Callable[[], Any], tensors: list[Tensor], others: list[Any], mode: Mode
+    ) -> Any:
+        with self._tracing:
+            self.traces += 1
+            recording = Recording([self._function, *others], tensors)
+            result = recording.trace(call, mode)
+            if recording.is_repeatable:
+                earlier = self._recordings.pop(key, [])
+                self._recordings[key] = [recording, *earlier[: _RECORDINGS_PER_SIGNATURE - 1]]
+                if len(self._recordings) > MAX_SIGNATURES:
+                    del self._recordings[next(iter(self._recordings))]
+            return result
+
+
+def compile(function: Callable[..., Any]) -> Compiled:
+    """Trace a function of tensors, backward and optimizer step included, and replay it as fused kernels.
+
+    It is traced again whenever anything but the values of tensors changes.
+    """
+    return Compiled(function)
+
+
+def _signatures(leaves: list[Any]) -> list[Hashable]:
+    first_places: dict[int, int] = {}
+    return [
+        (*signature_of(each), first_places.setdefault(id(each), place))
+        if isinstance(each, Tensor)
+        else (type(each), freeze(each) if isinstance(each, PLAIN) else id(each))
+        for place, each in enumerate(leaves)
+    ]

@@ -1,0 +1,111 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import neureka_py as nk
+from neureka_numpy.memory import POOL
+
+LAYER_NORM = (
+    "d = a - mean(a, axis=1, keepdims=True); d / sqrt(mean(d*d, axis=1, keepdims=True) + 1e-5) * v + v"
+)
+
+
+@pytest.mark.parametrize(
+    ("text", "forward", "backward"),
+    [
+        ("sin(a) * cos(b) + exp(a * b)", 1, 1),
+        ("tanh(a + 2 * v)", 1, 1),
+        ("exp(a).T + b", 1, 2),
+        ("sum(tanh(a * b)[1:, ::2])", 1, None),
+        ("h = tanh(a); h * h, h + 1", 1, 1),
+        ("softmax(a * 2)", 1, 1),
+        (LAYER_NORM, 1, None),
+        ("sin(a) + tanh(a @ b + v)", 2, None),
+    ],
+)
+def test_how_many_kernels(text, forward, backward, device):
+    inputs = {
+        "a": nk.ones(8, 8, device=device),
+        "b": nk.ones(8, 8, device=device),
+        "v": nk.ones(8, device=device),
+    }
+    assert f"Forward kernels: {forward}\n" in nk.explain(text, **inputs)
+    if backward is not None:
+        inputs["a"].requires_grad = inputs["b"].requires_grad = True
+        assert any(f"Backward kernels: {n}\n" in nk.explain(text, **inputs) for n in range(1, backward + 1))
+
+
+@pytest.mark.parametrize(
+    "text", ["tanh(a * b) + 1", "mean(a * b)", "sum(a + b[0], axis=0)", "softmax(a)", "a @ b.T"]
+)
+def test_a_new_size_builds_no_new_kernel(text, opencl):
+    def run(*shape):
+        a, b = (nk.tensor(np.ones(shape, np.float32), device=opencl, requires_grad=True) for _ in range(2))
+        nk.evaluate(text, a=a, b=b).backward()
+
+    run(5, 7)
+    builds = opencl.builds
+    for shape in ((3, 16), (100, 33), (700, 1001)):
+        run(*shape)
+    assert opencl.builds == builds
+
+
+def test_a_float32_kernel_has_no_double(opencl):
+    assert "double" not in nk.explain("softplus(i0 * 0.5) ** 0.3 + pi", nk.ones(3, device=opencl))
+
+
+def test_a_fused_expression_needs_only_its_inputs_and_outputs():
+    a, b = (nk.ones(1 << 24).requires_grad_() for _ in range(2))
+    nk.empty_cache()
+    tracemalloc.start()
+    y = nk.evaluate("tanh(a * b) + exp(-a * a) / (1 + b * b)", a=a, b=b)
+    y.mean().backward()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert 3 * a.nbytes <= peak <= 3 * a.nbytes * 1.1
+
+
+def test_the_pool_reuses_dead_arrays_and_is_bounded(monkeypatch):
+    first = nk.ones(1 << 18)
+    address, view = first.numpy().ctypes.data, first[5:].numpy()
+    del first
+    assert nk.zeros(1 << 18).numpy().ctypes.data != address and view.all()
+    del view
+    assert nk.zeros(1 << 18).numpy().ctypes.data == address
+    monkeypatch.setattr(POOL, "max_bytes", 4 << 20)
+    for size in range(100_000, 500_000, 20_000):
+        nk.ones(size)
+    assert 0 < POOL.held_bytes <= 4 << 20
+
+
+@pytest.mark.parametrize("shape", [(3, 70_001), (1031, 517), (70_001, 3), (2, 300_007)])
+def test_large_kernels_in_every_orientation(shape, device):
+    a, b = np.random.default_rng(0).standard_normal((2, *shape), np.float32)
+    text = "softmax(a, axis=1), softmax(a, axis=0), var(a, axis=0), max(a + b, axis=0), sum(a * b[:, :1]), a * c.T, argmin(a, axis=1)"
+    found = nk.evaluate(
+        text, **{k: nk.tensor(x, device=device) for k, x in {"a": a, "b": b, "c": b.T}.items()}
+    )
+    a, b, powers = a.astype(float), b.astype(float), np.exp(a.astype(float))
+    expected = [
+        *(powers / powers.sum(k, keepdims=True) for k in (1, 0)),
+        a.var(0),
+        (a + b).max(0),
+        (a * b[:, :1]).sum(),
+        a * b,
+        a.argmin(1),
+    ]
+    for each, reference in zip(found, expected, strict=True):
+        assert_allclose(each.numpy(), reference, rtol=1e-5, atol=1e-6 * np.abs(reference).max())
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "float16", "int32", "complex64"])
+@pytest.mark.parametrize(
+    "shapes", [((70, 300), (300, 131)), ((2, 1, 7, 5), (3, 5, 65)), ((1, 9), (9, 4)), ((33,), (33,))]
+)
+def test_matrix_products(shapes, dtype, device):
+    a, b = (np.random.default_rng(0).integers(-2, 3, shape).astype(dtype) for shape in shapes)
+    for layout in "CF":
+        found = nk.tensor(a, device=device).layout(layout) @ nk.tensor(b, device=device).layout(layout)
+        assert_allclose(found.numpy(), a @ b, rtol=0, strict=True)
