@@ -11,10 +11,14 @@ import numpy as np
 from neureka_py.compiler.graph import Node
 from neureka_py.dispatch.mode import current_mode, no_grad
 from neureka_py.dtypes import DType
-from neureka_py.errors import ArgumentError, AutogradError, DeviceError, DTypeError, ShapeError, TraceError
+from neureka_py.errors import ArgumentError, AutogradError, DTypeError, ShapeError, TraceError
 from neureka_py.runtime import discovery
 from neureka_py.runtime.device import Array, Device, HostArray
+from neureka_py.tensors.fluent_methods import FluentMethods
 from neureka_py.tensors.interchange import Interchange
+from neureka_py.tensors.item_methods import ItemMethods
+from neureka_py.tensors.memory_methods import MemoryMethods
+from neureka_py.tensors.pytorch_methods import PyTorchMethods
 from neureka_py.tensors.spec import Shape, Spec, Strides
 from neureka_py.tensors.storage import Storage, ViewStep
 
@@ -58,7 +62,7 @@ def _equality(name: str) -> _Binary:
     return lambda self, other: NotImplemented if other is None else compare(self, other)
 
 
-class Tensor(Interchange):
+class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMethods):
     """An n-dimensional array on a device, which can collect gradients."""
 
     _data: Array
@@ -144,6 +148,7 @@ class Tensor(Interchange):
             raise AutogradError("this tensor was computed from one that needs a gradient; use .detach()")
         if self.dtype.kind != "f":
             raise DTypeError(f"gradients are for real floats, and this tensor is {self.dtype}")
+        self.materialize()
         self._edge, self._base = (tape.Leaf(self), 0) if wanted else None, None
 
     def requires_grad_(self, wanted: bool = True) -> Self:
@@ -227,7 +232,11 @@ class Tensor(Interchange):
         return format(self.item(), format_spec) if format_spec else str(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _rebuild, (self.numpy(), self.device, self.requires_grad)
+        return (
+            _rebuild,
+            (self.numpy(), self.device, self.requires_grad),
+            self._frame and {"_frame": self._frame},
+        )
 
     # Moving and viewing
 
@@ -237,17 +246,6 @@ class Tensor(Interchange):
             device, dtype = None, device
         target = self.device if device is None else discovery.device(device)
         return self.astype(self.dtype if dtype is None else dtype, copy=False, device=target)
-
-    def move_to(self, device: discovery.DeviceLike) -> Self:
-        """Move this very tensor, with its gradient. Views of it keep the old memory."""
-        if not self.is_leaf:
-            raise DeviceError("only a leaf can move in place; use .to(device)")
-        if discovery.device(device) is not self.device:
-            with no_grad():
-                moved, self._grad = self.to(device), None if self._grad is None else self._grad.to(device)
-            self._data, self._spec = moved._data, moved._spec
-            self._storage = self._steps = self._base = None
-        return self
 
     def reshape(self, *shape: Any, **options: Any) -> Tensor:
         """A view with another shape where the strides allow one, else a copy. One length may be -1."""
@@ -265,10 +263,10 @@ class Tensor(Interchange):
         return (self[position] for position in range(len(self)))
 
     def __getitem__(self, index: Any) -> Tensor:
-        return indexing.get(self, index)
+        return indexing.get(self, index) if self._frame is None else self._frame.get(self, index)
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        indexing.put(self, index, value)
+        indexing.put(self, index if self._frame is None else self._frame.by_position(index), value)
 
     def assign(self, value: Any) -> Self:
         """Overwrite this tensor with `value`, broadcast and converted to fit."""
@@ -332,3 +330,6 @@ def _rebuild(values: HostArray, device: Device, requires_grad: bool) -> Tensor:
 from neureka_py.autograd import tape  # noqa: E402
 from neureka_py.dispatch import calls, resolution  # noqa: E402
 from neureka_py.tensors import conversion, indexing, printing, writes  # noqa: E402
+
+# isort: split
+from neureka_py import fluent  # noqa: E402, F401

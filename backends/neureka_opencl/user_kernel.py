@@ -1,0 +1,240 @@
+"""A user's own OpenCL kernel, to call on tensors or to serve as an operation's implementation."""
+
+from __future__ import annotations
+
+import numbers
+import re
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyopencl as cl
+
+import neureka_py as nk
+from neureka_opencl.c_types import stored_type
+from neureka_opencl.device import Memory, OpenCLDevice
+from neureka_opencl.launch import Run, kernel_algorithm
+from neureka_py import ArgumentError, DeviceError, DTypeError, ExecutionCall, Tensor, dtypes
+from neureka_py.backend import DType, convert_number, wrap
+from neureka_py.dispatch.calls import common_device
+from neureka_py.dispatch.mode import current_mode
+from neureka_py.tensors import writes
+from neureka_py.tensors.shapes import as_shape
+
+Size = int | Sequence[int]
+
+_DTYPES = {stored_type(dtype): dtype for dtype in dtypes.NUMERIC.values() if dtype.kind in "iuf"}
+_INFO, _SPACE = cl.kernel_arg_info, cl.kernel_arg_address_qualifier
+
+
+class Local(NamedTuple):
+    """The argument for a `local` pointer: room for `count` elements in each work-group."""
+
+    count: int  # type: ignore[assignment]
+
+
+class _Parameter(NamedTuple):
+    """What the driver says of one of a kernel's parameters."""
+
+    name: str
+    declared: str
+    dtype: DType
+    lanes: int
+    takes: type
+    is_written: bool
+
+    @classmethod
+    def of(cls, kernel: cl.Kernel, position: int) -> _Parameter:
+        facts: list[Any] = [
+            kernel.get_arg_info(position, each)
+            for each in (_INFO.NAME, _INFO.TYPE_NAME, _INFO.ADDRESS_QUALIFIER, _INFO.TYPE_QUALIFIER)
+        ]
+        name, declared, space, qualifiers = facts
+        found = re.fullmatch(r"([a-z]+)(\d*) ?(\*?)", str(declared).replace("unsigned ", "u"))
+        if not found or found[1] not in _DTYPES or (found[2] and not found[3]):
+            raise DTypeError(
+                f"{kernel.function_name}: parameter '{name}' is a {declared}; "
+                "declare it as a built-in number type, or as a pointer to such numbers or vectors"
+            )
+        takes = {_SPACE.LOCAL: Local, _SPACE.PRIVATE: numbers.Real}.get(space, Tensor)
+        is_written = space == _SPACE.GLOBAL and not qualifiers & cl.kernel_arg_type_qualifier.CONST
+        return cls(name, declared, _DTYPES[found[1]], int(found[2] or 1), takes, is_written)
+
+    def holds(self, dtype: DType) -> bool:
+        """A bool is a uchar, and a complex number is a pair of floats."""
+        return self.dtype == (dtypes.uint8 if dtype == dtypes.bool else dtypes.real_part(dtype))
+
+
+class UserKernel:
+    """OpenCL C source, built for a device when it first runs there.
+
+    `name` picks one of several kernels. A pointer that is not `const` counts as written. Nothing checks
+    the positions that the kernel itself reads and writes.
+    """
+
+    def __init__(self, source: str, name: str | None = None) -> None:
+        if not isinstance(source, str):
+            raise ArgumentError(f"a kernel's source is a string, not {type(source).__name__}")
+        self.source, self._name = source, name
+        self._built: dict[OpenCLDevice, tuple[cl.Kernel, list[_Parameter]]] = {}
+
+    def __call__(self, *arguments: Any, size: Size | None = None, group: Size | None = None) -> None:
+        """Launch `size` work-items, by default one for each element of the first written tensor."""
+        if current_mode().trace is not None:
+            raise nk.TraceError("a kernel cannot be called in a traced function; register its .algorithm()")
+        device = common_device([each.spec for each in arguments if isinstance(each, Tensor)])
+        if not isinstance(device, OpenCLDevice):
+            found = "it got no tensor" if device is None else f"these lie on {device}"
+            raise DeviceError(f"a kernel needs tensors on an OpenCL device, and {found}; use .to('opencl')")
+        kernel, parameters = self._on(device)
+        values = _checked(kernel.function_name, parameters, arguments, device)
+        written = [value for value, each in zip(values, parameters, strict=True) if each.is_written]
+        if size is None and not written:
+            raise ArgumentError(f"{kernel.function_name} writes no tensor, so it needs size=")
+        work = as_shape(written[0].size if size is None else size)
+        if 0 not in work:
+            _launch(device, kernel, values, written, work, None if group is None else as_shape(group))
+
+    def algorithm(
+        self,
+        *,
+        size: Callable[[ExecutionCall], Size] | None = None,
+        group: Size | None = None,
+        arguments: Callable[[ExecutionCall], Sequence[Any]] = lambda call: (),
+        suitability: Callable[[ExecutionCall], float | str] = lambda call: 1.0,
+        name: str | None = None,
+        **options: Any,
+    ) -> nk.Algorithm:
+        """An Algorithm that launches the kernel on contiguous inputs, the result, and `arguments(call)`.
+
+        Without `size` it is elementwise, and gets inputs in the shape of the result. It declines dtypes
+        that the kernel does not take. `options` are those of `nk.Algorithm`.
+        """
+
+        def judged(call: ExecutionCall) -> float | str:
+            assert isinstance(call.device, OpenCLDevice)
+            kernel, parameters = self._on(call.device)
+            if any(each.is_written for each in parameters[: len(call.inputs)]):
+                raise ArgumentError(
+                    f"{kernel.function_name} needs {len(call.inputs)} const pointers before the result"
+                )
+            for parameter, x in zip(parameters, (*call.inputs, call.output), strict=False):
+                if not parameter.holds(call.output.dtype if x.is_number else x.dtype):
+                    return f"its parameter '{parameter.name}' is a {parameter.declared}, and gets {x.spec}"
+            return suitability(call)
+
+        def prepare(device: OpenCLDevice, call: ExecutionCall) -> Run:
+            specs, promised, further = [x.spec for x in call.inputs], call.output.spec, arguments(call)
+            work = promised.size if size is None else size(call)
+
+            def ready(x: Tensor) -> Tensor:
+                x = x.astype(promised.dtype, device=device) if x.is_number else x
+                return (x.broadcast_to(promised.shape) if size is None else x).contiguous()
+
+            def run(*arrays: Memory) -> Memory:
+                inputs, result = map(wrap, arrays, specs), device.allocate(promised)
+                self(*map(ready, inputs), wrap(result, promised), *further, size=work, group=group)
+                return result
+
+            return run
+
+        return kernel_algorithm(name or self._name or "user kernel", prepare, suitability=judged, **options)
+
+    def _on(self, device: OpenCLDevice) -> tuple[cl.Kernel, list[_Parameter]]:
+        with device.lock:
+            if device not in self._built:
+                kernel = _build(device, self.source, self._name)
+                self._built[device] = kernel, [_Parameter.of(kernel, k) for k in range(kernel.num_args)]
+            return self._built[device]
+
+
+def _build(device: OpenCLDevice, source: str, name: str | None) -> cl.Kernel:
+    try:
+        with warnings.catch_warnings(action="ignore", category=cl.CompilerWarning):
+            program = cl.Program(device.context, source).build(["-cl-kernel-arg-info"], cache_dir=False)  # type: ignore[arg-type]
+    except cl.Error as error:
+        raise DeviceError(f"{device} ({device.name}) cannot build this kernel:\n{error}") from None
+    kernels: dict[str, cl.Kernel] = {kernel.function_name: kernel for kernel in program.all_kernels()}
+    if name not in kernels and (name is not None or len(kernels) != 1):
+        raise ArgumentError(f"the source has the kernels {sorted(kernels)}; name one of them, not {name!r}")
+    return kernels[name or next(iter(kernels))]
+
+
+def _checked(
+    name: str, parameters: Sequence[_Parameter], arguments: Sequence[Any], device: OpenCLDevice
+) -> list[Any]:
+    """The arguments as OpenCL takes them, but for tensors, which stay."""
+    if len(arguments) != len(parameters):
+        declared = ", ".join(f"{each.declared} {each.name}" for each in parameters)
+        raise ArgumentError(f"{name}({declared}) takes {len(parameters)} arguments, not {len(arguments)}")
+    values = []
+    for parameter, argument in zip(parameters, arguments, strict=True):
+        try:
+            values.append(_value(parameter, argument))
+        except nk.NeurekaError as error:
+            raise type(error)(
+                f"{name}, parameter '{parameter.name}' ({parameter.declared}): {error}"
+            ) from None
+    if sum(each.size for each in values if isinstance(each, cl.LocalMemory)) > device.local_bytes:
+        raise nk.DeviceMemoryError(f"{name}: {device} has only {device.local_bytes:,} bytes of local memory")
+    return values
+
+
+def _value(parameter: _Parameter, argument: Any) -> Any:
+    is_whole = parameter.takes is numbers.Real and parameter.dtype.kind != "f"
+    wanted = numbers.Integral if is_whole else parameter.takes
+    if not isinstance(argument, wanted):
+        raise ArgumentError(f"expected a value of type {wanted.__name__}, not {type(argument).__name__}")
+    if isinstance(argument, Local):
+        if as_shape(argument.count) == (0,):
+            raise ArgumentError("local memory cannot be empty")
+        lanes = 4 if parameter.lanes == 3 else parameter.lanes
+        return cl.LocalMemory(argument.count * lanes * parameter.dtype.itemsize)
+    if not isinstance(argument, Tensor):
+        return convert_number(int(argument) if is_whole else argument, parameter.dtype)[()]  # type: ignore[call-overload]
+    if not parameter.holds(argument.dtype):
+        raise DTypeError(f"it takes {parameter.dtype}, not {argument.dtype}; convert with astype")
+    if not argument.materialize().is_contiguous():
+        raise ArgumentError(f"strides {argument.strides} are not contiguous; pass its .contiguous()")
+    if parameter.is_written:
+        writes.check_writable(argument)
+        if argument.requires_grad and nk.is_grad_enabled():
+            raise nk.AutogradError(
+                "a kernel cannot write to a tensor whose gradient is being recorded; "
+                "make the pointer const if it only reads, or call it inside `with nk.no_grad():`"
+            )
+    return argument
+
+
+def _launch(
+    device: OpenCLDevice,
+    kernel: cl.Kernel,
+    values: Sequence[Any],
+    written: Sequence[Tensor],
+    work: tuple[int, ...],
+    group: tuple[int, ...] | None,
+) -> None:
+    if not 0 < len(work) <= 3 or (
+        group and (len(group) != len(work) or 0 in group or np.any(np.mod(work, group)))
+    ):
+        raise ArgumentError(
+            f"{kernel.function_name}: size {work} needs one to three axes, each a multiple of group {group}"
+        )
+    for tensor in written:
+        writes.announce(tensor)
+    with nk.no_grad():
+        # A kernel's pointer is the start of a buffer, so a view that starts further on goes through a copy.
+        copies = {id(each): each.clone() for each in values if isinstance(each, Tensor) and each._data[1]}
+        try:
+            with device.lock:
+                for position, each in enumerate(values):
+                    is_tensor = isinstance(each, Tensor)
+                    kernel.set_arg(position, copies.get(id(each), each)._data[0] if is_tensor else each)
+                device.launch(kernel, work, group)  # type: ignore[arg-type]
+        except cl.Error as error:
+            raise DeviceError(
+                f"{device} cannot launch {kernel.function_name} on {work}, {group}: {error}"
+            ) from None
+        for tensor in written:
+            tensor.assign(copies.get(id(tensor), tensor))

@@ -1,0 +1,249 @@
+"""Lazy chains. Steps are checked as they are added, and `run` computes them all as one fused Program."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from neureka_py.autograd import tape
+from neureka_py.compiler.explain import Explanation, describe
+from neureka_py.compiler.program import Program, spec_of_operand
+from neureka_py.dispatch import calls, resolution
+from neureka_py.dispatch.mode import current_mode
+from neureka_py.errors import ArgumentError, AxisError, ShapeError, TraceError, WriteError, suggest
+from neureka_py.tensors import conversion
+from neureka_py.tensors.spec import NUMBER_SPECS, Shape, Spec
+from neureka_py.tensors.tensor import Tensor
+from neureka_py.tensors.writes import Snapshot
+
+_SO_FAR = object()
+
+
+class _Step(NamedTuple):
+    """`body(subject, value so far, *operands)`, with the chain's operands at `slots`."""
+
+    body: calls.Body
+    subject: Hashable
+    slots: tuple[int, ...]
+
+
+class _Recipe:
+    """All steps so far. Equal chains share one object, so a cache finds it without looking inside."""
+
+    def __init__(
+        self, previous: _Recipe | None, step: _Step | None, spec: Spec | None, has_several: bool = False
+    ) -> None:
+        self.previous, self.step, self.has_several = previous, step, has_several
+        self.spec = spec
+        """That of the result, unless it depends on values."""
+
+    def steps(self) -> list[_Step]:
+        steps, recipe = [], self
+        while recipe.previous is not None and recipe.step is not None:
+            steps.append(recipe.step)
+            recipe = recipe.previous
+        return steps[::-1]
+
+
+class Chain:
+    """Steps to apply to a tensor. Each method adds one and returns this chain.
+
+    Every registered operation is a step too, and reductions keep their axes.
+    """
+
+    def __init__(self, source: Tensor) -> None:
+        spec = source._spec
+        self._recipe = current_mode().scope.cached((_Recipe, spec), partial(_Recipe, None, None, spec))
+        self._operands: list[Any] = [Snapshot(source)]
+        self._slots = {id(source._data): 0}
+
+    @property
+    def shape(self) -> Shape:
+        """The shape that `run` will give."""
+        if self._recipe.spec is None:
+            raise TraceError("this chain has several results, or a shape that depends on values; run() it")
+        return self._recipe.spec.shape
+
+    def add_i(self, other: Any, alpha: Any = None) -> Self:
+        """x + alpha * other, with `other` broadcast to x."""
+        if alpha is None:
+            return self._add(_keeping_shape, "add", (other,))
+        return self._add(_keeping_shape, "add", (other, alpha))
+
+    def subtract_i(self, other: Any) -> Self:
+        return self._add(_keeping_shape, "subtract", (other,))
+
+    def multiply_i(self, other: Any) -> Self:
+        return self._add(_keeping_shape, "multiply", (other,))
+
+    def divide_i(self, other: Any) -> Self:
+        return self._add(_keeping_shape, "divide", (other,))
+
+    def dot(self, other: Any) -> Self:
+        """One matrix product, in which all axes of `other` but the last count as its rows."""
+        return self._add(_dot, None, (other,))
+
+    def transpose(self, *axes: Any) -> Self:
+        """A string such as "0:2:1" permutes the last axes. Other arguments go to the operation."""
+        if len(axes) == 1 and isinstance(axes[0], str):
+            return self._add(_permute_last_axes, axes[0], ())
+        return self.apply("transpose", *axes)
+
+    def sum_by_batch(self) -> Self:
+        """The sum within each sample: over all axes but the first."""
+        return self._add(_sum_by_batch, None, ())
+
+    def apply(self, name: str, /, *args: Any, **kwargs: Any) -> Self:
+        """Add the registered operation `name`, with the value so far as its first operand."""
+        parameters = current_mode().scope.operation(name).parameters
+        if "keepdims" in parameters.signature.parameters and "keepdim" not in kwargs:
+            kwargs.setdefault("keepdims", True)
+        operands, pattern = parameters.split(parameters.packed((_SO_FAR, *args)), kwargs)
+        if not operands or operands[0] is not _SO_FAR:
+            raise ArgumentError(f"{name} cannot be a step: its first argument is not a tensor")
+        return self._add(resolution.resolve, (name, pattern), operands[1:])
+
+    def __getattr__(self, name: str) -> Callable[..., Self]:
+        scope = current_mode().scope
+        if scope.find(name) is None:
+            hint = "" if name.startswith("_") else suggest(name, [*scope.names(), *vars(Chain)])
+            raise AttributeError(f"a chain has no step '{name}'{hint}")
+        return partial(self.apply, name)
+
+    def fork(self) -> Chain:
+        """A chain with the same steps so far, which goes on by itself."""
+        twin = object.__new__(Chain)
+        twin._recipe, twin._operands, twin._slots = self._recipe, [*self._operands], {**self._slots}
+        return twin
+
+    __copy__ = fork
+
+    def run(self) -> Any:
+        """The result, in memory of its own. Running again gives it again."""
+        return calls.run(_replay, self._recipe, self._values())
+
+    def explain(self) -> Explanation:
+        """What `nk.explain` says of an expression: the algorithms chosen, and the kernels."""
+        values = self._values()
+        program = calls.program_for(_replay, self._recipe, list(map(spec_of_operand, values)))
+        if not isinstance(program, Program):
+            return Explanation(f"It runs operation by operation, since {program.reason}")
+        return Explanation("\n".join(describe(program, values)))
+
+    def __repr__(self) -> str:
+        return f"<chain of {len(self._recipe.steps())} steps from {self._operands[0].tensor._spec}>"
+
+    def _values(self) -> list[Any]:
+        return [each.tensor if type(each) is Snapshot else each for each in self._operands]
+
+    def _add(self, body: calls.Body, subject: Hashable, operands: Sequence[Any]) -> Self:
+        slots, specs = [], []
+        for operand in operands:
+            slot, spec = self._keep(operand)
+            slots.append(slot)
+            specs.append(spec)
+        scope, key = current_mode().scope, (self._recipe, body, subject, *slots, *specs)
+        recipe = scope.cache.get(key)
+        if recipe is None:
+            try:
+                step = _Step(body, subject, tuple(slots))
+                recipe = scope.cached(key, partial(_extended, self._recipe, step, specs))
+            except Exception:
+                self._drop_unused_operands()
+                raise
+        self._recipe = recipe
+        return self
+
+    def _keep(self, operand: Any) -> tuple[int, Spec]:
+        """Hold on to the operand's present value, and say where."""
+        kept, slot = self._operands, len(self._operands)
+        if type(operand) in NUMBER_SPECS:
+            kept.append(operand)
+            return slot, NUMBER_SPECS[type(operand)]
+        if not isinstance(operand, Tensor):
+            return self._keep(self._converted(operand))
+        # A tensor that comes again unchanged is passed once, so that the kernel reads it once.
+        earlier = self._slots.get(id(operand._data))
+        if earlier is not None and _still_holds(kept[earlier], operand):
+            return earlier, operand._spec
+        kept.append(Snapshot(operand))
+        self._slots[id(operand._data)] = slot
+        return slot, kept[slot].tensor._spec
+
+    def _converted(self, operand: Any) -> Any:
+        if isinstance(operand, Chain):
+            raise ArgumentError("a chain is not an operand; pass the result of its run()")
+        if isinstance(operand, np.number | np.bool_):
+            return operand.item()
+        return conversion.borrow(operand, self._operands[0].tensor.device)
+
+    def _drop_unused_operands(self) -> None:
+        used = 1 + max((slot for step in self._recipe.steps() for slot in step.slots), default=0)
+        del self._operands[used:]
+        self._slots = {key: slot for key, slot in self._slots.items() if slot < used}
+
+
+def _still_holds(snapshot: Snapshot, tensor: Tensor) -> bool:
+    """A write would have moved the snapshot to a copy."""
+    held = snapshot.tensor
+    return held._data is tensor._data and held._spec is tensor._spec and snapshot.edge is tape.edge_of(tensor)
+
+
+def _extended(recipe: _Recipe, step: _Step, specs: Sequence[Spec]) -> _Recipe:
+    """`recipe` and one more step, which is traced, and so checked, but not run."""
+    if recipe.has_several:
+        raise ArgumentError("the last step has several results, so no step can follow it; run() the chain")
+    if recipe.spec is None:
+        return _Recipe(recipe, step, None)
+    program = calls.program_for(step.body, step.subject, [recipe.spec, *specs])
+    if not isinstance(program, Program):
+        return _Recipe(recipe, step, None)
+    if program.graph.writes:
+        raise WriteError("a chain leaves its tensors untouched, so an operation that writes cannot be a step")
+    if program.pack is not None:
+        return _Recipe(recipe, step, None, has_several=True)
+    return _Recipe(recipe, step, program.graph.outputs[0].spec)
+
+
+def _replay(recipe: _Recipe, *operands: Tensor) -> Any:
+    def separate(result: Tensor) -> Tensor:
+        is_view = any(result._shared_storage() is each._storage for each in operands)
+        return result.clone() if is_view else result
+
+    value: Any = operands[0]
+    for body, subject, slots in recipe.steps():
+        value = calls.run(body, subject, [value, *(operands[slot] for slot in slots)])
+    if isinstance(value, Tensor):
+        return separate(value)
+    return getattr(type(value), "_make", type(value))(map(separate, value))
+
+
+def _keeping_shape(name: str, x: Tensor, other: Tensor, alpha: Tensor | None = None) -> Any:
+    result = calls.apply_named(name, x, other if alpha is None else alpha * other)
+    if result.shape != x.shape:
+        raise ShapeError(
+            f"{name}_i: it would stretch shape {x.shape} to {result.shape}; use the step {name} for that"
+        )
+    return result
+
+
+def _dot(_: None, x: Tensor, other: Tensor) -> Tensor:
+    return x @ (other.flatten(0, -2) if other.ndim > 2 else other)
+
+
+def _permute_last_axes(direction: str, x: Tensor) -> Tensor:
+    digits = direction.split(":")
+    kept = x.ndim - len(digits)
+    if kept < 0 or set(digits) != set(map(str, range(len(digits)))):
+        raise AxisError(
+            f"transpose: {direction!r} is no permutation of the last axes of shape {x.shape}; "
+            "'0:2:1' swaps the last two of three"
+        )
+    return x.permute_dims([*range(kept), *(kept + int(digit) for digit in digits)])
+
+
+def _sum_by_batch(_: None, x: Tensor) -> Tensor:
+    return x.sum(tuple(range(1, x.ndim)), keepdims=True)

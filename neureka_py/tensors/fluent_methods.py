@@ -1,0 +1,91 @@
+"""The Tensor methods that lead into the fluent API: builders, chains, labels, printing and optimizers."""
+
+# mypy: disable-error-code="misc"
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, overload
+
+import neureka_py as nk
+from neureka_py import dtypes
+from neureka_py.errors import ArgumentError
+
+if TYPE_CHECKING:
+    from neureka_py.fluent import Chain, Frame, SliceBuilder, TensorBuilder
+    from neureka_py.tensors.tensor import Tensor
+
+
+class FluentMethods:
+    _frame: Frame | None = None
+    _apply_gradient: Callable[[list[Tensor]], None] | None = None
+    """The step of the optimizer that is attached."""
+
+    @staticmethod
+    def of(dtype: Any) -> TensorBuilder:
+        """Start building: `Tensor.of(nk.float32).on("gpu").with_shape(2, 3).and_fill(1, 2, 3)`."""
+        return nk.fluent.TensorBuilder(dtypes.as_dtype(dtype))
+
+    @staticmethod
+    def like(template: Tensor) -> TensorBuilder:
+        """Start building with the dtype, device and shape of `template`."""
+        if not isinstance(template, FluentMethods):
+            raise ArgumentError(f"like takes a tensor, not {type(template).__name__}")
+        return nk.fluent.TensorBuilder(template.dtype, template.device, template.shape)
+
+    def chain(self: Tensor) -> Chain:
+        """Start a lazy chain: `t.chain().add_i(2).sum(0).run()`."""
+        return nk.fluent.Chain(self)
+
+    @overload
+    def slice(self: Tensor) -> SliceBuilder: ...
+    @overload
+    def slice(self: Tensor, *args: Any, **kwargs: Any) -> Tensor: ...
+    def slice(self: Tensor, *args: Any, **kwargs: Any) -> SliceBuilder | Tensor:
+        """The slicing builder; or with arguments, the operation `slice`."""
+        return nk.registry["slice"](self, *args, **kwargs) if args or kwargs else nk.fluent.SliceBuilder(self)
+
+    @property
+    def frame(self: Tensor) -> Frame:
+        """The labels of this tensor, of its axes and of their positions."""
+        return self._frame or nk.fluent.Frame((nk.fluent.frame.Axis(),) * self.ndim)
+
+    def label(self: Tensor, name: str) -> Tensor:
+        """Name this very tensor."""
+        if not isinstance(name, str):
+            raise ArgumentError(f"a tensor's label is a string, not {name!r}")
+        self._frame = replace(self.frame, name=name)
+        return self
+
+    def label_axes(self: Tensor, /, *unnamed: Any, **named: Any) -> Tensor:
+        """Label this very tensor's positions, axis by axis: `city=["Oslo", "Rome"], month=None`."""
+        self._frame = self.frame.relabelled(self.shape, unnamed, named)
+        return self
+
+    def with_label(self: Tensor, name: str) -> Tensor:
+        """A view with a name."""
+        return self[...].label(name)
+
+    def with_labels(self: Tensor, /, *unnamed: Any, **named: Any) -> Tensor:
+        """A view with labels as `label_axes` takes them."""
+        return self[...].label_axes(*unnamed, **named)
+
+    def to_string(self: Tensor, **settings: Any) -> str:
+        """The text that it prints as, with some print settings changed."""
+        with nk.fluent.print_settings(**settings):
+            return repr(self)
+
+    def set_optimizer(self: Tensor, kind: Callable[..., Any], /, *args: Any, **options: Any) -> Tensor:
+        """Attach an optimizer for `apply_gradient`: `w.set_optimizer(nk.optim.Adam, lr=0.01)`."""
+        kind([self], *args, **options).attach()
+        return self
+
+    def apply_gradient(self: Tensor) -> Tensor:
+        """Take one step of the attached optimizer, if a gradient has arrived, and clear the gradient."""
+        if self.grad is not None:
+            if self._apply_gradient is None:
+                raise ArgumentError("apply_gradient needs an optimizer; attach one with set_optimizer")
+            self._apply_gradient([self])
+            self.grad = None
+        return self
