@@ -52,7 +52,8 @@ def read(
         lines.pop()
     lines = lines[: -skip_footer if skip_footer else None]
     delimiter = delimiter or find_delimiter(lines[skip_rows:])
-    table = find_table(split_rows(lines, delimiter, skip_rows), delimiter, header, index)
+    rows = split_rows(lines, delimiter, skip_rows)
+    table = find_table(rows, delimiter, header, index, may_have_title=header is not False and not keeps_text)
     if skip_footer is None:
         table.refuse_totals()
     if columns is not None:
@@ -62,7 +63,15 @@ def read(
         numbers = _numbers(table, _spellings(table, set(values), delimiter, decimal), dtype)
         values = [numbers[cell] for cell in values]
     matrix = np.array(values, dtypes.float32 if dtype is None else dtype)
-    return tensor(matrix.reshape(len(table.rows), len(table.columns)), device=device)
+    result = tensor(matrix.reshape(len(table.rows), len(table.columns)), device=device)
+    if table.header or table.has_index:
+        try:
+            result.label_axes(table.row_labels, table.column_labels)
+        except ArgumentError as error:
+            raise FileFormatError(
+                f"{error}; rename one, or pick others with columns= (and index=False, for the first column)"
+            ) from None
+    return result
 
 
 def write(contents: Any, path: Path, *, delimiter: str | None = None) -> None:
@@ -74,6 +83,12 @@ def write(contents: Any, path: Path, *, delimiter: str | None = None) -> None:
             f"not {array.dtype} of shape {array.shape}; reshape it, or use .npy"
         )
     rows = [[str(value) for value in row] for row in (array if array.ndim == 2 else array.reshape(-1, 1))]
+    if isinstance(contents, Tensor) and contents.ndim:
+        row_labels, column_labels = contents.frame[0], contents.frame[1] if contents.ndim == 2 else None
+        if row_labels:
+            rows = [[str(label), *row] for label, row in zip(row_labels, rows, strict=True)]
+        if column_labels:
+            rows.insert(0, [""] * bool(row_labels) + list(map(str, column_labels)))
     with path.open("w", encoding="utf-8", newline="") as file:
         usual = "\t" if path.suffix.lower() == ".tsv" else ","
         csv.writer(file, delimiter=delimiter or usual, lineterminator="\n").writerows(rows)
@@ -98,18 +113,20 @@ def _check_options(
 def _spellings(table: Table, cells: set[str], delimiter: str, decimal: str | None) -> dict[str, str]:
     """Each cell as Python would spell it, by the one decimal mark that makes sense of them all."""
     may_be_comma = delimiter == ";" or any("," in cell for cell in cells)
-    readings = [
-        {cell: text for cell in cells if (text := plain_spelling(cell, mark))}
+    readings = {
+        mark: {cell: text for cell in cells if (text := plain_spelling(cell, mark))}
         for mark in decimal or (".," if may_be_comma else ".")
-    ]
-    best, *others = sorted(readings, key=len, reverse=True)
+    }
+    mark, *others = sorted(readings, key=lambda mark: -len(readings[mark]))
+    best = readings[mark]
     if len(best) < len(cells):
+        example = f"-12{mark}5"
         raise FileFormatError(
-            f"{table.find(cells - best.keys())} is not a number{' like the others' * bool(best)}; "
-            "mend it, or pass columns= to leave its column out, header=True or index=True if it is a label, "
-            "skip_rows= if it is in a title, or dtype=str to load text"
+            f"{table.find(cells - best.keys())} is not a number like {example}; mend it, or pass "
+            "skip_rows= for a title, header=True or index=True for labels, columns= to leave its column out, "
+            "or dtype=str to load text"
         )
-    for other in others:
+    for other in (readings[each] for each in others):
         if len(other) == len(best) and (differing := {cell for cell in cells if other[cell] != best[cell]}):
             raise FileFormatError(
                 f"{table.find(differing)} could be a fraction or thousands; pass decimal='.' or decimal=','"

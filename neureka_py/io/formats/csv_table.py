@@ -85,18 +85,19 @@ def split_rows(lines: Sequence[str], delimiter: str, skip_rows: int) -> list[Row
     return rows
 
 
-def find_table(rows: list[Row], delimiter: str, header: bool | None, index: bool | None) -> Table:
+def find_table(rows: list[Row], delimiter: str, header: bool | None, index: bool | None, may_have_title: bool) -> Table:
     """`header` and `index` say whether the first row and the first column are labels. None looks at them."""
     if not rows:
         raise FileFormatError("the file has no rows")
     width = _width(rows)
-    if header is not False:
+    if may_have_title:
         rows = _without_title(rows, width)
     for line, cells in rows:
         if len(cells) < width or any(cells[width:]):
             raise FileFormatError(
-                f"line {line} has {len(cells)} cell(s) where the table has {width}, split at {delimiter!r}; "
-                "mend the line, or pass delimiter=, skip_rows= or skip_footer="
+                f"line {line}, {delimiter.join(cells)!r:.60}, has {len(cells)} cell(s) where the table has "
+                f"{width}, split at {delimiter!r}; mend it, or pass delimiter=, skip_rows= for a title, or "
+                "skip_footer= for a note below"
             )
     if header is None:
         header = _has_header(rows, width, index)
