@@ -250,6 +250,13 @@ def test_an_image_that_lies_about_its_size_is_refused(tmp_path, side, message):
     refusal(tmp_path / "a.jpg", jpeg, message)
 
 
+def test_a_png_that_lacks_one_row_is_refused(tmp_path):
+    png = bytearray(image_bytes("PNG"))
+    png[23] += 1
+    png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
+    refusal(tmp_path / "a.png", png, "cannot hold 5 by 7")
+
+
 def test_unpacking_stops_at_max_bytes(tmp_path):
     size = 20 << 20
     refusal(

@@ -85,7 +85,9 @@ def split_rows(lines: Sequence[str], delimiter: str, skip_rows: int) -> list[Row
     return rows
 
 
-def find_table(rows: list[Row], delimiter: str, header: bool | None, index: bool | None, may_have_title: bool) -> Table:
+def find_table(
+    rows: list[Row], delimiter: str, header: bool | None, index: bool | None, may_have_title: bool
+) -> Table:
     """`header` and `index` say whether the first row and the first column are labels. None looks at them."""
     if not rows:
         raise FileFormatError("the file has no rows")

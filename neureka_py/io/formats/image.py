@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import math
+import struct
 import warnings
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -18,9 +21,8 @@ from neureka_py.tensors.tensor import Tensor
 
 _FORMATS = ("PNG", "JPEG")
 _MODES = ("L", "LA", "RGB", "RGBA")
-# The most pixels that one byte can stand for. Deflate shrinks by at most 1032, and a pixel takes a bit or
-# more; JPEG spends at least a bit on each block of 8 by 8.
-_DENSEST_PNG, _DENSEST_JPEG = 1032 * 8, 64 * 8
+_DECODING_ERRORS = (OSError, SyntaxError, ValueError, LookupError, struct.error, zlib.error)
+_PNG_CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
 
 
 def read(path: Path, device: Device, *, mode: str | None = None) -> Tensor:
@@ -29,9 +31,7 @@ def read(path: Path, device: Device, *, mode: str | None = None) -> Tensor:
     with (
         warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning),
         reported_as("the image is too large", Image.DecompressionBombWarning, Image.DecompressionBombError),
-        reported_as(
-            "the file is truncated, damaged or neither PNG nor JPEG", OSError, SyntaxError, ValueError
-        ),
+        reported_as("the file is truncated, damaged or neither PNG nor JPEG", *_DECODING_ERRORS),
     ):
         _check(path)
         with Image.open(path, formats=_FORMATS) as image:
@@ -57,15 +57,34 @@ def write(contents: Any, path: Path, *, quality: int = 95) -> None:
 
 
 def _check(path: Path) -> None:
-    """Check the size and the checksums, before any pixel is decoded."""
+    """Check the checksums and the size before any pixel is decoded. Pillow would make up missing rows."""
     with Image.open(path, formats=_FORMATS) as image:
-        size = path.stat().st_size
-        if image.width * image.height > size * (_DENSEST_PNG if image.format == "PNG" else _DENSEST_JPEG):
+        image.verify()
+        if image.format == "PNG":
+            fits = _png_has_all_rows(path.read_bytes())
+        else:
+            # JPEG spends at least one bit on each block of 8 by 8.
+            fits = image.width * image.height <= 8 * 64 * path.stat().st_size
+        if not fits:
             raise FileFormatError(
                 "the file is truncated or its header is wrong: "
-                f"{size:,} bytes cannot hold {image.width} by {image.height} pixels"
+                f"it cannot hold {image.width} by {image.height} pixels"
             )
-        image.verify()
+
+
+def _png_has_all_rows(data: bytes) -> bool:
+    width, height, depth, colour_type = struct.unpack_from(">IIBB", data, 16)
+    missing = height * (1 + math.ceil(width * depth * _PNG_CHANNELS[colour_type] / 8))
+    position, inflater = 8, zlib.decompressobj()
+    while missing > 0 and position + 8 <= len(data):
+        length, kind = struct.unpack_from(">I4s", data, position)
+        if kind == b"IDAT":
+            chunk = data[position + 8 : position + 8 + length]
+            for start in range(0, len(chunk), 4096):
+                if missing > 0:
+                    missing -= len(inflater.decompress(chunk[start : start + 4096]))
+        position += 12 + length
+    return missing <= 0
 
 
 def _converted(image: Image.Image, mode: str | None) -> Image.Image:

@@ -1,0 +1,133 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import neureka_py as nk
+from neureka_py.io import FileFormatError, load, save
+
+CLEAN = "name,height,count\nAda,1.625,1200\nBjörn,0.5,-3\n"
+SEMICOLONS = CLEAN.replace(",", ";")
+DECIMAL_COMMAS = SEMICOLONS.replace(".", ",")
+SAVED_BY_PEOPLE = {
+    "clean": CLEAN,
+    "byte order mark": "\ufeff" + CLEAN,
+    "windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old mac line ends": CLEAN.replace("\n", "\r"),
+    "semicolons": SEMICOLONS,
+    "tabs": CLEAN.replace(",", "\t"),
+    "spaces": CLEAN.replace(",", " , "),
+    "decimal commas": DECIMAL_COMMAS,
+    "quoted decimal commas": CLEAN.replace("1.625", '"1,625"').replace("0.5", '"0,5"'),
+    "thousands commas": CLEAN.replace("1200", '"1,200"'),
+    "thousands points": DECIMAL_COMMAS.replace("1200", "1.200"),
+    "thousands spaces": DECIMAL_COMMAS.replace("1200", "1\u00a0200"),
+    "minus sign": CLEAN.replace("-", "\N{MINUS SIGN}"),
+    "exponent": CLEAN.replace("1200", "1.2E+03"),
+    "title": "People, by height\n\n" + SEMICOLONS,
+    "padded title": "People,,\n,,\n" + CLEAN,
+    "excel's separator line": "sep=;\n" + DECIMAL_COMMAS,
+    "blank rows": CLEAN.replace("\n", "\n\n  \n,,\n"),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, **options):
+        (tmp_path / "table.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return load(tmp_path / "table.csv", **options)
+
+    return read
+
+
+@pytest.mark.parametrize("form", SAVED_BY_PEOPLE)
+def test_a_table_as_people_save_it_reads_like_a_clean_one(read, form):
+    table = read(SAVED_BY_PEOPLE[form])
+    assert (table.tolist(), table.dtype) == ([[1.625, 1200], [0.5, -3]], nk.float32)
+    assert (table.frame[0], table.frame[1]) == (("Ada", "Björn"), ("height", "count"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "fix", "values"),
+    [
+        ("a;b\n1,234;5\n", r"line 2, column 1 \(a\): '1,234' could be", {"decimal": ","}, [[1.234, 5]]),
+        ("a;b\n1.234;5\n", "fraction or thousands", {"decimal": ","}, [[1234, 5]]),
+        ("city,2020\nOslo,1\n", "line 1 could be column labels", {"header": True}, [[1]]),
+        ("Rome,2\nOslo,1\n", "header=False", {"header": False}, [[2], [1]]),
+        (",0\n0,7\n", "could be column labels", {"header": True}, [[7]]),
+        ("Results\n1,2\n3,4\n", "line 1, 'Results', has 1 cell", {"skip_rows": 1}, [[1, 2], [3, 4]]),
+        ("Results,\n1,2\n", "'Results' is not a number.*title", {"skip_rows": 1}, [[1, 2]]),
+        ("size\n1,5\n2,5\n", "delimiter=", {"delimiter": ";"}, [[1.5], [2.5]]),
+        ("a,b\n1,2\n3,4\nSource: us\n", "line 4.*skip_footer", {"skip_footer": 1}, [[1, 2], [3, 4]]),
+        ("x,n\nA,1\nTotal,1\n\n", "line 3, 'Total'", {"skip_footer": 1}, [[1]]),
+        ("x,n\nA,1\nTotal,1\n", "skip_footer=0", {"skip_footer": 0}, [[1], [1]]),
+        ("a,b,kind\n1,2,iris\n", r"column 3 \(kind\): 'iris'", {"columns": ["b", 0]}, [[2, 1]]),
+        ("kind,a\nx,1\nx,2\n", "'x' names two", {"index": False, "columns": ["a"]}, [[1], [2]]),
+        ("price,n\n$5,1\n$6,2\n", r"'\$5' is not a number", {"index": True}, [[1], [2]]),
+        ("t\n1700000001\n", "does not fit float32", {"dtype": nk.int64}, [[1700000001]]),
+        ("t\n1e300\n", "does not fit float32", {"dtype": nk.float64}, [[1e300]]),
+        ("größe\n1\n".encode("cp1252"), "encoding=", {"encoding": "cp1252"}, [[1]]),
+        ("a\tb\n1\t2\n".encode("utf-16"), "encoding=", {"encoding": "utf-16"}, [[1, 2]]),
+    ],
+)
+def test_doubt_gets_a_message_whose_fix_works(read, text, message, fix, values):
+    with pytest.raises(FileFormatError, match=message):
+        read(text)
+    table = read(text, **fix)
+    assert_array_equal(table.numpy(), np.array(values, table.dtype), strict=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("1,2,3\n4,5,6\n7,8", {}, "line 3, '7,8', has 2 cell"),
+        ("1,2\n3,4\n5,6,7\n", {}, "line 3"),
+        ('a,b\n1,"2\n3,4\n', {}, "line 2.*quotes"),
+        ('a,"b\nc"\n\n1,#DIV/0!\n', {}, "line 4, column 2"),
+        ("1,5;2,5\n3.5;4\n", {}, "'3.5' is not a number like -12,5"),
+        ("a,b\n", {}, "no rows of values"),
+        ("\n,,\n", {}, "no rows"),
+        ("1,2.5\n", {"dtype": nk.int32}, "'2.5' does not fit int32"),
+        ("1,256\n", {"dtype": nk.uint8}, "'256' does not fit uint8"),
+        ("1,\n2,3\n", {"dtype": nk.int64}, "line 1, column 2: '' does not fit"),
+    ],
+)
+def test_a_broken_table_is_refused_with_its_place(read, text, options, message):
+    with pytest.raises(FileFormatError, match=message):
+        read(text, **options)
+
+
+@pytest.mark.parametrize(
+    "options", [{"header": 0}, {"delimiter": "::"}, {"skip_rows": -1}, {"columns": ["hieght"]}]
+)
+def test_a_wrong_option_is_refused(read, options):
+    with pytest.raises(nk.ArgumentError):
+        read(CLEAN, **options)
+
+
+def test_gaps_are_nan(read):
+    assert_array_equal(read("a,b\n1,\nN/A,-inf\n").numpy(), [[1, np.nan], [np.nan, -np.inf]])
+
+
+def test_text_is_loaded_as_it_stands(read):
+    assert read("a,,c\nx,y,z\n", dtype=str).tolist() == [["a", "", "c"], ["x", "y", "z"]]
+    assert read("a,,c\nx,y,z\n", dtype=str, header=True).tolist() == [["x", "y", "z"]]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv"])
+def test_labels_come_back(tmp_path, device, name):
+    table = nk.tensor([[0.1, 2], [3, 4]], device=device).with_labels(["7", 'the "big", one'], ["x;y", "é"])
+    save(table, tmp_path / name)
+    loaded = load(tmp_path / name, device)
+    assert (loaded.frame, loaded.tolist(), loaded.device) == (table.frame, table.tolist(), device)
+    assert loaded['the "big", one', "é"].item() == 4
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int64", "uint64", "float16", "float32", "float64"])
+def test_values_come_back_exactly(tmp_path, dtype):
+    bits = np.random.default_rng(0).bytes(600 * np.dtype(dtype).itemsize)
+    values = (np.frombuffer(bits, np.uint8) > 127 if dtype == "bool" else np.frombuffer(bits, dtype)).reshape(
+        -1, 3
+    )
+    save(values, tmp_path / "a.csv")
+    assert_array_equal(load(tmp_path / "a.csv", dtype=dtype).numpy(), values, strict=True)
