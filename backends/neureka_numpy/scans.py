@@ -46,7 +46,9 @@ def _running_sum(call: ExecutionCall) -> Run:
         def total(pending: Iterator[tuple[slice, int]]) -> None:
             for rows, k in pending:
                 if k:
-                    np.add.reduce(terms[rows, (k - 1) * piece : k * piece], 1, wide, totals[rows, k])
+                    np.add.reduce(
+                        terms[rows, (k - 1) * piece : k * piece], 1, dtype=wide, out=totals[rows, k]
+                    )
 
         def scan(pending: Iterator[tuple[slice, int]]) -> None:
             for rows, k in pending:

@@ -43,13 +43,13 @@ def _by_rows(call: ExecutionCall, fill: Callable[[HostArray, HostArray], object]
 @algorithm("sorted_rows", suitability=_is_not_complex)
 def _sorted_rows(call: ExecutionCall) -> Run:
     descending, dtype = call.params["descending"], call.output.dtype
-    kind = "stable" if dtype.itemsize == 1 or dtype.hasobject else None  # For bytes that is a radix sort.
+    stable = dtype.itemsize == 1 or dtype.hasobject  # For bytes that is a radix sort.
     has_two_zeros = dtype.kind == "f" and call.params["stable"]
 
     def fill(rows: HostArray, out: HostArray) -> None:
         ascending = memory.empty(out.shape, dtype) if descending else out
         ascending[...] = rows[:, ::-1] if descending and dtype.hasobject else rows
-        ascending.sort(kind=kind)  # type: ignore[call-overload]
+        ascending.sort(stable=stable)
         if descending:
             out[...] = ascending[:, ::-1]
         # The order of equal elements shows only in the signs of zeros.
@@ -72,7 +72,7 @@ def _integer_keys(rows: HostArray) -> HostArray:
 @algorithm("row_order", suitability=_is_not_complex)
 def _row_order(call: ExecutionCall) -> Run:
     x, descending = call.inputs[0], call.params["descending"]
-    length, kind = x.shape[-1], "stable" if call.params["stable"] else None
+    length, stable = x.shape[-1], call.params["stable"]
 
     def packed(rows: HostArray, out: HostArray) -> None:
         # With its position in the low half, each key is distinct, so any sort is stable.
@@ -84,7 +84,7 @@ def _row_order(call: ExecutionCall) -> Run:
         out &= (1 << 32) - 1
 
     def plain(rows: HostArray, out: HostArray) -> None:
-        order = (rows[:, ::-1] if descending else rows).argsort(kind=kind)  # type: ignore[call-overload]
+        order = (rows[:, ::-1] if descending else rows).argsort(stable=stable)
         np.subtract(length - 1, order[:, ::-1], out=out) if descending else np.copyto(out, order)
 
     is_narrow = x.dtype.itemsize == 4 or x.dtype == np.float16  # numpy radix-sorts the shorter integers.

@@ -63,7 +63,8 @@ class _Addressing:
             wide = index.astype(nk.int64)
             fits = fits & (wide >= (-length if index.dtype.kind == "i" else 0)) & (wide < length)
             flat = flat * length + nk.where(wide < 0, wide + length, wide)
-        return nk.where(fits, flat, self.sizes[0]).contiguous()
+        positions: Tensor = nk.where(fits, flat, self.sizes[0])
+        return positions.contiguous()
 
 
 def _gather(device: OpenCLDevice, call: ExecutionCall) -> Run:
@@ -100,7 +101,7 @@ def _scatter(device: OpenCLDevice, call: ExecutionCall) -> Run:
     def run(x: Memory, values: Memory, *indices: Memory) -> Memory:
         result, source = start(x), contiguous(values)
         addressing.checked(lambda positions, fault: kernel([result, positions, source, fault]), indices)
-        return finish(result)
+        return finish(result)  # type: ignore[no-any-return]
 
     return run
 

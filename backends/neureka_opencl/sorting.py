@@ -88,7 +88,8 @@ def _radix(device: OpenCLDevice, call: ExecutionCall) -> Run:
     passes = np.arange(-(-(1 if x.dtype == nk.bool else 8 * x.dtype.itemsize) // digit_bits), dtype=np.int64)
 
     def run(x: Memory) -> Memory:
-        values = origins = contiguous(x)  # The first pass reads no origins.
+        values: Memory = contiguous(x)
+        origins = values  # The first pass reads none.
         counts = device.allocate(counts_spec)
         for number in passes:
             count_digits([values, counts], [number])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from neureka_py import dtypes
@@ -69,7 +71,7 @@ for _name, _ufunc, _form in (
     )
 
 
-def _bitwise(name: str, doc: str, ufunc: np.ufunc, forms: dict[str, str], **options: object) -> Operation:
+def _bitwise(name: str, doc: str, ufunc: np.ufunc, forms: dict[str, str], **options: Any) -> Operation:
     example = f"bitwise_{name}({', '.join(['k', 'index'][: ufunc.nin])})"
     return elementwise(
         f"bitwise_{name}",
@@ -80,7 +82,7 @@ def _bitwise(name: str, doc: str, ufunc: np.ufunc, forms: dict[str, str], **opti
         example=example,
         is_cheap=True,
         **options,
-    )  # type: ignore[arg-type]
+    )
 
 
 _bitwise(

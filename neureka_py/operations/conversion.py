@@ -37,7 +37,7 @@ def _through_the_host(call: ExecutionCall) -> Any:
 @primitive(
     "transfer(a, 'cpu')",
     algorithms=[Algorithm("through the host", implementations={ANY_DEVICE: Prepared(_through_the_host)})],
-    reverse=lambda call, error, _: transfer(error, call.device),
+    reverse=lambda call, error, _: error.transfer(call.device),
 )
 def transfer(x: Tensor, /, device: DeviceLike) -> Result:
     """A copy on `device`. The gradient returns to the device that x is on."""

@@ -49,10 +49,10 @@ def full_like(x: Tensor, /, fill_value: Operand, *, dtype: Any = None, device: D
 
 def _declare_fills(name: str, value: int, doc: str) -> None:
     @composite(f"{name}(2, 3)", name=name, doc=f"A tensor {doc}.")
-    def _(
-        *lengths: Any, shape: ShapeLike | None = None, dtype: Any = None, device: DeviceLike = None
-    ) -> Tensor:
-        return full(shape_of(lengths, shape), value, dtype=dtypes.float32 if dtype is None else dtype)
+    def _(shape: ShapeLike, *lengths: int, dtype: Any = None, device: DeviceLike = None) -> Tensor:
+        return full(
+            shape_of((shape, *lengths), None), value, dtype=dtypes.float32 if dtype is None else dtype
+        )
 
     @composite(f"{name}_like(a)", name=f"{name}_like", doc=f"A tensor like x, {doc}.")
     def _like(x: Tensor, /, *, dtype: Any = None, device: DeviceLike = None) -> Tensor:
@@ -100,7 +100,7 @@ def arange(
         raise ArgumentError("the step cannot be 0")
     is_whole = all(isinstance(each, int) for each in (start, stop, step))
     dtype = dtypes.as_dtype(dtype) if dtype is not None else dtypes.int64 if is_whole else dtypes.float32
-    counts = iota(max(0, -((start - stop) // step) if is_whole else math.ceil((stop - start) / step)))  # type: ignore[arg-type]
+    counts = iota(max(0, -((start - stop) // step) if is_whole else math.ceil((stop - start) / step)))
     if not is_whole or dtype.kind not in "iu":
         return (counts.astype(_widest_float(counts)) * step + start).astype(dtype, copy=False)
     for end in (start, start + step * (counts.size - 1)) if counts.size else ():

@@ -11,7 +11,7 @@ from neureka_py.dispatch.operation import Operation, Result, common_dtype
 from neureka_py.errors import ArgumentError, AxisError, DTypeError
 from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import filled
-from neureka_py.operations.declare import Operand, composite, primitive
+from neureka_py.operations.declare import composite, primitive
 from neureka_py.operations.joining import concat
 from neureka_py.operations.views import along, strided_slice
 from neureka_py.tensors.shapes import as_axis, replaced
@@ -89,7 +89,7 @@ def cumulative_prod(
 
 @composite("diff(a, n=2, prepend=0, append=b)")
 def diff(
-    x: Tensor, /, n: int = 1, axis: int = -1, prepend: Operand | None = None, append: Operand | None = None
+    x: Tensor, /, n: int = 1, axis: int = -1, prepend: Tensor | None = None, append: Tensor | None = None
 ) -> Tensor:
     """Each element minus the one before it along `axis`, taken n times. For bools, whether they differ."""
     axis = as_axis(axis, x.ndim)

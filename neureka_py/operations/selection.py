@@ -114,7 +114,7 @@ def unique_inverse(x: Tensor, /) -> UniqueInverse:
 
 @composite("repeat_slices(a, index, 1, 5)")
 def repeat_slices(x: Tensor, counts: Tensor, /, axis: int, length: int) -> Tensor:
-    """The step behind repeat, for int64 `counts` that are known to be at least 0 and to add up to `length`."""
+    """The step behind repeat, for int64 `counts` known to be at least 0 and to add up to `length`."""
     return x.take(counts.cumulative_sum().searchsorted(iota(length), side="right"), axis)
 
 

@@ -13,7 +13,7 @@ from neureka_py.dispatch.operation import Result, common_dtype
 from neureka_py.errors import ArgumentError, DTypeError, ShapeError
 from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import iota
-from neureka_py.operations.declare import Operand, composite, primitive
+from neureka_py.operations.declare import composite, primitive
 from neureka_py.operations.joining import concat
 from neureka_py.tensors.shapes import as_axis, integers
 from neureka_py.tensors.tensor import Tensor
@@ -114,8 +114,8 @@ def insertion_points(x1: Tensor, x2: Tensor, /, *, side: str = "left") -> Result
 
 
 @composite("searchsorted(v, a, side='right', sorter=argsort(v))")
-def searchsorted(x1: Tensor, x2: Operand, /, side: str = "left", sorter: Tensor | None = None) -> Tensor:
-    """Where each of x2 belongs in the ascending vector x1: before its equals, or on the "right" after them."""
+def searchsorted(x1: Tensor, x2: Tensor, /, side: str = "left", sorter: Tensor | None = None) -> Tensor:
+    """Where each of x2 belongs in the ascending vector x1: before its equals, or after if "right"."""
     if sorter is not None and sorter.shape != x1.shape:
         raise ShapeError(f"a sorter of shape {sorter.shape} does not go with shape {x1.shape}")
     dtype, ordered = common_dtype(x1, x2), as_device_tensor(x1) if sorter is None else x1[sorter]

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import numpy as np
 
+from neureka_py.dispatch.algorithm import Algorithm
+from neureka_py.dispatch.implementations import Elementwise
 from neureka_py.dispatch.operation import Operation
 from neureka_py.dtypes import DType
 from neureka_py.operations.declare import elementwise, formula, to_float
@@ -28,9 +31,32 @@ def _function(name: str, doc: str, derivative: str, on: str = "a", **options: An
     )
 
 
+def _for_complex(form: Callable[[HostArray], HostArray]) -> list[Algorithm]:
+    """Another numpy form for complex numbers, where numpy's values at infinity are not the standard's."""
+    return [
+        Algorithm(
+            "complex",
+            suitability=lambda call: 0.6 if call.output.dtype.kind == "c" else "it is for complex numbers",
+            implementations={"cpu": Elementwise(lambda z, out: np.copyto(out, form(z)))},
+        )
+    ]
+
+
+def _complex_expm1(z: HostArray) -> HostArray:
+    return np.where(abs(z.real) < 1, np.expm1(z), np.exp(z) - 1)
+
+
+def _complex_tanh(z: HostArray) -> HostArray:
+    result = np.asarray(np.tanh(z))
+    np.copysign(0, z.imag, out=result.imag, where=np.isinf(z.real))
+    return result
+
+
 sqrt = _function("sqrt", "The square root.", "0.5 / y", on="p")
 exp = _function("exp", "e to the power of x.", "y")
-expm1 = _function("expm1", "exp(x) - 1, accurate near 0.", "exp(I[0])")
+expm1 = _function(
+    "expm1", "exp(x) - 1, accurate near 0.", "exp(I[0])", algorithms=_for_complex(_complex_expm1)
+)
 log = _function("log", "The natural logarithm.", "1 / I[0]", on="p", aliases=["ln"])
 log1p = _function("log1p", "log(1 + x), accurate near 0.", "1 / (1 + I[0])", on="p")
 log2 = _function("log2", "The binary logarithm.", "1 / (I[0] * ln(2))", on="p")
@@ -45,7 +71,7 @@ acos = _function(
 atan = _function("atan", "The inverse tangent.", "1 / (1 + I[0] * I[0])", aliases=["arctan"])
 sinh = _function("sinh", "The hyperbolic sine.", "cosh(I[0])")
 cosh = _function("cosh", "The hyperbolic cosine.", "sinh(I[0])")
-tanh = _function("tanh", "The hyperbolic tangent.", "1 - y * y")
+tanh = _function("tanh", "The hyperbolic tangent.", "1 - y * y", algorithms=_for_complex(_complex_tanh))
 asinh = _function("asinh", "The inverse hyperbolic sine.", "1 / hypot(I[0], 1)", aliases=["arcsinh"])
 acosh = _function(
     "acosh",

@@ -43,7 +43,7 @@ def _reshaped(source: Spec, shape: Shape, params: Params | None = None) -> Layou
 @primitive(
     "regroup(a, (2, 6))",
     everywhere=View(_reshaped),
-    reverse=lambda call, error, _: regroup(error, call.inputs[0].shape),
+    reverse=lambda call, error, _: error.regroup(call.inputs[0].shape),
 )
 def regroup(x: Tensor, /, shape: Shape) -> Result:
     """The primitive behind reshape: the same elements, row by row, in another shape."""

@@ -65,8 +65,10 @@ class Interchange:
         if copy or home != DLPACK_CPU or tensor.is_number:
             return values.copy().__dlpack__(max_version=max_version)
         # The consumer may write at any time, so whatever relies on the present values takes its copy now.
+        storage = tensor._shared_storage()
+        version = storage.version
         writes.announce(tensor)
-        tensor._shared_storage().is_borrowed = True
+        storage.version, storage.is_borrowed = version, True  # Nothing has been written yet.
         return (values if tensor._spec.overlaps else tensor._data).__dlpack__(max_version=max_version)
 
 
