@@ -1,0 +1,163 @@
+"""Views, moves and copies, and the methods under PyTorch's names."""
+
+import numpy as np
+import pytest
+
+import neureka_py as nk
+
+VALUES = np.arange(6, dtype=np.float32).reshape(2, 3)
+
+
+@pytest.fixture
+def x(device):
+    return nk.tensor(VALUES, device=device)
+
+
+@pytest.mark.parametrize(
+    ("view", "shape"),
+    [
+        (lambda x: x.reshape(3, 2), (3, 2)),
+        (lambda x: x.expand_dims(1), (2, 1, 3)),
+        (lambda x: x.T.expand_dims(-1).squeeze(2), (3, 2)),
+        (lambda x: x.view(-1), (6,)),
+        (lambda x: x.view_as(x.T), (3, 2)),
+        (lambda x: x.t(), (3, 2)),
+    ],
+)
+def test_views_share_memory_and_pass_gradients_back(x, view, shape):
+    assert view(x).shape == shape
+    view(x).add_(1)
+    assert x.tolist() == (VALUES + 1).tolist()
+    view(x.requires_grad_()).square().sum().backward()
+    assert x.grad.tolist() == (2 * VALUES + 2).tolist()
+
+
+def test_views_launch_and_transfer_nothing(opencl):
+    x = nk.tensor(VALUES, device=opencl)
+    before = opencl.launches, opencl.transfers
+    x.reshape(6, 1).squeeze(1).expand_dims(0)
+    assert (opencl.launches, opencl.transfers) == before
+
+
+@pytest.mark.parametrize("goes_out", [True, False])
+def test_the_gradient_of_a_move_returns_to_the_source(opencl, goes_out):
+    home, away = (nk.device("cpu"), opencl)[:: 1 if goes_out else -1]
+    x = nk.tensor(VALUES, device=home, requires_grad=True)
+    moved = x.to(away)
+    moved.square().sum().backward()
+    assert (moved.device, x.grad.device, x.grad.tolist()) == (away, home, (2 * VALUES).tolist())
+    assert x.to(home) is x
+
+
+def test_borrowed_tensors_come_home_with_their_changes_and_gradients(opencl):
+    x, w = nk.tensor(VALUES, device="cpu"), nk.ones(3, device="cpu").requires_grad_()
+    with opencl.borrow(x, w):
+        assert x.device is w.device is opencl
+        x += 1
+        loss = (x * w).sum()
+        loss.backward()
+    assert {each.device.key for each in (x, w, w.grad)} == {"cpu"}
+    assert (x[0].tolist(), w.grad.tolist(), loss.device) == ([1, 2, 3], [5, 7, 9], opencl)
+
+
+def test_borrowed_tensors_come_home_after_an_error(opencl):
+    x = nk.tensor(VALUES, device="cpu")
+    with pytest.raises(KeyError), opencl.borrow(x):
+        raise KeyError
+    with pytest.raises(nk.DeviceError, match="leaf"), opencl.borrow(x, x.clone().requires_grad_() * 2):
+        pass
+    assert x.device.key == "cpu"
+
+
+def test_copy_from_counts_row_by_row_on_any_device(x):
+    source = nk.tensor([[10, 30], [20, 40]], device="cpu").T
+    x.T.copy_from(source, 3, offset=2, source_offset=1)
+    assert x.T.tolist() == [[0, 3], [20, 30], [40, 5]]
+
+
+def test_copy_from_within_one_tensor_reads_before_it_writes(x):
+    assert x.copy_from(x, 4, offset=2).tolist() == [[0, 1, 0], [1, 2, 3]]
+
+
+def test_reset_like_takes_shape_dtype_and_device(device):
+    x = nk.ones(4, device="cpu").label_axes(list("abcd"))
+    assert x.reset_like(nk.ones(1, 2, dtype=nk.int32, device=device)) is x
+    assert (x.tolist(), x.dtype, x.device, x.frame[0]) == ([[0, 0]], nk.int32, device, None)
+
+
+def test_to_type_converts_the_tensor_itself_with_its_gradient(x):
+    x.requires_grad_().sum().backward()
+    assert x.to_type(nk.float16) is x
+    x.sum().backward()
+    assert (x.dtype, x.grad.dtype, x.grad[0].tolist()) == (nk.float16, nk.float16, [2, 2, 2])
+
+
+def test_queries_and_conversions(x):
+    assert (x.numel(), x.dim(), x.element_size(), x.size) == (6, 2, 4, 6)
+    dtypes = [each.dtype for each in (x.half(), x.long(), x.int(), x.bool(), x.type_as(x.long()))]
+    assert dtypes == [nk.float16, nk.int64, nk.int32, nk.bool, nk.int64]
+    assert x.float() is x
+    assert (x.cpu().double().dtype, x.cpu().device.key) == (nk.float64, "cpu")
+    assert x[:, :1].expand(4, -1, 5).shape == (4, 2, 5)
+    assert x[0].expand_as(x).tolist() == [[0, 1, 2]] * 2
+    assert x.mm(x.t()).tolist() == (VALUES @ VALUES.T).tolist()
+    assert [each(2).sum().item() for each in (x.eq, x.ne, x.lt, x.le, x.gt, x.ge)] == [1, 5, 2, 3, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("update", "expected"),
+    [
+        (lambda x: x.add_(1).mul_(x).div_(2).sub_(1), (VALUES + 1) ** 2 / 2 - 1),
+        (lambda x: x.add_(x, alpha=2).sub_(1, alpha=3), 3 * VALUES - 3),
+        (lambda x: x.clamp_(1, max=4).neg_(), -VALUES.clip(1, 4)),
+        (lambda x: x.sub_(2).relu_().sqrt_(), np.sqrt((VALUES - 2).clip(0))),
+        (lambda x: x.masked_fill_(x > 3, 0), VALUES * (VALUES <= 3)),
+        (lambda x: x.sub_row_(x[1]), VALUES - VALUES[1]),
+    ],
+)
+def test_in_place_methods_write_and_return_the_tensor(x, update, expected):
+    assert update(x) is x
+    np.testing.assert_allclose(x.numpy(), expected, 1e-6)
+
+
+def test_gradients_pass_through_in_place_methods(x):
+    x.requires_grad_().clone().mul_(x).add_(x, alpha=3).sum().backward()
+    assert x.grad.tolist() == (2 * VALUES + 3).tolist()
+
+
+def test_data_updates_a_parameter(x):
+    x.requires_grad_()
+    x.data -= 1
+    x.data.mul_(2)
+    x.data = x.data + 1
+    assert (x.is_leaf, x.requires_grad, x.tolist()) == (True, True, (2 * VALUES - 1).tolist())
+
+
+@pytest.mark.parametrize(
+    ("mistake", "error", "message"),
+    [
+        (lambda x: x.squeeze(0), nk.ShapeError, "length 1"),
+        (lambda x: x.expand_dims(4), nk.AxisError, "out of range"),
+        (lambda x: x.reshape(4, -1), nk.ShapeError, "6 elements"),
+        (lambda x: x.T.view(6), nk.ArgumentError, "no view"),
+        (lambda x: x.expand(-1, 2, 3), nk.ShapeError, "negative"),
+        (lambda x: x.expand(2, 2, 3).add_(1), nk.WriteError, "broadcast"),
+        (lambda x: x[None].t(), nk.ShapeError, "two axes"),
+        (lambda x: x.long().div_(2), nk.DTypeError, "cannot be written"),
+        (lambda x: x.requires_grad_().mul_(2), nk.AutogradError, "no_grad"),
+        (lambda x: setattr(x, "data", x[0]), nk.ArgumentError, r"float32\[2, 3\]"),
+        (lambda x: x.copy_from(x, 3, offset=4), IndexError, "3 elements from offset 4"),
+        (lambda x: x.copy_from(x, 3, source_offset=-1), IndexError, "offset -1"),
+        (lambda x: x.copy_from(x, 7), IndexError, "7 elements"),
+        (lambda x: x.requires_grad_().to_type(nk.int32), nk.DTypeError, "collects gradients"),
+        (lambda x: (x.requires_grad_() * 2).reset_like(x), nk.AutogradError, "leaf"),
+        (lambda x: x.add_row(x[:, 0]), nk.ShapeError, "add_row.*length 3"),
+        (lambda x: x.reshape(6, 1).div_column(x), nk.ShapeError, "needs a vector"),
+        (lambda x: x[0].sum_rows(), nk.ShapeError, "takes a matrix"),
+        (lambda x: x.requires_grad_().sum().backward() or x.apply_gradient(), nk.ArgumentError, "set_optimizer"),
+    ],
+)
+def test_mistakes_are_named_and_write_nothing(x, mistake, error, message):
+    with pytest.raises(error, match=message):
+        mistake(x)
+    assert x.tolist() == VALUES.tolist()
