@@ -101,7 +101,9 @@ def test_nothing_runs_early_and_then_one_kernel(opencl):
 
 def test_an_equal_chain_reuses_the_program(a):
     asked = []
-    watcher = nk.Algorithm("watcher", suitability=lambda call: asked.append(1) or 0, implementations={"any": id})
+    watcher = nk.Algorithm(
+        "watcher", suitability=lambda call: asked.append(1) or 0, implementations={"any": id}
+    )
     with nk.registry.scope():
         nk.registry["multiply"].add_algorithm(watcher)
         a.chain().add_i(1.5).multiply_i(a).run()

@@ -40,7 +40,12 @@ def test_map_keeps_shape_and_device_and_loses_no_fraction(x, function, dtype, ex
 @pytest.mark.parametrize("positive", [lambda item: item > 0, "I[0] > 0", nk.Function("I[0] > 0")])
 def test_predicates(x, positive):
     assert x.filter(positive).tolist() == [1, 3, 4]
-    assert (x.count(positive), x.every(positive), x.any(positive), x.none(positive)) == (3, False, True, False)
+    assert (x.count(positive), x.every(positive), x.any(positive), x.none(positive)) == (
+        3,
+        False,
+        True,
+        False,
+    )
     empty = x[:0]
     assert (empty.every(positive), empty.any(positive), empty.none(positive)) == (True, False, True)
 

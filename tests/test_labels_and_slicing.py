@@ -79,7 +79,7 @@ def test_with_labels_leaves_the_original_alone(rain):
     relabelled = rain.with_labels(month=days).with_label("snow")
     assert relabelled["Rome", days[2]].item() == 6
     assert (relabelled.frame.name, rain.frame.name, rain.frame["month"]) == ("snow", "rain", MONTHS)
-    assert rain.with_labels(None, "a b c d".split()).frame.axis_names == (None, None)
+    assert rain.with_labels(None, ["a", "b", "c", "d"]).frame.axis_names == (None, None)
 
 
 def test_arithmetic_drops_labels_and_pickling_keeps_them(rain):

@@ -85,9 +85,9 @@ def test_reset_like_takes_shape_dtype_and_device(device):
     assert (x.tolist(), x.dtype, x.device, x.frame[0]) == ([[0, 0]], nk.int32, device, None)
 
 
-def test_to_type_converts_the_tensor_itself_with_its_gradient(x):
+def test_move_to_converts_the_tensor_itself_with_its_gradient(x):
     x.requires_grad_().sum().backward()
-    assert x.to_type(nk.float16) is x
+    assert x.move_to(dtype=nk.float16) is x
     x.sum().backward()
     assert (x.dtype, x.grad.dtype, x.grad[0].tolist()) == (nk.float16, nk.float16, [2, 2, 2])
 
@@ -149,12 +149,16 @@ def test_data_updates_a_parameter(x):
         (lambda x: x.copy_from(x, 3, offset=4), IndexError, "3 elements from offset 4"),
         (lambda x: x.copy_from(x, 3, source_offset=-1), IndexError, "offset -1"),
         (lambda x: x.copy_from(x, 7), IndexError, "7 elements"),
-        (lambda x: x.requires_grad_().to_type(nk.int32), nk.DTypeError, "collects gradients"),
+        (lambda x: x.requires_grad_().move_to(dtype=nk.int32), nk.DTypeError, "collects gradients"),
         (lambda x: (x.requires_grad_() * 2).reset_like(x), nk.AutogradError, "leaf"),
         (lambda x: x.add_row(x[:, 0]), nk.ShapeError, "add_row.*length 3"),
         (lambda x: x.reshape(6, 1).div_column(x), nk.ShapeError, "needs a vector"),
         (lambda x: x[0].sum_rows(), nk.ShapeError, "takes a matrix"),
-        (lambda x: x.requires_grad_().sum().backward() or x.apply_gradient(), nk.ArgumentError, "set_optimizer"),
+        (
+            lambda x: x.requires_grad_().sum().backward() or x.apply_gradient(),
+            nk.ArgumentError,
+            "set_optimizer",
+        ),
     ],
 )
 def test_mistakes_are_named_and_write_nothing(x, mistake, error, message):

@@ -26,7 +26,9 @@ kernel void product(global const float *a, global const float *b, global float *
     for (long k = 0; k < inner; k++) total += a[row * inner + k] * b[k * columns + column];
     y[row * columns + column] = total;
 }"""
-DIFFERENCE, REVERSE, PRODUCT = (UserKernel(SEVERAL, name) for name in ("difference", "reverse_groups", "product"))
+DIFFERENCE, REVERSE, PRODUCT = (
+    UserKernel(SEVERAL, name) for name in ("difference", "reverse_groups", "product")
+)
 
 
 @pytest.fixture
@@ -124,7 +126,9 @@ def test_it_implements_a_new_operation(x):
 
 
 def test_it_competes_for_a_built_in_operation(x):
-    marked = PRODUCT.algorithm(size=lambda call: call.output.shape, arguments=lambda call: call.inputs[0].shape[1:])
+    marked = PRODUCT.algorithm(
+        size=lambda call: call.output.shape, arguments=lambda call: call.inputs[0].shape[1:]
+    )
     with nk.registry.scope():
         nk.registry["matmul"].add_algorithm(marked)
         nk.registry["subtract"].add_algorithm(DIFFERENCE.algorithm())

@@ -1,10 +1,9 @@
-"""The Tensor methods that lead into the fluent API: builders, chains, labels, printing and optimizers."""
+"""The Tensor methods that lead into the fluent API: builders, chains, labels and printing."""
 
 # mypy: disable-error-code="misc"
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, overload
 
@@ -19,8 +18,6 @@ if TYPE_CHECKING:
 
 class FluentMethods:
     _frame: Frame | None = None
-    _apply_gradient: Callable[[list[Tensor]], None] | None = None
-    """The step of the optimizer that is attached."""
 
     @staticmethod
     def of(dtype: Any) -> TensorBuilder:
@@ -75,17 +72,3 @@ class FluentMethods:
         """The text that it prints as, with some print settings changed."""
         with nk.fluent.print_settings(**settings):
             return repr(self)
-
-    def set_optimizer(self: Tensor, kind: Callable[..., Any], /, *args: Any, **options: Any) -> Tensor:
-        """Attach an optimizer for `apply_gradient`: `w.set_optimizer(nk.optim.Adam, lr=0.01)`."""
-        kind([self], *args, **options).attach()
-        return self
-
-    def apply_gradient(self: Tensor) -> Tensor:
-        """Take one step of the attached optimizer, if a gradient has arrived, and clear the gradient."""
-        if self.grad is not None:
-            if self._apply_gradient is None:
-                raise ArgumentError("apply_gradient needs an optimizer; attach one with set_optimizer")
-            self._apply_gradient([self])
-            self.grad = None
-        return self

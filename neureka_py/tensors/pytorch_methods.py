@@ -91,6 +91,6 @@ class PyTorchMethods:
     @data.setter
     def data(self: Tensor, values: Tensor) -> None:
         if not isinstance(values, PyTorchMethods) or (values.shape, values.dtype) != (self.shape, self.dtype):
-            raise ArgumentError(f"data must be set to a {self._spec} tensor; see also to_type and reset_like")
+            raise ArgumentError(f"data must be set to a {self._spec} tensor; see also move_to and reset_like")
         with no_grad():
             self.assign(values)

@@ -76,6 +76,8 @@ class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMeth
     _base_edge: tape.Edge | None = None
     """...and its edge when this view's own was worked out."""
     _grad: Tensor | None = None
+    _apply_gradient: Callable[[list[Tensor]], None] | None = None
+    """The step of the optimizer that is attached."""
 
     def __new__(
         cls, data: Any, dtype: Any = None, device: Any = None, *, requires_grad: bool = False
@@ -183,6 +185,20 @@ class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMeth
     def backward(self, error: Any = None, *, retain_graph: bool = False, create_graph: bool = False) -> None:
         """Add the gradient of `(self * error).sum()` to every leaf that needs one. `error` defaults to 1."""
         tape.backward(self, error, retain_graph or create_graph, create_graph)
+
+    def set_optimizer(self, kind: Callable[..., Any], /, *args: Any, **options: Any) -> Self:
+        """Attach an optimizer for `apply_gradient`: `w.set_optimizer(nk.optim.Adam, lr=0.01)`."""
+        kind([self], *args, **options).attach()
+        return self
+
+    def apply_gradient(self) -> Self:
+        """Take one step of the attached optimizer, if a gradient has arrived, and clear the gradient."""
+        if self.grad is not None:
+            if self._apply_gradient is None:
+                raise ArgumentError("apply_gradient needs an optimizer; attach one with set_optimizer")
+            self._apply_gradient([self])
+            self.grad = None
+        return self
 
     # Values out
 
