@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from neureka_py.autograd import tape
@@ -136,6 +136,15 @@ class Program:
             else:
                 results[output] = operands[position]
 
+    def _for_layouts_of(self, operands: Sequence[Any]) -> Program:
+        """This program, planned for operands among which copies have replaced views."""
+        specs = list(map(spec_of_operand, operands))
+        if specs == self.specs:
+            return self
+        return self.scope.cached(
+            (self, *specs), partial(Program, self.graph, self.scope, self.aliases, list, specs)
+        )
+
     @cached_property
     def _without_writes(self) -> Program:
         return self.with_outputs([value for _, value in self.graph.writes])
@@ -149,11 +158,12 @@ class Program:
             separate = writes.separated(operands, positions)
             for target in targets:
                 writes.announce(target)
-            results = self._evaluate(separate, mode)
+            results = self._for_layouts_of(separate)._evaluate(separate, mode)
         else:
             # Backward may need the values that are about to go, so it gets copies of them.
             sources = operands if mode.trace else writes.separated([*targets, *operands], range(len(targets)))
-            results = self._without_writes.results(sources[-len(operands) :], mode)
+            sources = sources[-len(operands) :]
+            results = self._without_writes._for_layouts_of(sources).results(sources, mode)
             values = results[-len(targets) :]
             del results[-len(targets) :]
             for target, value in zip(targets, values, strict=True):

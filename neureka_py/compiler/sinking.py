@@ -18,12 +18,18 @@ _MAX_CHAIN = 64  # Keeps the pass linear in the size of the graph.
 
 def sink_views(graph: Graph) -> Graph:
     uses = graph.use_counts()
+    # What is stored as it is gains nothing from the move, and a broadcast would grow in memory.
+    stored = set(graph.outputs)
+    for node in reversed(graph.nodes):
+        if node.role is Role.OPAQUE or (node.role is Role.VIEW and node in stored):
+            stored.update(node.inputs)
 
     def rebuild(node: Node, inputs: list[Node]) -> Node:
         new: Node | None = None
         if node.role is Role.VIEW:
-            view = viewed_or_copied(node, inputs[0])
-            new = _moved(inputs[0], node.spec.shape, lambda operand: viewed(node, operand), uses) or view
+            new = viewed_or_copied(node, inputs[0])
+            if node not in stored or node.spec.size < inputs[0].spec.size:
+                new = _moved(inputs[0], node.spec.shape, lambda operand: viewed(node, operand), uses) or new
         elif node.role is Role.MAP:
             inputs = [_widened(each, node.spec.shape, uses) for each in inputs]
         new = new or node.on(inputs)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # What to trace: called with the subject of the call, then its operands. Both together key the cache.
 Body = Callable[..., Any]
 
-_MAX_NESTING = 60
+_MAX_NESTING = 40
 _new = object.__new__
 
 

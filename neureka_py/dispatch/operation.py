@@ -123,14 +123,17 @@ class Operation:
         assert self.definition is not None
         return self.parameters.invoke(self.definition, call.params)
 
-    def __call__(self, *args: Any, out: Tensor | None = None, **kwargs: Any) -> Tensor:
+    def __call__(
+        self, *args: Any, out: Tensor | None = None, requires_grad: bool = False, **kwargs: Any
+    ) -> Tensor:
         try:
             operands, pattern = self.parameters.split(args, kwargs)
         except ArgumentError as error:
             raise ArgumentError(f"{self.name}: {error}") from None
         if out is not None:
             return calls.apply_into(out, self.name, operands, pattern)
-        return calls.apply_to_tensors(self.name, operands, pattern)
+        result = calls.apply_to_tensors(self.name, operands, pattern)
+        return result.requires_grad_() if requires_grad else result
 
     def __repr__(self) -> str:
         return f"<operation {self.name}{self.parameters}>"
