@@ -47,7 +47,9 @@ def main(name="", *arguments):
         return subprocess.call([PYTHON, "-m", *module, *arguments], cwd=ROOT)
     example = ROOT / "examples" / f"{name}.py"
     if not example.exists():
-        sys.exit(f"{__doc__}\nThe examples: {', '.join(sorted(each.stem for each in example.parent.glob('*.py')))}")
+        sys.exit(
+            f"{__doc__}\nThe examples: {', '.join(sorted(each.stem for each in example.parent.glob('*.py')))}"
+        )
     install("digits" if name == "digits" else "examples")
     return subprocess.call([PYTHON, example, *arguments])
 

@@ -25,7 +25,9 @@ def train(device, epochs):
 
     nk.manual_seed(0)
     shapes = {"w1": (64, 128), "b1": (128,), "w2": (128, 10), "b2": (10,)}
-    weights = {name: (0.1 * nk.randn(shape, device=device)).requires_grad_() for name, shape in shapes.items()}
+    weights = {
+        name: (0.1 * nk.randn(shape, device=device)).requires_grad_() for name, shape in shapes.items()
+    }
     velocities = {name: nk.zeros_like(weight) for name, weight in weights.items()}
 
     progress = trange(epochs, desc="epoch")

@@ -55,6 +55,7 @@ from neureka_py.errors import (
     UnknownNameError,
     WriteError,
 )
+from neureka_py.fluent import *  # noqa: F403
 from neureka_py.io import *  # noqa: F403
 from neureka_py.jit.compiled import compile
 from neureka_py.language.function import Function, define, evaluate

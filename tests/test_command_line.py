@@ -34,7 +34,9 @@ def test_eval_prints_and_takes_numbers_names_and_minus_signs(capsys):
 def test_devices_and_explain(opencl, capsys):
     assert main(["devices"]) == main(["explain", "tanh(I[0]*I[1])", "--device", opencl.key, "--grad"]) == 0
     printed = capsys.readouterr().out
-    assert all(part in printed for part in (opencl.name, "fused scores", "kernel void", "Backward kernels: 1"))
+    assert all(
+        part in printed for part in (opencl.name, "fused scores", "kernel void", "Backward kernels: 1")
+    )
 
 
 @pytest.mark.parametrize(
@@ -72,6 +74,8 @@ def test_without_any_driver_the_cpu_works_and_a_gpu_gets_advice(tmp_path):
 
 def test_the_digits_example_learns(device):
     example = Path(__file__).parents[1] / "examples/digits.py"
-    printed = subprocess.run([sys.executable, example, "--device", device.key], capture_output=True, text=True, check=True).stdout
+    printed = subprocess.run(
+        [sys.executable, example, "--device", device.key], capture_output=True, text=True, check=True
+    ).stdout
     assert device.name in printed
     assert float(re.search(r"accuracy: ([\d.]+)%", printed)[1]) >= 96

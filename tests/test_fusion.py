@@ -83,7 +83,8 @@ def test_the_pool_reuses_dead_arrays_and_is_bounded(monkeypatch):
 @pytest.mark.parametrize("shape", [(3, 70_001), (1031, 517), (70_001, 3), (2, 300_007)])
 def test_large_kernels_in_every_orientation(shape, device):
     a, b = np.random.default_rng(0).standard_normal((2, *shape), np.float32)
-    text = "softmax(a, axis=1), softmax(a, axis=0), var(a, axis=0), max(a + b, axis=0), sum(a * b[:, :1]), a * c.T, argmin(a, axis=1)"
+    text = "softmax(a, axis=1), softmax(a, axis=0), var(a, axis=0), max(a + b, axis=0), "
+    text += "sum(a * b[:, :1]), a * c.T, argmin(a, axis=1)"
     found = nk.evaluate(
         text, **{k: nk.tensor(x, device=device) for k, x in {"a": a, "b": b, "c": b.T}.items()}
     )

@@ -195,7 +195,7 @@ def test_bad_calls_name_the_cause_and_change_nothing():
     a = nk.ones(2, 3)
     with pytest.raises(nk.ArgumentError, match=r"I\[1\] is missing"):
         nk.evaluate("i0 + i1", a)
-    with pytest.raises(nk.ArgumentError, match="'weight' is missing.*did you mean 'wieght'"):
+    with pytest.raises(nk.ArgumentError, match=r"'weight' is missing.*did you mean 'wieght'"):
         nk.evaluate("weight + 1", wieght=a)
     with pytest.raises(nk.ShapeError, match=r"matmul: shapes \(2, 3\) and \(2, 3\)"):
         nk.evaluate("a <- a * 2; a @ a", a=a)

@@ -82,7 +82,8 @@ def programs(draw, with_writes):
     for number in range(draw(st.integers(1, 10))):
         if with_writes and draw(st.integers(0, 2)) == 0:
             target, source = (draw(st.sampled_from(list(values))) for _ in range(2))
-            statement = f"{target}[{random_index(draw, values[target].shape)}] {draw(st.sampled_from(['=', '+=', '*=']))} {source}"
+            sign = draw(st.sampled_from(["=", "+=", "*="]))
+            statement = f"{target}[{random_index(draw, values[target].shape)}] {sign} {source}"
         else:
             statement = f"v{number} = {random_expression(draw, values)}"
         try:

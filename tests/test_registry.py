@@ -145,7 +145,7 @@ def test_a_failed_dispatch_lists_every_candidate():
         nk.Algorithm("remote", implementations={"tpu": print}),
     ]
     with pytest.raises(
-        nk.DispatchError, match="picky declines: it wants a cube\n.*remote declines: .* for cpu"
+        nk.DispatchError, match=r"picky declines: it wants a cube\n.*remote declines: .* for cpu"
     ):
         nk.registry.add(nk.Operation("fussy", arity=1, algorithms=algorithms))(nk.ones(2))
 

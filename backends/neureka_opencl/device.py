@@ -172,11 +172,12 @@ class OpenCLDevice(Device):
         with self.lock, warnings.catch_warnings(action="ignore", category=cl.CompilerWarning):
             self.builds += 1
             try:
-                return cl.Program(self.context, source).build(options, cache_dir=False)  # type: ignore[arg-type]
+                program = cl.Program(self.context, source)
+                program.build(options, cache_dir=False)  # type: ignore[arg-type]
             except cl.Error as error:
-                raise DeviceError(
-                    f"{self} ({self.name}) failed to build a kernel: {error}\n{source}"
-                ) from None
+                reason = f"{self} ({self.name}) failed to build a kernel: {error}\n{source}"
+                raise DeviceError(reason) from None
+            return program
 
     def _rank(self) -> float:
         if not self.is_gpu:

@@ -33,7 +33,9 @@ class _Problem(NamedTuple):
 
 def _problem(call: ExecutionCall) -> _Problem:
     a, b = call.inputs
-    return _Problem(*call.output.shape[-2:], a.shape[-1], *(0, *a.strides)[-3:], *(0, *b.strides)[-3:])
+    return _Problem._make(
+        (*call.output.shape[-2:], a.shape[-1], *(0, *a.strides)[-3:], *(0, *b.strides)[-3:])
+    )
 
 
 def _suits(schedule_is_gpu: bool) -> Callable[[ExecutionCall], float | str]:

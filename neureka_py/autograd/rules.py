@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from neureka_py.compiler.graph import Graph, Node, Role
 from neureka_py.compiler.trace import active_trace, symbolic
@@ -10,8 +12,15 @@ from neureka_py.dispatch import calls, resolution
 from neureka_py.dispatch.algorithm import ADAgent, ADMode
 from neureka_py.dispatch.mode import switched
 from neureka_py.errors import AutogradError
+from neureka_py.tensors.shapes import replaced
 from neureka_py.tensors.spec import Spec
 from neureka_py.tensors.tensor import Tensor
+
+
+class _Piece(NamedTuple):
+    axis: int
+    start: int
+    error: Tensor
 
 
 def influenced(graph: Graph, sources: Iterable[Node]) -> set[Node]:
@@ -30,10 +39,15 @@ def reverse(
     errors: dict[Node, Tensor] = {}
     for node, error in seeds:
         _accumulate(errors, node, error)
+    pieces: dict[Node, list[_Piece]] = defaultdict(list)
     for node in reversed(graph.nodes):
+        _accumulate_pieces(errors, node, pieces.pop(node, []))
         if node not in errors:
             continue
         error = errors.pop(node)
+        if (piece := _as_piece(node, error)) and node.inputs[0] in active:
+            pieces[node.inputs[0]].append(piece)
+            continue
         for index, operand in enumerate(node.inputs):
             if operand not in active:
                 continue
@@ -48,6 +62,8 @@ def reverse(
                 _accumulate(errors, operand, _fitted(share, operand.spec))
                 if survey is not None:
                     survey.append(share)
+    for node, parts in pieces.items():
+        _accumulate_pieces(errors, node, parts)
     return errors
 
 
@@ -72,8 +88,8 @@ def _reverse_step(node: Node, error: Tensor, index: int, wanted: ADMode) -> Tens
         return agent.reverse(resolution.call_of(node, inputs, symbolic(node)), error, index)
     if agent is not None or node.choice.operation.definition is None:
         raise AutogradError(
-            f"{node.name} has no {wanted.name.lower()}-mode rule: give it an ADAgent with one"
-        )  # type: ignore[union-attr]
+            f"{node.name} has no {str(wanted.name).lower()}-mode rule: give it an ADAgent with one"
+        )
     # Another algorithm computed this composite, and the definition still says how it varies.
     source = Node(Role.IDENTITY, node.inputs[index].spec, (node.inputs[index],))
     inputs[index] = symbolic(source)
@@ -110,13 +126,55 @@ def _agent(node: Node, wanted: ADMode) -> ADAgent | None:
     if any(each.spec.dtype.kind == "c" for each in (node, *node.inputs)):
         raise AutogradError(f"gradients are for real floats, and {node.name} works on complex numbers here")
     if wanted not in algorithm.ad_modes:
-        mode = wanted.name.lower()  # type: ignore[union-attr]
+        mode = str(wanted.name).lower()
         raise AutogradError(f"algorithm '{algorithm.name}' of {node.name} does not support {mode} mode")
     return algorithm.ad_agent or node.choice.operation.ad_agent
 
 
 def _accumulate(totals: dict[Node, Tensor], node: Node, share: Tensor) -> None:
     totals[node] = totals[node] + share if node in totals else share
+
+
+def _as_piece(node: Node, error: Tensor) -> _Piece | None:
+    """The error of a plain slice along one axis. Many of those are joined, where each alone would be padded."""
+    choice = node.choice
+    if (
+        node.name != "strided_slice"
+        or node.role is not Role.VIEW
+        or node.spec.dtype.kind != "f"
+        or not choice
+    ):
+        return None
+    slices, shape = (
+        choice.operation.parameters.join([None], choice.pattern)["slices"],
+        node.inputs[0].spec.shape,
+    )
+    cuts = [
+        (k, range(n)[part])
+        for k, (n, part) in enumerate(zip(shape, slices, strict=False))
+        if range(n)[part] != range(n)
+    ]
+    if len(cuts) != 1 or cuts[0][1].step != 1 or not cuts[0][1]:
+        return None
+    return _Piece(cuts[0][0], cuts[0][1].start, error)
+
+
+def _accumulate_pieces(totals: dict[Node, Tensor], node: Node, pieces: list[_Piece]) -> None:
+    spec = node.spec
+    while pieces:
+        axis, reached, parts, left = pieces[0].axis, 0, [], []
+        zero = calls.as_operand(0).astype(spec.dtype, device=spec.device)
+        for piece in sorted(pieces, key=lambda piece: piece.start):
+            if piece.axis != axis or piece.start < reached:
+                left.append(piece)
+                continue
+            parts += [zero.broadcast_to(replaced(spec.shape, axis, piece.start - reached)), piece.error]
+            reached = piece.start + piece.error.shape[axis]
+        parts.append(zero.broadcast_to(replaced(spec.shape, axis, spec.shape[axis] - reached)))
+        _accumulate(
+            totals, node, calls.apply_named("join", [part for part in parts if part.shape[axis]], axis=axis)
+        )
+        pieces = left
 
 
 def _fitted(share: Tensor | float, spec: Spec) -> Tensor:

@@ -127,7 +127,7 @@ def backward(output: Tensor, error: Any, retain: bool, create_graph: bool) -> No
         arrived = pull_back([(edge, seed)], retain)
         taken = {id(error)}
         for leaf, gradient in arrived.items():
-            tensor = leaf.tensor and leaf.tensor()
+            tensor = None if leaf.tensor is None else leaf.tensor()
             if tensor is None or tensor._edge is None:
                 continue
             earlier = tensor.grad
@@ -140,8 +140,12 @@ def seed_for(output: Tensor, error: Any) -> Tensor:
     if error is None or isinstance(error, int | float):
         subject = (output.shape, output.dtype, output.device)
         return calls.run(_constant, subject, (1 if error is None else error,))  # type: ignore[no-any-return]
-    if not isinstance(error, Tensor):
-        error = conversion.tensor(error, output.dtype, output.device)
+    return _fitted_error(
+        output, error if isinstance(error, Tensor) else conversion.tensor(error, output.dtype, output.device)
+    )
+
+
+def _fitted_error(output: Tensor, error: Tensor) -> Tensor:
     calls.common_device([output._spec, error._spec])
     if error.shape != output.shape and error.size != 1:
         raise ShapeError(f"the error has shape {error.shape}, but the tensor has shape {output.shape}")

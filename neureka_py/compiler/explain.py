@@ -61,7 +61,7 @@ def describe(program: Program, operands: Iterable[Any]) -> Iterator[str]:
 
 def _sections(title: str, program: Program) -> Iterator[str]:
     yield f"\n{title} algorithms"
-    lines = {}
+    lines: dict[str, None] = {}
     for choice in program.graph.choices:
         ranked = sorted(choice.verdicts, key=lambda verdict: -verdict.score)
         heading = f"  {choice.call} on {choice.device}: {choice.algorithm.name}"

@@ -71,7 +71,7 @@ class _Fuser:
         self._needs: dict[Node, dict[Node, bool]] = {}
         self._users: dict[Node, list[Node]] = defaultdict(list)
         for node in nodes:
-            self._needs[node] = needs = {}
+            needs = self._needs.setdefault(node, {})
             for producer, can_fuse in self._producers(node):
                 needs[producer] = needs.get(producer, True) and can_fuse
             for producer in needs:

@@ -102,7 +102,7 @@ class Trace:
         """The node for a real tensor that the traced code did not get as an argument."""
         if tensor.requires_grad:
             raise AutogradError("a definition reads a tensor that needs a gradient; pass it as an operand")
-        return Node(Role.CAPTURED, tensor._spec, value=tensor)
+        return Node(Role.CAPTURED, tensor.materialize()._spec, value=tensor)
 
     def _before_writes(self, storage: Storage) -> Node:
         if not isinstance(storage.data, Node):

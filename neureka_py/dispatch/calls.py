@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ from neureka_py import dtypes
 from neureka_py.compiler import program as programs
 from neureka_py.dispatch import resolution
 from neureka_py.dispatch.mode import Mode, current_mode, switched
-from neureka_py.errors import ArgumentError, DeviceError, TraceError
+from neureka_py.errors import ArgumentError, DeviceError, TraceError, WriteError
 from neureka_py.runtime import discovery
 from neureka_py.runtime.device import Device
 from neureka_py.tensors import conversion, writes
@@ -45,8 +45,17 @@ def run(body: Body, subject: Hashable, operands: Sequence[Any]) -> Any:
             arrays.append(operand)
         else:
             return run(body, subject, _converted(body, subject, operands))
-    program = mode.scope.cache.get(tuple(key)) or program_for(body, subject, key[2:])  # type: ignore[arg-type]
+    try:
+        program = mode.scope.cache.get(tuple(key)) or program_for(body, subject, key[2:])  # type: ignore[arg-type]
+    except WriteError:
+        if not _materialized(operands):
+            raise
+        return run(body, subject, operands)
     if not (is_plain and program.is_plain):
+        if isinstance(program, programs.Program) and _materialized(
+            operands[x.input] for x in program.aliases if x.steps
+        ):
+            return run(body, subject, operands)
         return program(operands, mode)
     plan = program.plan  # type: ignore[union-attr]
     result = _new(Tensor)
@@ -141,6 +150,11 @@ def _trace(body: Callable[..., Any], specs: Sequence[Spec], device: Device) -> p
         return programs.trace_program(body, specs, device)
     except TraceError as error:
         return Interpreted(body, device, str(error))
+
+
+def _materialized(operands: Iterable[Any]) -> bool:
+    """Give the constant tensors among `operands` real memory, and say whether there were any."""
+    return bool([each.materialize() for each in operands if getattr(each, "is_virtual", False)])
 
 
 def _resolve_into(subject: tuple[str, Pattern, tuple[bool, ...]], out: Tensor, *others: Tensor) -> tuple[()]:

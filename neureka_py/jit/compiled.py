@@ -100,7 +100,7 @@ def compile(function: Callable[..., Any]) -> Compiled:
     return Compiled(function)
 
 
-def _signatures(leaves: list[Any]) -> list[Hashable]:
+def _signatures(leaves: list[Any]) -> list[tuple[Any, ...]]:
     first_places: dict[int, int] = {}
     return [
         (*signature_of(each), first_places.setdefault(id(each), place))

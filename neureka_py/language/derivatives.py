@@ -14,7 +14,8 @@ from neureka_py.language import meaning
 from neureka_py.language.expression import CONSTANTS, DERIVATIVE, Expression, is_indexer, trusted
 from neureka_py.tensors.tensor import Tensor
 
-_ZERO, _ONE = Literal(0), Literal(1)
+_ZERO: Tree = Literal(0)
+_ONE: Tree = Literal(1)
 _COMPARISONS = {"==": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 

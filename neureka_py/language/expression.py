@@ -38,7 +38,8 @@ class Expression:
             node.children[1] for node in nodes if isinstance(node, Call) and node.name == DERIVATIVE
         ]
         """The inputs that `derivative(...)` differentiates by."""
-        known, names = set(CONSTANTS), {}
+        known = set(CONSTANTS)
+        names: dict[str, None] = {}
         for statement in tree.children:
             for node in syntax.walk(statement):
                 if isinstance(node, Name) and node.name not in known:

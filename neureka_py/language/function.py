@@ -48,7 +48,7 @@ class Function:
     def derive(self, inputs: Sequence[Any] | Mapping[str, Any], index: int | str, /, **named: Any) -> Any:
         """The elementwise partial derivative by one input, in the shape of the result."""
         if isinstance(inputs, Mapping):
-            inputs, named = (), {**inputs, **named}
+            return self.derivative(index)(**inputs, **named)
         return self.derivative(index)(*([inputs] if isinstance(inputs, Tensor) else inputs), **named)
 
     def derivative(self, index: int | str) -> Function:
@@ -137,7 +137,7 @@ class _Derivative(Function):
         self._expression = current_mode().scope.cached((_Derivative, of._expression, index), build)
 
     @cached_property
-    def _shown(self) -> Expression:  # type: ignore[override]
+    def _shown(self) -> Expression:
         return expression_of(derivatives.written_out(self._of._shown, self._by).text)
 
 

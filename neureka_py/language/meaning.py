@@ -47,7 +47,7 @@ class _Evaluation:
         gradients: Mapping[int, Tensor],
     ) -> None:
         self._expression, self._gradients = expression, gradients
-        self._values: dict[int | str, Any] = {**dict(enumerate(inputs)), **CONSTANTS, **names}
+        self._values: dict[Any, Any] = {**dict(enumerate(inputs)), **CONSTANTS, **names}
         self._count = len(inputs)
         self._done: dict[tuple[Tree, int | None], Any] = {}
         operands = [*inputs, *names.values()]

@@ -151,7 +151,8 @@ def randint(
         raise ArgumentError(f"there must be 1 to 2**63 integers from {low} up to {high}")
     for end in (low, high - 1):
         dtypes.convert_number(end, dtypes.as_dtype(dtype))
-    return (_bits(as_shape(size or ())) % (high - low) + low % _PERIOD).astype(dtypes.int64).astype(dtype)
+    values: Tensor = _bits(as_shape(size or ())) % (high - low) + low % _PERIOD
+    return values.astype(dtypes.int64).astype(dtype)
 
 
 @composite("randperm(7)")

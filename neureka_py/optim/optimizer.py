@@ -82,7 +82,7 @@ class Optimizer:
         """Make `tensor.apply_gradient()` update each of its parameters through this optimizer, as in Neureka."""
         for group in self.param_groups:
             for parameter in group["params"]:
-                parameter._apply_gradient = partial(self._step_group, group)  # type: ignore[attr-defined]
+                parameter._apply_gradient = partial(self._step_group, group)
         return self
 
     def state_dict(self) -> dict[str, Any]:
@@ -136,9 +136,10 @@ class Optimizer:
 
     def _step_group(self, group: Group, parameters: Iterable[Tensor]) -> None:
         names = tuple(self.buffers(group))
-        settings = tuple(
+        settings: Any = tuple(
             (k, tuple(v) if isinstance(v, list) else v) for k, v in group.items() if k not in _VARYING
         )
+        subject: Any = (type(self), settings, names)
         kinds = [float] * len(self.coefficients(group, 1))
         if trace := current_mode().trace:
             trace.final_checks.append(partial(_check_rate, group, group["lr"]))
@@ -148,7 +149,7 @@ class Optimizer:
                     state = self._state_of(parameter, group)
                     numbers = live(partial(self._advance, group, state), kinds)
                     operands = (parameter, gradient, *[state[name] for name in names], *numbers)
-                    calls.run(_traced_update, (type(self), settings, names), operands)
+                    calls.run(_traced_update, subject, operands)
 
     def _advance(self, group: Group, state: dict[str, Any]) -> list[float]:
         state["step"] += 1

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, TypeAlias
 
 from neureka_py.errors import ArgumentError
 
 # None for a leaf; otherwise the container's type, its keys if it has any, and its items' structures.
-Structure: TypeAlias = "tuple[type, tuple[Hashable, ...], tuple[Structure, ...]] | None"
+Structure: TypeAlias = "tuple[type, tuple[Any, ...], tuple[Structure, ...]] | None"
 
 
 def flatten(tree: Any) -> tuple[list[Any], Structure]:

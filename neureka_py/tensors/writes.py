@@ -111,6 +111,8 @@ def check_writable(target: Tensor) -> None:
 
 
 def check_not_a_parameter(target: Tensor) -> None:
+    if target.is_virtual:
+        target.materialize()
     base = target if target._base is None else target._base
     if base._edge is not None and base.is_leaf and current_mode().grad:
         raise AutogradError(
