@@ -92,6 +92,12 @@ def test_move_to_converts_the_tensor_itself_with_its_gradient(x):
     assert (x.dtype, x.grad.dtype, x.grad[0].tolist()) == (nk.float16, nk.float16, [2, 2, 2])
 
 
+def test_apply_gradient_steps_once_and_clears_the_gradient(x):
+    x.requires_grad_().set_optimizer(nk.optim.SGD, lr=0.5).backward()
+    assert x.apply_gradient().apply_gradient().grad is None
+    assert x.tolist() == (VALUES - 0.5).tolist()
+
+
 def test_queries_and_conversions(x):
     assert (x.numel(), x.dim(), x.element_size(), x.size) == (6, 2, 4, 6)
     dtypes = [each.dtype for each in (x.half(), x.long(), x.int(), x.bool(), x.type_as(x.long()))]

@@ -4,14 +4,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+import neureka_py as nk
 from neureka_py.dispatch.mode import current_mode, no_grad, switched
 from neureka_py.errors import AutogradError, DeviceError, DTypeError, TraceError
 
 if TYPE_CHECKING:
     from neureka_py.fluent import Frame
+    from neureka_py.runtime.device import Device
     from neureka_py.tensors.tensor import Tensor
+
+_MEMORY = ("_data", "_spec", "_storage", "_steps", "_base", "is_virtual")
 
 
 class MemoryMethods:
@@ -48,11 +54,33 @@ class MemoryMethods:
         return self
 
     def copy_from(
-        self: Tensor, source: Tensor, count: int | None = None, *, offset: int = 0, source_offset: int = 0
+        self: Tensor, source: Any, count: int | None = None, *, offset: int = 0, source_offset: int = 0
     ) -> Tensor:
         """Overwrite `count` elements with those of `source`, on any device. Offsets count row by row."""
-        part = source.flat_slice(source_offset, count).to(self.device, self.dtype)
+        part = nk.asarray(source).flat_slice(source_offset, count).to(self.device, self.dtype)
         return self.flat_embed(part, offset, out=self)
+
+    @contextmanager
+    def _visiting(self: Tensor, device: Device) -> Iterator[None]:
+        """Be on `device` for a block. Then what was written goes back into the memory that views share."""
+        home, home_edge = {name: getattr(self, name) for name in _MEMORY}, self._edge
+        spec = self._spec
+        if self.move_to(device)._spec is spec:
+            yield
+            return
+        abroad = self._shared_storage()
+        try:
+            yield
+        finally:
+            if self._storage is not abroad:
+                self.move_to(spec.device)
+            else:
+                visitor = self._alias(self._edge)
+                vars(self).update(home, _edge=self._edge if self.is_leaf else home_edge)
+                self._grad = None if self._grad is None else self._grad.to(spec.device)
+                if abroad.version:
+                    with switched(grad=not visitor.is_leaf):
+                        self.assign(visitor.to(spec.device))
 
 
 def _take_memory(tensor: Tensor, donor: Tensor) -> None:
