@@ -58,7 +58,7 @@ def test_strings_sort_on_the_cpu():
 
 
 @pytest.mark.parametrize("largest", [True, False])
-@pytest.mark.parametrize(("length", "k"), [(7, 0), (7, 7), (1003, 5), (20_000, 2)])
+@pytest.mark.parametrize(("length", "k"), [(7, 0), (7, 7), (1003, 5), (1500, 13), (20_000, 2)])
 def test_topk_is_the_start_of_a_stable_sort(device, length, k, largest):
     values = awkward((3, length), "float32")
     values[1, :-1], values[1, -1] = np.nan, np.inf
@@ -67,6 +67,16 @@ def test_topk_is_the_start_of_a_stable_sort(device, length, k, largest):
     order = stable_order(values, descending=largest)[:, :k]
     np.testing.assert_array_equal(found.indices.T, order)
     np.testing.assert_array_equal(found.values.T, np.take_along_axis(values, order, 1))
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", "uint64", "float16", "float32"])
+def test_argmax_and_argmin_find_the_first_extreme_of_a_long_row(device, dtype):
+    values = awkward((4, 9001), dtype)
+    values[1], values[2, :-1], values[3, :5000] = np.nan_to_num(values[1]), 0, 1
+    x = nk.tensor(values, device=device)
+    np.testing.assert_array_equal(x.argmax(1), values.argmax(1), strict=True)
+    np.testing.assert_array_equal(x.argmin(1, keepdims=True), values.argmin(1, keepdims=True), strict=True)
+    assert x[2:].argmax().item() == values[2:].argmax()
 
 
 @pytest.mark.parametrize("side", ["left", "right"])

@@ -14,21 +14,22 @@ from neureka_py import ExecutionCall
 from neureka_py.backend import HostArray
 
 _SHORTEST_PACKED = 2048  # For fewer elements, the calls that pack them take longer than a stable sort.
+_MOST_ROUNDS = 12
 
 
 def _is_not_complex(call: ExecutionCall) -> float | str:
     return "complex numbers are sorted part by part" if call.inputs[0].dtype.kind == "c" else 0.6
 
 
-def _by_rows(call: ExecutionCall, fill: Callable[[HostArray, HostArray], object]) -> Run:
+def _by_rows(call: ExecutionCall, fill: Callable[[HostArray, HostArray], object], size: int = BLOCK) -> Run:
     """Runs `fill(rows, out)` on cache-sized blocks of rows, which threads share."""
-    allocate, (*batch, length) = allocator_for(call), call.output.shape
-    count, step = math.prod(batch), max(BLOCK // max(length, 1), 1)
+    allocate, (*batch, length) = allocator_for(call), call.inputs[0].shape
+    count, step = math.prod(batch), max(size // max(length, 1), 1)
     blocks = [slice(start, start + step) for start in range(0, count, step)]
 
     def run(x: HostArray) -> HostArray:
         result = allocate()
-        rows, out = x.reshape(count, length), result.reshape(count, length)
+        rows, out = x.reshape(count, length), result.reshape(count, result.shape[-1])
 
         def work(pending: Iterator[slice]) -> None:
             for block in pending:
@@ -69,6 +70,12 @@ def _integer_keys(rows: HostArray) -> HostArray:
     return (size ^ sign) - sign  # type: ignore[no-any-return]
 
 
+def _order(rows: HostArray, descending: bool, stable: bool) -> HostArray:
+    if descending:
+        return rows.shape[1] - 1 - rows[:, ::-1].argsort(stable=stable)[:, ::-1]
+    return rows.argsort(stable=stable)
+
+
 @algorithm("row_order", suitability=_is_not_complex)
 def _row_order(call: ExecutionCall) -> Run:
     x, descending = call.inputs[0], call.params["descending"]
@@ -84,11 +91,33 @@ def _row_order(call: ExecutionCall) -> Run:
         out &= (1 << 32) - 1
 
     def plain(rows: HostArray, out: HostArray) -> None:
-        order = (rows[:, ::-1] if descending else rows).argsort(stable=stable)
-        np.subtract(length - 1, order[:, ::-1], out=out) if descending else np.copyto(out, order)
+        out[...] = _order(rows, descending, stable)
 
     is_narrow = x.dtype.itemsize == 4 or x.dtype == np.float16  # numpy radix-sorts the shorter integers.
     return _by_rows(call, packed if is_narrow and x.size >= _SHORTEST_PACKED and length < 2**32 else plain)
+
+
+def _takes_few_floats(call: ExecutionCall) -> float | str:
+    applies = call.inputs[0].dtype.char in "fd" and call.params["k"] <= _MOST_ROUNDS
+    return 0.6 if applies else f"it is for up to {_MOST_ROUNDS} of a row of floats"
+
+
+@algorithm("top_positions", "one by one", suitability=_takes_few_floats)
+def _top_positions(call: ExecutionCall) -> Run:
+    largest = call.params["largest"]
+    find, worst = (np.argmax, -np.inf) if largest else (np.argmin, np.inf)
+
+    def fill(rows: HostArray, out: HostArray) -> None:
+        left, every = rows.copy(), np.arange(len(rows))
+        picked = np.empty(out.shape, rows.dtype)
+        for place in range(out.shape[1]):
+            out[:, place] = found = find(left, 1)
+            picked[:, place], left[every, found] = left[every, found], worst
+        # The worst value cannot be told from a place that is crossed out, and argmin picks NaN first.
+        if (unsure := ~np.isfinite(picked).all(1)).any():
+            out[unsure] = _order(rows[unsure], largest, True)[:, : out.shape[1]]
+
+    return _by_rows(call, fill, 4 * BLOCK)
 
 
 @algorithm("insertion_points")

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from neureka_opencl.device import Memory, OpenCLDevice
 
 _LONGEST_RANKED = 256
+_LEADER_CHUNK = 1024
 
 
 def _ordering_kernel(
@@ -116,6 +117,33 @@ def _search(device: OpenCLDevice, call: ExecutionCall) -> Run:
     return run
 
 
+def _extreme_position(device: OpenCLDevice, call: ExecutionCall) -> Run:
+    x, spec, is_least = call.inputs[0], call.output.spec, call.operation.name == "argmin"
+    length, itemsize = x.size // spec.size, x.dtype.itemsize
+    chunks = -(-length // _LEADER_CHUNK)
+    sizes, count = [length, _LEADER_CHUNK, chunks], spec.size * chunks
+    lead, locate = (
+        _ordering_kernel(device, "extreme", name, x.dtype, is_least) for name in ("lead", "locate")
+    )
+    lead.bind_flat([*sizes, count], count, cost=_LEADER_CHUNK // 8)
+    locate.bind_flat([*sizes, spec.size], spec.size, cost=_LEADER_CHUNK)
+
+    def run(values: Memory) -> Memory:
+        leaders, result = (device.buffer(count * itemsize), 0), device.allocate(spec)
+        lead([values, leaders])
+        locate([values, leaders, result])
+        return result
+
+    return run
+
+
+def _suits_leaders(call: ExecutionCall) -> float | str:
+    x, axis = call.inputs[0], call.params["axis"]
+    is_long_row = x.size >= 8 * _LEADER_CHUNK * call.output.size and (axis is None or x.strides[axis] == 1)
+    applies = is_long_row and x.is_contiguous() and not getattr(call.device, "has_gpu_schedule", True)
+    return 0.6 if applies else "it is for long contiguous rows on a CPU runtime"
+
+
 def _suits_radix(call: ExecutionCall) -> float | str:
     return "complex numbers are sorted part by part" if call.inputs[0].dtype.kind == "c" else 0.6
 
@@ -127,6 +155,10 @@ def _suits_ranking(call: ExecutionCall) -> float | str:
 
 
 ALGORITHMS = [
+    *(
+        (name, kernel_algorithm("leaders", _extreme_position, suitability=_suits_leaders))
+        for name in ("argmax", "argmin")
+    ),
     ("insertion_points", kernel_algorithm("binary search", _search)),
     *(
         (operation, kernel_algorithm(name, prepare, suitability=suitability))

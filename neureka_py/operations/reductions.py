@@ -165,7 +165,9 @@ def all_(x: Tensor, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
 @composite("count_nonzero(k, axis=1)")
 def count_nonzero(x: Tensor, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """How many elements are not zero."""
-    return sum_(x.astype(dtypes.bool, copy=False), axis, keepdims=keepdims)
+    narrowest = dtypes.int32 if x.size < 2**31 else dtypes.int64
+    counts = sum_(x.astype(dtypes.bool, copy=False), axis, dtype=narrowest, keepdims=keepdims)
+    return counts.astype(dtypes.int64, copy=False)
 
 
 def _of_floats(

@@ -76,7 +76,9 @@ def _best_of_each(groups: Tensor, largest: bool) -> Tensor:
     return where(is_nan.all(-1), math.nan, where(is_nan, math.inf, groups).min(-1))
 
 
-def _top_positions(rows: Tensor, k: int, largest: bool) -> Tensor:
+@composite("top_positions(tile(a, (1, 40)), 2, False)")
+def top_positions(rows: Tensor, /, k: int, largest: bool) -> Tensor:
+    """The step behind topk: the first k positions of a stable sort of the last axis."""
     *batch, length = rows.shape
     size = math.isqrt(length // k) if k else 0
     if size < _SMALLEST_GROUP or rows.dtype.kind not in "biuf":
@@ -84,11 +86,11 @@ def _top_positions(rows: Tensor, k: int, largest: bool) -> Tensor:
     # The best k lie in the k groups with the best leaders, or in the tail that fills no group.
     count, tail = divmod(length, size)
     leaders = _best_of_each(rows[..., : count * size].reshape(*batch, count, size), largest)
-    starts = sorted_rows(_top_positions(leaders, k, largest)) * size
+    starts = sorted_rows(top_positions(leaders, k, largest)) * size
     candidates = (starts[..., None] + iota(size)).flatten(-2)
     if tail:
         candidates = concat([candidates, (iota(tail) + count * size).broadcast_to((*batch, tail))], -1)
-    return candidates.take_along_axis(_top_positions(rows.take_along_axis(candidates), k, largest))
+    return candidates.take_along_axis(top_positions(rows.take_along_axis(candidates), k, largest))
 
 
 @composite("topk(a, 2)")
@@ -97,7 +99,7 @@ def topk(x: Tensor, /, k: int, axis: int = -1, largest: bool = True, sorted: boo
     rows, (k,) = x.swapaxes(axis, -1), integers((k,))
     if not 0 <= k <= rows.shape[-1]:
         raise ShapeError(f"k={k} elements cannot be taken from axis {axis} of shape {x.shape}")
-    indices = _top_positions(rows.detach(), k, largest)
+    indices = top_positions(rows.detach(), k, largest)
     return TopK(rows.take_along_axis(indices).swapaxes(axis, -1), indices.swapaxes(axis, -1))
 
 
