@@ -1,0 +1,145 @@
+"""Modules that hold other modules, or parameters, by position or by name."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, ClassVar, Self
+
+from neureka_py.errors import ArgumentError
+from neureka_py.nn.module import Module
+from neureka_py.nn.parameter import Parameter
+
+
+class _Holder(Module):
+    _kind: ClassVar[type] = Module
+
+    def _items(self) -> dict[str, Any]:
+        return self._own(self._kind)
+
+    def _put(self, name: str, item: Any) -> None:
+        if self._kind is Parameter and not isinstance(item, Parameter):
+            item = Parameter(item)
+        if item is None:
+            raise ArgumentError(f"{type(self).__name__} cannot hold None; use nn.Identity()")
+        self._register(name, item, self._kind)
+
+    def __len__(self) -> int:
+        return len(self._items())
+
+
+class _List(_Holder):
+    def __init__(self, modules: Iterable[Any] | None = None) -> None:
+        self.extend(() if modules is None else modules)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._items().values())
+
+    def __getitem__(self, index: int | slice) -> Any:
+        if not isinstance(index, slice):
+            return list(self)[index]
+        return type(self)().extend(list(self)[index])
+
+    def __setitem__(self, index: int, item: Any) -> None:
+        self._put(list(self._items())[index], item)
+
+    def __delitem__(self, index: int | slice) -> None:
+        items = list(self)
+        del items[index]
+        self._renumber(items)
+
+    def __iadd__(self, items: Iterable[Any]) -> Self:
+        return self.extend(items)
+
+    def append(self, item: Any) -> Self:
+        names = map(str, itertools.count(len(self)))
+        self._put(next(name for name in names if name not in vars(self)), item)
+        return self
+
+    def extend(self, items: Iterable[Any]) -> Self:
+        for item in list(items):
+            self.append(item)
+        return self
+
+    def insert(self, index: int, item: Any) -> Self:
+        *items, last = self.append(item)
+        self._renumber([*items[:index], last, *items[index:]])
+        return self
+
+    def _renumber(self, items: list[Any]) -> None:
+        for name in self._items():
+            delattr(self, name)
+        self.extend(items)
+
+
+class _Dict(_Holder):
+    def __init__(self, modules: Mapping[str, Any] | Iterable[tuple[str, Any]] | None = None) -> None:
+        self.update(modules or {})
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._items())
+
+    def __getitem__(self, name: str) -> Any:
+        return self._items()[name]
+
+    def __setitem__(self, name: str, item: Any) -> None:
+        self._put(name, item)
+
+    def __delitem__(self, name: str) -> None:
+        delattr(self, name)
+
+    def keys(self) -> Iterable[str]:
+        return self._items().keys()
+
+    def values(self) -> Iterable[Any]:
+        return self._items().values()
+
+    def items(self) -> Iterable[tuple[str, Any]]:
+        return self._items().items()
+
+    def update(self, items: Mapping[str, Any] | Iterable[tuple[str, Any]]) -> None:
+        for name, item in dict(items).items():
+            self[name] = item
+
+
+class ModuleList(_List):
+    """A list whose modules count as children, which those in a plain list do not."""
+
+
+class ModuleDict(_Dict):
+    """A dict whose modules count as children."""
+
+
+class ParameterList(_List):
+    """A list whose tensors count as parameters."""
+
+    _kind = Parameter
+
+
+class ParameterDict(_Dict):
+    """A dict whose tensors count as parameters."""
+
+    _kind = Parameter
+
+
+class Sequential(_List):
+    """Modules that each take the result of the one before. One dict gives them names."""
+
+    def __init__(self, *modules: Any) -> None:
+        named = (
+            modules[0].items()
+            if len(modules) == 1 and isinstance(modules[0], Mapping)
+            else enumerate(modules)
+        )
+        for name, module in named:
+            self._put(str(name), module)
+
+    def __getitem__(self, index: int | slice) -> Any:
+        if isinstance(index, slice):
+            return Sequential(dict(list(self._items().items())[index]))
+        return super().__getitem__(index)
+
+    def forward(self, input: Any) -> Any:
+        for module in self:
+            input = module(input)
+        return input

@@ -1,0 +1,156 @@
+"""The layers' arithmetic as functions. Most are registered operations, and so also names in expressions."""
+
+# ruff: noqa: F401
+# mypy: implicit-reexport
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from neureka_py.dispatch.registry import registry
+from neureka_py.errors import ArgumentError, ShapeError
+from neureka_py.language.function import Function
+from neureka_py.operations import activations, layers
+from neureka_py.operations import dropout as dropping
+from neureka_py.operations.activations import gelu, logsigmoid, sigmoid, softsign
+from neureka_py.operations.attention import scaled_dot_product_attention
+from neureka_py.operations.convolution import conv1d, conv2d, conv_transpose1d, conv_transpose2d
+from neureka_py.operations.joining import concat
+from neureka_py.operations.layers import embedding, glu, linear, one_hot, prelu
+from neureka_py.operations.losses import (
+    binary_cross_entropy,
+    binary_cross_entropy_with_logits,
+    cross_entropy,
+    huber_loss,
+    kl_div,
+    l1_loss,
+    mse_loss,
+    nll_loss,
+    smooth_l1_loss,
+    sparsity_penalty,
+)
+from neureka_py.operations.normalization import (
+    batch_norm,
+    cosine_similarity,
+    group_norm,
+    layer_norm,
+    normalize,
+    rms_norm,
+)
+from neureka_py.operations.pooling import (
+    adaptive_avg_pool1d,
+    adaptive_avg_pool2d,
+    adaptive_max_pool1d,
+    adaptive_max_pool2d,
+    avg_pool1d,
+    avg_pool2d,
+    max_pool1d,
+    max_pool2d,
+)
+from neureka_py.operations.views import along
+from neureka_py.tensors.shapes import integers
+from neureka_py.tensors.tensor import Tensor
+
+tanh = registry["tanh"]
+_SOFTPLUS = Function("where(beta * I[0] > limit, I[0], softplus(beta * I[0]) / beta)")
+
+
+def _applied(operation: Callable[..., Tensor], input: Tensor, inplace: bool, *settings: Any) -> Tensor:
+    return operation(input, *settings, out=input if inplace else None)
+
+
+def relu(input: Tensor, inplace: bool = False) -> Tensor:
+    return _applied(activations.relu, input, inplace)
+
+
+def relu6(input: Tensor, inplace: bool = False) -> Tensor:
+    return hardtanh(input, 0.0, 6.0, inplace)
+
+
+def hardtanh(input: Tensor, min_val: float = -1.0, max_val: float = 1.0, inplace: bool = False) -> Tensor:
+    return _applied(layers.hardtanh, input, inplace, min_val, max_val)
+
+
+def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = False) -> Tensor:
+    return _applied(activations.leaky_relu, input, inplace, negative_slope)
+
+
+def elu(input: Tensor, alpha: float = 1.0, inplace: bool = False) -> Tensor:
+    return _applied(activations.elu, input, inplace, alpha)
+
+
+def selu(input: Tensor, inplace: bool = False) -> Tensor:
+    return _applied(activations.selu, input, inplace)
+
+
+def silu(input: Tensor, inplace: bool = False) -> Tensor:
+    return _applied(activations.silu, input, inplace)
+
+
+def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
+    return _applied(dropping.dropout, input, inplace and training, p, training)
+
+
+def dropout2d(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
+    return _applied(dropping.dropout2d, input, inplace and training, p, training)
+
+
+def softplus(input: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Tensor:
+    """log(1 + exp(beta * x)) / beta, and x itself where beta * x is above `threshold`."""
+    result: Tensor = _SOFTPLUS(input, beta=beta, limit=threshold)
+    return result
+
+
+def softmax(input: Tensor, dim: int | None = None, *, dtype: Any = None) -> Tensor:
+    return activations.softmax(input if dtype is None else input.to(dtype=dtype), _class_axis(input, dim))
+
+
+def log_softmax(input: Tensor, dim: int | None = None, *, dtype: Any = None) -> Tensor:
+    return activations.log_softmax(input if dtype is None else input.to(dtype=dtype), _class_axis(input, dim))
+
+
+def _class_axis(input: Tensor, dim: int | None) -> int:
+    if dim is None and input.ndim > 2:
+        raise ArgumentError(f"say with dim= which axis of shape {input.shape} is to sum to 1")
+    return -1 if dim is None else dim
+
+
+def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: float | None = None) -> Tensor:
+    """Borders (before, after) from the last axis backwards, which crop where they are negative.
+
+    They hold `value`, or with the modes "reflect", "replicate" and "circular", elements of the input.
+    """
+    widths = integers(pad)
+    if len(widths) % 2 or len(widths) > 2 * input.ndim:
+        raise ShapeError(f"pad takes two widths for each of at most {input.ndim} axes, not {widths}")
+    pairs = [(0, 0)] * (input.ndim - len(widths) // 2) + list(zip(widths[-2::-2], widths[::-2], strict=True))
+    kept = [slice(max(-a, 0), n + min(b, 0)) for (a, b), n in zip(pairs, input.shape, strict=True)]
+    if any(each.start > each.stop for each in kept):
+        raise ShapeError(f"widths {widths} crop more than shape {input.shape} has")
+    if mode == "constant":
+        return input[tuple(kept)].pad([(max(a, 0), max(b, 0)) for a, b in pairs], value or 0)
+    if mode not in ("reflect", "replicate", "circular") or value or min(widths, default=0) < 0:
+        raise ArgumentError(
+            f"mode is 'constant', or with no value or negative width 'reflect', 'replicate' or 'circular'; "
+            f"got mode={mode!r}, value={value} and widths {widths}"
+        )
+    for axis, (before, after) in enumerate(pairs):
+        if before or after:
+            input = _continued(input, axis, before, after, mode)
+    return input
+
+
+def _continued(x: Tensor, axis: int, before: int, after: int, mode: str) -> Tensor:
+    length = x.shape[axis]
+    if mode == "replicate":
+        parts = [slice(1)] * before + [slice(None)] + [slice(-1, None)] * after
+    elif max(before, after) > length - (mode == "reflect"):
+        raise ShapeError(
+            f"an axis of length {length} is too short for {mode} borders of {before} and {after}"
+        )
+    elif mode == "reflect":
+        parts = [slice(before, 0, -1), slice(None), slice(-2, -2 - after, -1)]
+    else:
+        parts = [slice(length - before, None), slice(None), slice(after)]
+    return concat([x[along(axis, part)] for part in parts], axis)

@@ -1,0 +1,298 @@
+"""Module: the base of all layers. Parameters, buffers and children are its ordinary attributes."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar
+
+import numpy as np
+
+from neureka_py import dtypes
+from neureka_py.dispatch.mode import no_grad
+from neureka_py.errors import ArgumentError, DTypeError, NeurekaError, suggest
+from neureka_py.nn.parameter import Parameter
+from neureka_py.runtime import discovery
+from neureka_py.tensors import conversion, writes
+from neureka_py.tensors.tensor import Tensor
+
+T = TypeVar("T")
+
+
+class StateDictError(NeurekaError, RuntimeError, ValueError):
+    """A state_dict does not fit the module that is to load it."""
+
+
+class IncompatibleKeys(NamedTuple):
+    missing_keys: list[str]
+    unexpected_keys: list[str]
+
+
+class Module:
+    """A layer or a model. A subclass assigns its parts as attributes, and defines `forward`."""
+
+    training: bool
+    _buffers: dict[str, bool]
+    """The attributes that are buffers, and whether each belongs in the state_dict."""
+    _shown: ClassVar[tuple[str, ...]] = ()
+    """The attributes that its printed form lists."""
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        module = super().__new__(cls)
+        vars(module).update(training=True, _buffers={})
+        return module
+
+    def __init__(self) -> None:
+        pass
+
+    if TYPE_CHECKING:
+        forward: Callable[..., Any]
+    else:
+
+        def forward(self, *args, **kwargs):
+            raise NotImplementedError(f"{type(self).__name__} has no forward method; define one")
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        return self.forward(*args, **kwargs)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if isinstance(vars(self).get(name), Parameter) and not isinstance(value, Parameter | None):
+            raise ArgumentError(
+                f"'{name}' is a parameter, and a {type(value).__name__} in its place would not be trained; "
+                "wrap it in nn.Parameter, or write the values with .assign under nk.no_grad()"
+            )
+        object.__setattr__(self, name, value)
+
+    # Parts
+
+    def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
+        """Keep a tensor that is not trained, but moves with the module and, if `persistent`, is saved."""
+        self._register(name, tensor, Tensor)
+        self._buffers[name] = persistent
+
+    def register_parameter(self, name: str, param: Parameter | None) -> None:
+        self._register(name, param, Parameter)
+
+    def add_module(self, name: str, module: Module | None) -> None:
+        self._register(name, module, Module)
+
+    def _register(self, name: str, value: Any, kind: type) -> None:
+        if not isinstance(name, str) or not name or "." in name or hasattr(type(self), name):
+            raise ArgumentError(f"{name!r} cannot name a part: use a string without '.' that names no method")
+        if not isinstance(value, kind | None):
+            raise ArgumentError(f"'{name}' must be a {kind.__name__} or None, not a {type(value).__name__}")
+        setattr(self, name, value)
+
+    def _own(self, kind: type[T]) -> dict[str, T]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, kind)}
+
+    def _own_buffers(self) -> dict[str, Tensor]:
+        tensors = self._own(Tensor)
+        return {name: tensors[name] for name in self._buffers if name in tensors}
+
+    def named_children(self) -> Iterator[tuple[str, Module]]:
+        return _distinct(self._own(Module).items())
+
+    def children(self) -> Iterator[Module]:
+        return (child for _, child in self.named_children())
+
+    def named_modules(
+        self, *, prefix: str = "", remove_duplicate: bool = True
+    ) -> Iterator[tuple[str, Module]]:
+        """This module and all below it, each before its children."""
+        every = self._descend(prefix, ())
+        return _distinct(every) if remove_duplicate else every
+
+    def _descend(self, prefix: str, above: tuple[Module, ...]) -> Iterator[tuple[str, Module]]:
+        yield prefix, self
+        for name, child in self._own(Module).items():
+            if child is not self and child not in above:
+                yield from child._descend(_joined(prefix, name), (*above, self))
+
+    def modules(self) -> Iterator[Module]:
+        return (module for _, module in self.named_modules())
+
+    def get_submodule(self, target: str) -> Module:
+        modules = dict(self.named_modules(remove_duplicate=False))
+        if target not in modules:
+            raise AttributeError(
+                f"{type(self).__name__} has no submodule '{target}'{suggest(target, modules)}"
+            )
+        return modules[target]
+
+    def _named(
+        self, own: Callable[[Module], Mapping[str, T]], prefix: str, recurse: bool, remove_duplicate: bool
+    ) -> Iterator[tuple[str, T]]:
+        modules = self._descend(prefix, ()) if recurse else [(prefix, self)]
+        every = (
+            (_joined(path, name), each) for path, module in modules for name, each in own(module).items()
+        )
+        return _distinct(every) if remove_duplicate else every
+
+    def named_parameters(
+        self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
+    ) -> Iterator[tuple[str, Parameter]]:
+        return self._named(lambda module: module._own(Parameter), prefix, recurse, remove_duplicate)
+
+    def parameters(self, recurse: bool = True) -> Iterator[Parameter]:
+        """Each parameter once, however many layers share it."""
+        return (parameter for _, parameter in self.named_parameters(recurse=recurse))
+
+    def named_buffers(
+        self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
+    ) -> Iterator[tuple[str, Tensor]]:
+        return self._named(Module._own_buffers, prefix, recurse, remove_duplicate)
+
+    def buffers(self, recurse: bool = True) -> Iterator[Tensor]:
+        return (buffer for _, buffer in self.named_buffers(recurse=recurse))
+
+    # Changing all parts at once
+
+    def apply(self, fn: Callable[[Module], object]) -> Self:
+        """Call `fn` on every module below this one, children first, and then on this one."""
+        for child in self.children():
+            child.apply(fn)
+        fn(self)
+        return self
+
+    def train(self, mode: bool = True) -> Self:
+        if not isinstance(mode, bool):
+            raise ArgumentError(f"train takes True or False, not {type(mode).__name__}")
+        self.training = mode
+        for child in self.children():
+            child.train(mode)
+        return self
+
+    def eval(self) -> Self:
+        return self.train(False)
+
+    def requires_grad_(self, requires_grad: bool = True) -> Self:
+        for parameter in self.parameters():
+            parameter.requires_grad = requires_grad
+        return self
+
+    def zero_grad(self, set_to_none: bool = True) -> None:
+        for parameter in self.parameters():
+            parameter.grad = None if set_to_none or parameter.grad is None else parameter.grad.zeros_like()
+
+    def reset_state(self) -> None:
+        """Make every stateful recurrent layer below start from zeros again."""
+        for child in self.children():
+            child.reset_state()
+
+    def detach_state(self) -> None:
+        """Keep the state of every stateful recurrent layer below, but cut it off from earlier gradients."""
+        for child in self.children():
+            child.detach_state()
+
+    def to(self, device: Any = None, dtype: Any = None) -> Self:
+        """Move all parameters and buffers in place, or convert those that are floats."""
+        if dtype is None and isinstance(device, np.dtype | type):
+            device, dtype = None, device
+        if dtype is not None and dtypes.as_dtype(dtype).kind != "f":
+            raise DTypeError(f"a module converts to floats only, not to {dtypes.as_dtype(dtype)}")
+        target = None if device is None else discovery.device(device)
+        moves = [
+            (
+                each,
+                target or each.device,
+                each.dtype if dtype is None or each.dtype.kind != "f" else dtypes.as_dtype(dtype),
+            )
+            for each in (*self.parameters(), *self.buffers())
+        ]
+        for _, place, kind in moves:
+            if refusal := place.refusal(kind):
+                raise DTypeError(refusal)
+        for tensor, place, kind in moves:
+            tensor.move_to(place, kind)
+        return self
+
+    def cpu(self) -> Self:
+        return self.to("cpu")
+
+    def half(self) -> Self:
+        return self.to(dtypes.float16)
+
+    def float(self) -> Self:
+        return self.to(dtypes.float32)
+
+    def double(self) -> Self:
+        return self.to(dtypes.float64)
+
+    # Saving and loading
+
+    def _own_state(self) -> dict[str, Tensor]:
+        saved = {name: buffer for name, buffer in self._own_buffers().items() if self._buffers[name]}
+        return {**self._own(Parameter), **saved}
+
+    def state_dict(self, *, prefix: str = "", keep_vars: bool = False) -> dict[str, Tensor]:
+        """The parameters and persistent buffers by name. They share the module's memory."""
+        entries = self._named(Module._own_state, "", recurse=True, remove_duplicate=False)
+        return {prefix + name: tensor if keep_vars else tensor.detach() for name, tensor in entries}
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], strict: bool = True) -> IncompatibleKeys:
+        """Copy tensors or arrays in, to each entry's own device and dtype. On an error nothing is changed."""
+        if not isinstance(state_dict, Mapping):
+            raise ArgumentError(
+                f"load_state_dict takes a dict, not a {type(state_dict).__name__}; see nk.load"
+            )
+        own = self.state_dict(keep_vars=True)
+        missing = [name for name in own if name not in state_dict]
+        unexpected = [name for name in state_dict if name not in own]
+        faults = [
+            f"{kind}: {', '.join(map(repr, names))}"
+            for kind, names in (("missing", missing), ("unexpected", unexpected))
+            if names and strict
+        ]
+        values = {}
+        for name in (name for name in own if name in state_dict):
+            try:
+                values[name] = _fitted(state_dict[name], own[name])
+            except NeurekaError as error:
+                faults.append(f"'{name}': {error}")
+        if faults:
+            raise StateDictError(
+                "\n  ".join([f"the state_dict does not fit {type(self).__name__}:", *faults])
+            )
+        with no_grad():
+            for name, value in values.items():
+                own[name].assign(value)
+        return IncompatibleKeys(missing, unexpected)
+
+    # Printing
+
+    def extra_repr(self) -> str:
+        return ", ".join(f"{name}={getattr(self, name)!r}" for name in self._shown)
+
+    def __repr__(self) -> str:
+        settings = self.extra_repr()
+        lines = [f"({name}): {child!r}" for name, child in self._own(Module).items()]
+        if not lines:
+            return f"{type(self).__name__}({settings})"
+        body = textwrap.indent("\n".join([settings, *lines] if settings else lines), "  ")
+        return f"{type(self).__name__}(\n{body}\n)"
+
+
+def _joined(prefix: str, name: str) -> str:
+    return f"{prefix}.{name}" if prefix else name
+
+
+def _distinct(named: Iterable[tuple[str, T]]) -> Iterator[tuple[str, T]]:
+    seen = set()
+    for name, value in named:
+        if id(value) not in seen:
+            seen.add(id(value))
+            yield name, value
+
+
+def _fitted(value: Any, target: Tensor) -> Tensor:
+    """A copy of `value` that is ready to be written, even if it is another entry of the same module."""
+    writes.check_writable(target)
+    if not isinstance(value, Tensor | np.generic) and not hasattr(value, "__array__"):
+        raise StateDictError(f"it is a {type(value).__name__}, not a tensor or an array")
+    if tuple(value.shape) != target.shape:
+        raise StateDictError(f"its shape is {tuple(value.shape)}, but the module's is {target.shape}")
+    source = value if isinstance(value, Tensor) else np.asarray(value)
+    if not np.can_cast(source.dtype, target.dtype, "same_kind"):
+        raise StateDictError(f"it is {source.dtype}, but the module's is {target.dtype}")
+    return conversion.tensor(source, target.dtype, target.device)

@@ -1,0 +1,98 @@
+"""Windows that slide over images, for convolution and pooling. Images here are (N, H, W, C)."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from neureka_py.errors import ArgumentError, ShapeError
+from neureka_py.operations.declare import Operand
+from neureka_py.tensors.shapes import integers
+from neureka_py.tensors.tensor import Tensor
+
+Pair = tuple[int, int]
+Size = int | Sequence[int]
+
+
+def per_axis(name: str, value: Size, count: int, least: int = 1) -> tuple[int, ...]:
+    """A setting with one entry for each of `count` axes."""
+    entries = integers(value)
+    if len(entries) not in (1, count) or min(entries) < least:
+        raise ArgumentError(f"{name} takes one integer from {least} up, or one for each axis, not {value!r}")
+    return entries * (count // len(entries))
+
+
+def as_pair(name: str, value: Size, count: int, least: int = 1) -> Pair:
+    """A setting for (H, W). A sequence is an image of height 1, along which the setting is `least`."""
+    height, width = (least, *per_axis(name, value, count, least))[-2:]
+    return height, width
+
+
+def as_images(x: Tensor, count: int) -> Tensor:
+    """A batch (N, C, H, W), from an input with `count` spatial axes that may lack the batch axis."""
+    if x.ndim - count not in (1, 2):
+        axes = "H, W" if count == 2 else "L"
+        raise ShapeError(f"the input must have shape (N, C, {axes}) or (C, {axes}), not {x.shape}")
+    return x.reshape((1, *x.shape[:-count])[-2:] + (1, *x.shape[-count:])[-2:])
+
+
+def shaped_like(images: Tensor, x: Tensor, count: int) -> Tensor:
+    """Without the axes that `as_images` added to x."""
+    return images.reshape(images.shape[count + 2 - x.ndim : 2] + images.shape[-count:])
+
+
+def channels_last(x: Tensor) -> Tensor:
+    return x.permute(0, 2, 3, 1)
+
+
+def channels_first(x: Tensor) -> Tensor:
+    return x.permute(0, 3, 1, 2)
+
+
+def span(size: int, dilation: int) -> int:
+    """How many positions a window reaches over."""
+    return (size - 1) * dilation + 1
+
+
+def window_counts(
+    size: Sequence[int], kernel: Sequence[int], stride: Pair, padding: Pair, dilation: Pair
+) -> Pair:
+    """How many windows fit down and across."""
+    padded = tuple(length + 2 * border for length, border in zip(size, padding, strict=True))
+    reach = tuple(map(span, kernel, dilation))
+    if min(kernel) < 1 or padded[0] < reach[0] or padded[1] < reach[1]:
+        raise ShapeError(
+            f"a window of size {reach} does not fit into an input of size {padded}, with padding"
+        )
+    return (padded[0] - reach[0]) // stride[0] + 1, (padded[1] - reach[1]) // stride[1] + 1
+
+
+def framed(x: Tensor, before: Sequence[int], size: Sequence[int], value: Operand = 0) -> Tensor:
+    """x, cropped or padded to `size`, with its corner at `before`, which may be negative."""
+    part = x[:, *(slice(max(-b, 0), max(n - b, 0)) for b, n in zip(before, size, strict=True))]
+    starts = [min(max(b, 0), n) for b, n in zip(before, size, strict=True)]
+    widths = [(b, n - b - kept) for b, n, kept in zip(starts, size, part.shape[1:3], strict=True)]
+    return part.pad([(0, 0), *widths, (0, 0)], value) if any(map(any, widths)) else part
+
+
+def patches(x: Tensor, kernel: Sequence[int], stride: Pair, dilation: Pair) -> Tensor:
+    """A view (N, OH, OW, KH, KW, C) of every window."""
+    for axis in range(2):
+        x = x.windows(axis + 1, kernel[axis], stride[axis], dilation[axis])
+    return x.moveaxis(3, -1)
+
+
+def tile_the_image(kernel: Sequence[int], stride: Pair, dilation: Pair) -> bool:
+    """Whether windows follow each other without gap or overlap."""
+    return tuple(kernel) == stride == tuple(map(span, kernel, dilation))
+
+
+def folded(parts: Tensor, stride: Pair, dilation: Pair) -> Tensor:
+    """Windows (N, OH, KH, OW, KW, C) laid back on the part of the image that they cover. Overlaps add up."""
+    for axis in range(2):
+        count, size = parts.shape[axis + 1 : axis + 3]
+        if size == stride[axis] == span(size, dilation[axis]):
+            parts = parts.flatten(axis + 1, axis + 2)
+        else:
+            length = (count - 1) * stride[axis] + span(size, dilation[axis])
+            parts = parts.moveaxis(axis + 2, -1).overlap_add(axis + 1, length, stride[axis], dilation[axis])
+    return parts
