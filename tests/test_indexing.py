@@ -90,6 +90,7 @@ def test_nonzero_and_masks(device, shape, density):
     x = nk.tensor(values, device=device).T
     for found, expected in zip(x.nonzero(), values.T.nonzero(), strict=True):
         np.testing.assert_array_equal(found, expected, strict=True)
+    assert (x.T > 1).count_nonzero().item() == np.count_nonzero(values)
     np.testing.assert_array_equal(x[x > 1], values[values > 1], strict=True)
 
 

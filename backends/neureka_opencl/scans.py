@@ -9,7 +9,7 @@ import neureka_py as nk
 from neureka_opencl.c_types import bits_type, scalar_type
 from neureka_opencl.launch import CPU_ITEM, Run, from_template, kernel_algorithm
 from neureka_py import ExecutionCall
-from neureka_py.backend import spec_of, staged
+from neureka_py.backend import Spec, spec_of, staged
 
 if TYPE_CHECKING:
     from neureka_opencl.device import Memory, OpenCLDevice
@@ -56,30 +56,51 @@ def _scan(device: OpenCLDevice, call: ExecutionCall) -> Run:
     return run
 
 
+def _tallying(device: OpenCLDevice, mask: Spec) -> tuple[Run, Spec]:
+    """A function from a contiguous mask to the count in each of its chunks, and the spec of those."""
+    chunk = _chunk(device)
+    spec = spec_of((max(-(-mask.size // chunk), 1),), nk.int64, device)
+    kernel = from_template(device, "compact", "tally", {})
+    kernel.bind_flat([mask.size, chunk, spec.size], spec.size, chunk // 8)
+
+    def run(mask: Memory) -> Memory:
+        counts = device.allocate(spec)
+        kernel([mask, counts])
+        return counts
+
+    return run, spec
+
+
+def _count(device: OpenCLDevice, call: ExecutionCall) -> Run:
+    tally, counts = _tallying(device, call.inputs[0].spec)
+    summed = staged(nk.sum, [counts])
+    return lambda mask: summed(tally(mask))
+
+
 def _true_positions(device: OpenCLDevice, call: ExecutionCall) -> Run:
-    spec, length, chunk = call.output.spec, call.inputs[0].size, _chunk(device)
-    count = max(-(-length // chunk), 1)
-    counts_spec = spec_of((count,), nk.int64, device)
-    tally = from_template(device, "compact", "tally", {}).bind_flat([length, chunk, count], count, chunk)
-    compact = from_template(device, "compact", "compact", {}).bind_flat(
-        [spec.size, chunk, count], count, chunk
-    )
-    contiguous, summed = (
-        staged(nk.contiguous, [call.inputs[0].spec]),
-        staged(nk.cumulative_sum, [counts_spec]),
-    )
+    spec, chunk, given = call.output.spec, _chunk(device), call.inputs[0].spec
+    tally, counts = _tallying(device, given)
+    compact = from_template(device, "compact", "compact", {})
+    compact.bind_flat([spec.size, chunk, counts.size], counts.size, chunk)
+    contiguous, summed = staged(nk.contiguous, [given]), staged(nk.cumulative_sum, [counts])
 
     def run(x: Memory) -> Memory:
-        mask, counts, result = contiguous(x), device.allocate(counts_spec), device.allocate(spec)
-        tally([mask, counts])
-        compact([mask, summed(counts), result])
+        mask, result = contiguous(x), device.allocate(spec)
+        compact([mask, summed(tally(mask)), result])
         return result
 
     return run
+
+
+def _is_all_of_a_long_mask(call: ExecutionCall) -> float | str:
+    x = call.inputs[0]
+    applies = x.dtype == nk.bool and x.is_contiguous() and x.size > CPU_ITEM and call.params["axis"] is None
+    return 0.6 if applies else "it is for all elements of a long, contiguous bool tensor"
 
 
 ALGORITHMS = [
     ("running_sum", kernel_algorithm("chunked scan", _scan)),
     ("running_product", kernel_algorithm("scan", _scan)),
     ("true_positions", kernel_algorithm("count, then compact", _true_positions)),
+    ("count_nonzero", kernel_algorithm("tally", _count, suitability=_is_all_of_a_long_mask)),
 ]

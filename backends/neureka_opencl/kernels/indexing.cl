@@ -1,15 +1,25 @@
 // Reading and writing slices of a contiguous tensor of shape (outer, length, inner) along its middle axis.
 // An index out of range touches no memory: it is skipped, and `fault` is set.
 
+static inline long from_front(long index, long length) { return index < 0 ? index + length : index; }
+
 kernel void gather(
     global const T *x, long x_offset, global const long *indices, long indices_offset,
     global T *result, long result_offset, global int *fault, long fault_offset,
     long length, long inner, long picks, long count, long share)
 {
   const long first = get_global_id(0) * share, last = min(first + share, count);
+  if (inner == 1 && picks == count) {  // Single elements of a vector, for which the bookkeeping below is most of the work.
+    for (long k = first; k < last; k++) {
+      const long position = from_front(indices[indices_offset + k], length);
+      if ((ulong)position < (ulong)length) result[result_offset + k] = x[x_offset + position];
+      else fault[fault_offset] = 1;
+    }
+    return;
+  }
   long column = first % inner, pick = first / inner % picks, outer = first / inner / picks;
   for (long k = first; k < last; column = 0) {
-    const long given = indices[indices_offset + pick], position = given < 0 ? given + length : given;
+    const long position = from_front(indices[indices_offset + pick], length);
     const long run = min(inner - column, last - k);
     if ((ulong)position >= (ulong)length) {
       fault[fault_offset] = 1;
@@ -33,7 +43,7 @@ kernel void scatter(
   for (long k = first; k < last;) {
     const long outer = k / inner, column = k % inner, run = min(inner - column, last - k);
     for (long pick = 0; pick < picks; pick++) {
-      const long given = indices[indices_offset + pick], position = given < 0 ? given + length : given;
+      const long position = from_front(indices[indices_offset + pick], length);
       if ((ulong)position >= (ulong)length) {
         fault[fault_offset] = 1;
         continue;

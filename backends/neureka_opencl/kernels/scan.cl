@@ -3,62 +3,60 @@
 
 #pragma OPENCL FP_CONTRACT OFF
 
-typedef struct { T value, lost; } Running;
-
-static inline Running advanced(Running running, T term) {
+// Two variables, since a compiler packs a struct of both into one vector, and makes each wait for the other.
+static inline void advance(T *value, T *lost, T term) {
 #if COMPENSATED  // Knuth's two-sum keeps what each addition rounds away.
-  const T value = running.value + term, taken = value - running.value;
-  running.lost += (running.value - (value - taken)) + (term - taken);
-  running.value = value;
+  const T sum = *value + term, taken = sum - *value;
+  *lost += (*value - (sum - taken)) + (term - taken);
+  *value = sum;
 #else
-  running.value = COMBINE(running.value, term);
+  *value = COMBINE(*value, term);
 #endif
-  return running;
 }
 
-static inline T result_of(Running running) {
+static inline T result_of(T value, T lost) {
 #if COMPENSATED
-  return isfinite(running.lost) ? running.value + running.lost : running.value;
+  return isfinite(lost) ? value + lost : value;
 #else
-  return running.value;
+  return value;
 #endif
 }
 
 // Task k covers one chunk of one line. Neighbouring tasks read neighbouring columns.
-#define EACH_CHUNK \
-  for (long k = get_global_id(0) * share, last = min(k + share, count); k < last; k++)
-#define LOCATE \
+#define LOCATE(k) \
   const long piece = k / inner % chunks, terms = min(chunk, length - piece * chunk); \
   const long start = (k / inner / chunks * length + piece * chunk) * inner + k % inner
 
+// `totals` holds each task's sum, and after all of those what each sum has lost.
 kernel void total(
-    global const T *x, long x_offset, global Running *totals, long totals_offset,
+    global const T *x, long x_offset, global T *totals, long totals_offset,
     long length, long inner, long chunk, long chunks, long count, long share)
 {
-  EACH_CHUNK {
-    LOCATE;
-    Running running = {(T)0, (T)0};
-    for (long j = 0; j < terms; j++) running = advanced(running, x[x_offset + start + j * inner]);
-    totals[totals_offset + k] = running;
+  for (long k = get_global_id(0) * share, last = min(k + share, count); k < last; k++) {
+    LOCATE(k);
+    T value = 0, lost = 0;
+    for (long j = 0; j < terms; j++) advance(&value, &lost, x[x_offset + start + j * inner]);
+    totals[totals_offset + k] = value;
+    totals[totals_offset + count + k] = lost;
   }
 }
 
 kernel void scan(
-    global const T *x, long x_offset, global const Running *totals, long totals_offset,
+    global const T *x, long x_offset, global const T *totals, long totals_offset,
     global T *result, long result_offset,
     long length, long inner, long chunk, long chunks, long count, long share)
 {
-  EACH_CHUNK {
-    LOCATE;
-    Running running = {x[x_offset + start], (T)0};
+  for (long k = get_global_id(0) * share, last = min(k + share, count); k < last; k++) {
+    LOCATE(k);
+    T value = x[x_offset + start], lost = 0;
     for (long earlier = k - piece * inner; earlier < k; earlier += inner) {
-      running = advanced(running, totals[totals_offset + earlier].value);
-      running.lost += totals[totals_offset + earlier].lost;
+      advance(&value, &lost, totals[totals_offset + earlier]);
+      lost += totals[totals_offset + count + earlier];
     }
-    result[result_offset + start] = result_of(running);
+    result[result_offset + start] = result_of(value, lost);
     for (long j = 1; j < terms; j++) {
-      running = advanced(running, x[x_offset + start + j * inner]);
-      result[result_offset + start + j * inner] = result_of(running);
+      advance(&value, &lost, x[x_offset + start + j * inner]);
+      result[result_offset + start + j * inner] = result_of(value, lost);
     }
   }
 }
