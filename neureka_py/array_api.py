@@ -113,6 +113,8 @@ def from_dlpack(x: Any, /, *, device: DeviceLike = None, copy: bool | None = Non
     """Another library's array as a tensor, on `cpu` unless `device` is given. Host memory is shared."""
     if isinstance(x, Tensor):
         return asarray(x, device=device, copy=copy)
+    if not hasattr(x, "__dlpack__"):
+        raise ArgumentError(f"from_dlpack: {type(x).__name__} does not speak DLPack; use asarray")
     is_on_host = x.__dlpack_device__()[0] == DLPACK_CPU[0]
     array = np.from_dlpack(x) if is_on_host else np.from_dlpack(x, device="cpu", copy=copy)
     return asarray(array, device=device or "cpu", copy=copy)

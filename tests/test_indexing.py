@@ -105,7 +105,13 @@ def test_repeat(device, repeats, axis):
 
 @pytest.mark.parametrize(
     ("repeats", "message"),
-    [(-1, "negative"), ([1, -1], "negative"), ([1, 2, 3], "do not fit"), (1.5, "integers")],
+    [
+        (-1, "negative"),
+        ([1, -1], "negative"),
+        ([1, 2, 3], "do not fit"),
+        (1.5, "integers"),
+        ([2**62, 2**62], "more elements"),
+    ],
 )
 def test_bad_counts_are_refused(repeats, message):
     with pytest.raises(nk.NeurekaError, match=f"repeat: .*{message}"):

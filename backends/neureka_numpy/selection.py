@@ -25,10 +25,13 @@ def _repeat_slices(call: ExecutionCall) -> Run:
     axis, shape = call.params["axis"], call.output.shape
 
     def run(x: HostArray, counts: HostArray) -> HostArray:
-        result = x.repeat(counts, axis)
-        if result.shape != shape:
-            raise ShapeError(f"repeat_slices: the counts make shape {result.shape}, not {shape}")
-        return result
+        # numpy writes out of bounds if the counts overflow their sum.
+        if (
+            int(counts.max(initial=0)) * counts.size < 2**63
+            and (result := x.repeat(counts, axis)).shape == shape
+        ):
+            return result
+        raise ShapeError(f"repeat_slices: the counts do not make shape {shape}")
 
     return run
 

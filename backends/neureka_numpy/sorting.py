@@ -71,9 +71,8 @@ def _integer_keys(rows: HostArray) -> HostArray:
 
 
 def _order(rows: HostArray, descending: bool, stable: bool) -> HostArray:
-    if descending:
-        return rows.shape[1] - 1 - rows[:, ::-1].argsort(stable=stable)[:, ::-1]
-    return rows.argsort(stable=stable)
+    order: HostArray = (rows[:, ::-1] if descending else rows).argsort(stable=stable)
+    return rows.shape[1] - 1 - order[:, ::-1] if descending else order
 
 
 @algorithm("row_order", suitability=_is_not_complex)

@@ -14,7 +14,7 @@ from neureka_py.operations.creation import filled
 from neureka_py.operations.declare import composite, primitive
 from neureka_py.operations.joining import concat
 from neureka_py.operations.views import along, strided_slice
-from neureka_py.tensors.shapes import as_axis, replaced
+from neureka_py.tensors.shapes import as_axis, integers, replaced
 from neureka_py.tensors.tensor import Tensor
 
 
@@ -92,7 +92,7 @@ def diff(
     x: Tensor, /, n: int = 1, axis: int = -1, prepend: Tensor | None = None, append: Tensor | None = None
 ) -> Tensor:
     """Each element minus the one before it along `axis`, taken n times. For bools, whether they differ."""
-    axis = as_axis(axis, x.ndim)
+    axis, (n,) = as_axis(axis, x.ndim), integers((n,))
     if n < 0:
         raise ArgumentError(f"n cannot be negative, and is {n}")
     parts = [each for each in (prepend, x, append) if each is not None]

@@ -140,13 +140,16 @@ def repeat(x: Tensor, repeats: int | Tensor, /, axis: int | None = None) -> Tens
             raise ShapeError(f"counts of shape {repeats.shape} do not fit axis {axis} of shape {x.shape}")
         if repeats.size != 1:
             counts = repeats.astype(dtypes.int64, copy=False)
-            _check_count(counts.min().item() if counts.size else 0)
+            for extreme in (counts.min(), counts.max()) if counts.size else ():
+                _check_count(extreme.item(), counts.size)
             return repeat_slices(x, counts, axis, counts.sum().item())
     count = repeats.item() if isinstance(repeats, Tensor) else repeats
-    _check_count(count)
+    _check_count(count, x.size)
     return _repeat_evenly(x, count, axis)
 
 
-def _check_count(count: int) -> None:
+def _check_count(count: int, times: int) -> None:
     if count < 0:
         raise ArgumentError(f"a count cannot be negative, and one is {count}")
+    if count * times >= 2**63:
+        raise ShapeError(f"a count of {count} makes more elements than a tensor can have")

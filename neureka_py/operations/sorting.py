@@ -120,5 +120,5 @@ def searchsorted(x1: Tensor, x2: Tensor, /, side: str = "left", sorter: Tensor |
     """Where each of x2 belongs in the ascending vector x1: before its equals, or after if "right"."""
     if sorter is not None and sorter.shape != x1.shape:
         raise ShapeError(f"a sorter of shape {sorter.shape} does not go with shape {x1.shape}")
-    dtype, ordered = common_dtype(x1, x2), as_device_tensor(x1) if sorter is None else x1[sorter]
+    dtype, ordered = common_dtype(x1, x2), as_device_tensor(x1) if sorter is None else x1.take(sorter)
     return insertion_points(ordered.astype(dtype, copy=False), x2.astype(dtype, copy=False), side=side)
