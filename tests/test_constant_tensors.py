@@ -80,6 +80,11 @@ def test_a_definition_that_captured_it_sees_a_later_write(twos):
         assert shifted(zero).tolist() == [[2, 2, 2], [2, 9, 2]]
 
 
+def test_a_compiled_function_may_read_and_then_write_it(twos):
+    step = nk.compile(lambda: twos.add_(twos * 2).sum())
+    assert [step().item(), step().item(), twos[0, 0].item()] == [36, 108, 18]
+
+
 def test_it_can_become_a_parameter(twos):
     twos.requires_grad_().square().sum().backward()
     with nk.no_grad():

@@ -82,6 +82,12 @@ def test_with_labels_leaves_the_original_alone(rain):
     assert rain.with_labels(None, ["a", "b", "c", "d"]).frame.axis_names == (None, None)
 
 
+def test_a_compiled_function_follows_the_labels_of_its_argument(rain):
+    in_oslo = nk.compile(lambda table: table["Oslo"].sum())
+    relabelled = rain.clone().label_axes(city=CITIES[::-1], month=MONTHS)
+    assert (in_oslo(rain).item(), in_oslo(relabelled).item()) == (6, 38)
+
+
 def test_arithmetic_drops_labels_and_pickling_keeps_them(rain):
     assert (rain + 1).frame.axis_names == (None, None)
     assert pickle.loads(pickle.dumps(rain)).frame == rain.frame

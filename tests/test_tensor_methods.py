@@ -69,6 +69,33 @@ def test_borrowed_tensors_come_home_after_an_error(opencl):
     assert x.device.key == "cpu"
 
 
+def test_views_and_their_base_see_what_was_written_while_borrowed(opencl):
+    x = nk.tensor(VALUES, device="cpu")
+    row, stretched = x[0], x[1].broadcast_to((2, 3))
+    with opencl.borrow(x):
+        x += 1
+    assert row.tolist() == [1, 2, 3]
+    with opencl.borrow(row, stretched):
+        row *= stretched[0]
+    assert x.tolist() == [[4, 10, 18], [4, 5, 6]]
+
+
+def test_gradients_pass_through_a_write_while_borrowed(opencl):
+    x, w = nk.tensor(VALUES, device="cpu"), nk.ones(3, device=opencl).requires_grad_()
+    with opencl.borrow(x):
+        x += 2 * w
+    x.sum().backward()
+    assert (x.device.key, x[0].tolist(), w.grad.tolist()) == ("cpu", [2, 3, 4], [4, 4, 4])
+
+
+def test_a_borrowed_parameter_can_be_trained(opencl):
+    w = nk.ones(2, device="cpu").requires_grad_().set_optimizer(nk.optim.SGD, lr=0.25)
+    with opencl.borrow(w):
+        w.square().backward()
+        w.apply_gradient()
+    assert (w.device.key, w.is_leaf, w.requires_grad, w.tolist()) == ("cpu", True, True, [0.5, 0.5])
+
+
 def test_copy_from_counts_row_by_row_on_any_device(x):
     source = nk.tensor([[10, 30], [20, 40]], device="cpu").T
     x.T.copy_from(source, 3, offset=2, source_offset=1)

@@ -26,7 +26,11 @@ Rebound = dict[Tensor, Tensor]
 
 def signature_of(tensor: Tensor) -> tuple[Any, ...]:
     edge = tape.edge_of(tensor)
-    return (tensor.materialize() if tensor.is_virtual else tensor)._spec, edge and type(edge[0])
+    return (
+        (tensor.materialize() if tensor.is_virtual else tensor)._spec,
+        edge and type(edge[0]),
+        tensor._frame,
+    )
 
 
 class Recording:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -100,14 +100,10 @@ class Device(ABC):
     @contextmanager
     def borrow(self, *tensors: Tensor) -> Iterator[Device]:
         """Keep `tensors` on this device for one block. They go home afterwards, even if it raises."""
-        homes = [tensor.device for tensor in tensors]
-        try:
+        with ExitStack() as visits:
             for tensor in tensors:
-                tensor.move_to(self)
+                visits.enter_context(tensor._visiting(self))
             yield self
-        finally:
-            for tensor, home in zip(tensors, homes, strict=True):
-                tensor.move_to(home)
 
 
 class Backend(ABC):
