@@ -74,7 +74,7 @@ def _check(path: Path) -> None:
 
 def _png_has_all_rows(data: bytes) -> bool:
     width, height, depth, colour_type = struct.unpack_from(">IIBB", data, 16)
-    missing = height * (1 + math.ceil(width * depth * _PNG_CHANNELS[colour_type] / 8))
+    missing: int = height * (1 + math.ceil(width * depth * _PNG_CHANNELS[colour_type] / 8))
     position, inflater = 8, zlib.decompressobj()
     while missing > 0 and position + 8 <= len(data):
         length, kind = struct.unpack_from(">I4s", data, position)
