@@ -28,7 +28,7 @@ def assert_close(ours, theirs, name=""):
 
 
 def compare(ours, theirs, args, kwargs=None, device="cpu"):
-    """Arrays among the arguments become tensors. Floats by position need a gradient, and by keyword do not."""
+    """Arrays become tensors. Floats given by position need a gradient, and those by keyword do not."""
     pairs = {}
 
     def converted(tree, needs_gradient):

@@ -28,18 +28,31 @@ class IncompatibleKeys(NamedTuple):
     unexpected_keys: list[str]
 
 
+class Hook:
+    """A function that a module calls around `forward`, until it is removed."""
+
+    def __init__(self, function: Callable[..., Any], among: list[Hook]) -> None:
+        self.function, self._among = function, among
+        among.append(self)
+
+    def remove(self) -> None:
+        self._among[:] = [each for each in self._among if each is not self]
+
+
 class Module:
     """A layer or a model. A subclass assigns its parts as attributes, and defines `forward`."""
 
     training: bool
     _buffers: dict[str, bool]
     """The attributes that are buffers, and whether each belongs in the state_dict."""
+    _hooks_before: list[Hook]
+    _hooks_after: list[Hook]
     _shown: ClassVar[tuple[str, ...]] = ()
     """The attributes that its printed form lists."""
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         module = super().__new__(cls)
-        vars(module).update(training=True, _buffers={})
+        vars(module).update(training=True, _buffers={}, _hooks_before=[], _hooks_after=[])
         return module
 
     def __init__(self) -> None:
@@ -53,7 +66,22 @@ class Module:
             raise NotImplementedError(f"{type(self).__name__} has no forward method; define one")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self.forward(*args, **kwargs)
+        for hook in tuple(self._hooks_before):
+            if (replacement := hook.function(self, args)) is not None:
+                args = replacement if isinstance(replacement, tuple) else (replacement,)
+        output = self.forward(*args, **kwargs)
+        for hook in tuple(self._hooks_after):
+            if (replacement := hook.function(self, args, output)) is not None:
+                output = replacement
+        return output
+
+    def register_forward_pre_hook(self, hook: Callable[..., Any]) -> Hook:
+        """Call `hook(module, args)` before each call. What it returns, unless None, replaces the args."""
+        return Hook(hook, self._hooks_before)
+
+    def register_forward_hook(self, hook: Callable[..., Any]) -> Hook:
+        """Call `hook(module, args, output)` after each call. Unless None, its result replaces the output."""
+        return Hook(hook, self._hooks_after)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if isinstance(vars(self).get(name), Parameter) and not isinstance(value, Parameter | None):
@@ -244,10 +272,13 @@ class Module:
             for kind, names in (("missing", missing), ("unexpected", unexpected))
             if names and strict
         ]
-        values = {}
+        values: dict[Tensor, tuple[str, Tensor]] = {}
         for name in (name for name in own if name in state_dict):
             try:
-                values[name] = _fitted(state_dict[name], own[name])
+                value = _fitted(state_dict[name], own[name])
+                first_name, first = values.setdefault(own[name], (name, value))
+                if first is not value and not ((first == value) | (first.isnan() & value.isnan())).all():
+                    raise StateDictError(f"it differs from '{first_name}', which is the same tensor here")
             except NeurekaError as error:
                 faults.append(f"'{name}': {error}")
         if faults:
@@ -255,8 +286,8 @@ class Module:
                 "\n  ".join([f"the state_dict does not fit {type(self).__name__}:", *faults])
             )
         with no_grad():
-            for name, value in values.items():
-                own[name].assign(value)
+            for target, (_, value) in values.items():
+                target.assign(value)
         return IncompatibleKeys(missing, unexpected)
 
     # Printing
