@@ -46,7 +46,8 @@ def _standardized(
 ) -> tuple[Tensor, Tensor, Tensor]:
     """The result, the mean and the biased variance."""
     mean = x.mean(axes, keepdims=True)
-    variance = (x - mean).square().mean(axes, keepdims=True)
+    # Not x - mean, which `standardize` computes too, and which would then be stored for it.
+    variance = (mean - x).square().mean(axes, keepdims=True)
     return standardize(x, mean, (variance + eps).rsqrt(), 1 if gain is None else gain, axes), mean, variance
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from neureka_py.errors import ArgumentError, ShapeError
 from neureka_py.operations.declare import composite
@@ -35,16 +35,25 @@ def _gates(stacked: Tensor, count: int, state: Tensor) -> list[Tensor]:
     return list(stacked.chunk(count, -1))
 
 
+def _summed_gates(first: Tensor, second: Tensor, count: int, state: Tensor) -> list[Tensor]:
+    """Cut before they are added, so that the sums fuse with the activations."""
+    return [a + b for a, b in zip(_gates(first, count, state), _gates(second, count, state), strict=True)]
+
+
 def _joint_bias(first: Tensor | None, second: Tensor | None) -> Tensor | None:
     return first if second is None else second if first is None else first + second
+
+
+def _lstm_state(gates: Iterable[Tensor], c: Tensor) -> tuple[Tensor, Tensor]:
+    admit, keep, candidate, emit = gates
+    c = keep.sigmoid() * c + admit.sigmoid() * candidate.tanh()
+    return emit.sigmoid() * c.tanh(), c
 
 
 @composite("lstm_gates(a, b[:, :1])")
 def lstm_gates(gates: Tensor, c: Tensor) -> tuple[Tensor, Tensor]:
     """An LSTM's next (h, c), from the four gates i, f, g and o, side by side and not yet activated."""
-    admit, keep, candidate, emit = _gates(gates, 4, c)
-    c = keep.sigmoid() * c + admit.sigmoid() * candidate.tanh()
-    return emit.sigmoid() * c.tanh(), c
+    return _lstm_state(_gates(gates, 4, c), c)
 
 
 @composite("lstm(cube, a[:, :1], b[:, :1], image[0, :, :4, 0], v[:, None], c[0])")
@@ -63,7 +72,7 @@ def lstm(
     """One LSTM layer: every step's h, the last h and the last c. `weight_hr` projects h."""
 
     def step(inputs: Tensor, h: Tensor, c: Tensor) -> State:
-        h, c = lstm_gates(linear(h, weight_hh, inputs), c)
+        h, c = _lstm_state(_summed_gates(inputs, linear(h, weight_hh), 4, c), c)
         return h if weight_hr is None else linear(h, weight_hr), c
 
     return _scan(step, linear(input, weight_ih, _joint_bias(bias_ih, bias_hh)), (h, c), reverse)
@@ -86,7 +95,7 @@ def peephole_lstm(
     old_cell_weight, new_cell_weight = weight_ch.split((2 * c.shape[-1], c.shape[-1]))
 
     def step(inputs: Tensor, h: Tensor, c: Tensor) -> State:
-        admit, keep, candidate, emit = _gates(linear(h, weight_hh, inputs), 4, c)
+        admit, keep, candidate, emit = _summed_gates(inputs, linear(h, weight_hh), 4, c)
         admit_peep, keep_peep = _gates(linear(c, old_cell_weight), 2, c)
         c = (keep + keep_peep).sigmoid() * c + (admit + admit_peep).sigmoid() * candidate.tanh()
         return linear(c, new_cell_weight, emit).sigmoid() * c.tanh(), c

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 
 from neureka_py.errors import ArgumentError, ShapeError
 from neureka_py.operations.declare import Operand
+from neureka_py.operations.joining import stack
+from neureka_py.operations.views import along
 from neureka_py.tensors.shapes import integers
 from neureka_py.tensors.tensor import Tensor
 
@@ -87,12 +90,21 @@ def tile_the_image(kernel: Sequence[int], stride: Pair, dilation: Pair) -> bool:
 
 
 def folded(parts: Tensor, stride: Pair, dilation: Pair) -> Tensor:
-    """Windows (N, OH, KH, OW, KW, C) laid back on the part of the image that they cover. Overlaps add up."""
-    for axis in range(2):
-        count, size = parts.shape[axis + 1 : axis + 3]
-        if size == stride[axis] == span(size, dilation[axis]):
-            parts = parts.flatten(axis + 1, axis + 2)
-        else:
-            length = (count - 1) * stride[axis] + span(size, dilation[axis])
-            parts = parts.moveaxis(axis + 2, -1).overlap_add(axis + 1, length, stride[axis], dilation[axis])
-    return parts
+    """Windows (N, OH, KH, OW, KW, C) laid back on an image, at least as far as they reach. Overlaps add up."""
+    return _folded_along(_folded_along(parts, 1, stride[0], dilation[0]), 2, stride[1], dilation[1])
+
+
+def _folded_along(parts: Tensor, axis: int, stride: int, dilation: int) -> Tensor:
+    """Unlike overlap_add, this keeps the channels innermost and spreads no zeros between the windows."""
+    count, size = parts.shape[axis : axis + 2]
+    if size == stride == span(size, dilation):
+        return parts.flatten(axis, axis + 1)
+    spill = (span(size, dilation) - 1) // stride
+    padded = parts.pad([(spill, spill) if k == axis else (0, 0) for k in range(parts.ndim)])
+    # The positions that are equal modulo the stride are one sum of shifted taps.
+    phases: list[list[Tensor]] = [[] for _ in range(stride)]
+    for number, tap in enumerate(padded.unstack(axis + 1)):
+        shift, phase = divmod(number * dilation, stride)
+        phases[phase].append(tap[along(axis, slice(spill - shift, 2 * spill + count - shift))])
+    sums = [reduce(Tensor.__add__, taps) if taps else phases[0][0].zeros_like() for taps in phases]
+    return stack(sums, axis + 1).flatten(axis, axis + 1) if stride > 1 else sums[0]
