@@ -10,7 +10,7 @@ static inline void advance(T *value, T *lost, T term) {
   *lost += (*value - (sum - taken)) + (term - taken);
   *value = sum;
 #else
-  *value = COMBINE(*value, term);
+  *value = COMBINE((*value), term);
 #endif
 }
 
