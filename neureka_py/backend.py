@@ -15,7 +15,7 @@ from neureka_py.dispatch.implementations import (
 from neureka_py.dispatch.operation import Result
 from neureka_py.dtypes import DType, convert_number
 from neureka_py.operations.indexing import check_indices
-from neureka_py.runtime.device import Array, Backend, Device, HostArray, Launcher
+from neureka_py.runtime.device import Array, Backend, Device, HostArray, Launcher, is_replaying
 from neureka_py.tensors.spec import Shape, Spec, Strides, broadcast_strides, dense_strides, spec_of
 from neureka_py.tensors.tensor import wrap
 
@@ -47,7 +47,7 @@ __all__ = [
     "check_indices",
     "convert_number",
     "dense_strides",
-    "spec_of",
+    "is_replaying", "spec_of",
     "staged",
     "wrap",
 ]  # fmt: skip

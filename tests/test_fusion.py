@@ -1,3 +1,4 @@
+import re
 import tracemalloc
 
 import numpy as np
@@ -31,10 +32,14 @@ def test_how_many_kernels(text, forward, backward, device):
         "b": nk.ones(8, 8, device=device),
         "v": nk.ones(8, device=device),
     }
-    assert f"Forward kernels: {forward}\n" in nk.explain(text, **inputs)
+
+    def kernels(direction):
+        return int(re.search(rf"{direction} kernels: (\d+)", nk.explain(text, **inputs))[1])
+
+    assert kernels("Forward") <= forward
     if backward is not None:
         inputs["a"].requires_grad = inputs["b"].requires_grad = True
-        assert any(f"Backward kernels: {n}\n" in nk.explain(text, **inputs) for n in range(1, backward + 1))
+        assert kernels("Backward") <= backward
 
 
 @pytest.mark.parametrize(

@@ -154,8 +154,14 @@ LAYERS = [
     (Call("Linear", 4, 3, bias=False), SEQUENCES),
     (Call("Embedding", 5, 3, padding_idx=2), CLASSES),
     (Call("PReLU"), ROWS),
-    *((Call(name), ROWS) for name in ["ReLU", "ReLU6", "LeakyReLU", "ELU", "SELU", "SiLU", "GELU", "Sigmoid", "LogSigmoid"]),
-    *((Call(name), IMAGES) for name in ["Tanh", "Hardtanh", "Softsign", "Softplus", "GLU", "Flatten", "Identity"]),
+    *(
+        (Call(name), ROWS)
+        for name in ["ReLU", "ReLU6", "LeakyReLU", "ELU", "SELU", "SiLU", "GELU", "Sigmoid", "LogSigmoid"]
+    ),
+    *(
+        (Call(name), IMAGES)
+        for name in ["Tanh", "Hardtanh", "Softsign", "Softplus", "GLU", "Flatten", "Identity"]
+    ),
     (Call("GELU", "tanh"), ROWS),
     (Call("Softmax", dim=1), IMAGES),
     (Call("LogSoftmax", dim=-1), ROWS),

@@ -6,7 +6,7 @@ import os
 import threading
 import warnings
 from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any, NoReturn, TypeAlias
 
@@ -15,15 +15,17 @@ import pyopencl as cl
 from numpy.lib.stride_tricks import as_strided
 from pyopencl.tools import ImmediateAllocator, MemoryPool
 
-from neureka_opencl import fused
+from neureka_opencl import cache, fused, tuning
+from neureka_opencl.faults import Faults
 from neureka_py import DeviceError, DeviceMemoryError
-from neureka_py.backend import Device, DType, HostArray, Kernel, Launcher, Spec, spec_of, wrap
+from neureka_py.backend import Device, DType, HostArray, Kernel, Launcher, Spec, wrap
 
 # A buffer, and the element in it at which the tensor starts.
 Memory: TypeAlias = tuple[Any, int]
 
 _VENDOR_IDS = {0x1002: "amd", 0x1022: "amd", 0x8086: "intel", 0x10DE: "nvidia", 0x1027F00: "apple"}
 _MAX_HELD_BYTES = 1 << 30
+_SPARE_ARGUMENTS = 12  # For the sizes of a schedule, and the fault flag.
 _LAUNCHES_AHEAD = 512
 
 
@@ -40,18 +42,22 @@ class OpenCLDevice(Device):
         self.max_group_size: int = handle.max_work_group_size
         self.local_bytes: int = handle.local_mem_size
         self.max_buffer_bytes: int = handle.max_mem_alloc_size
-        self.max_arguments = min(handle.max_parameter_size // 8, 255) - 8
+        self.max_arguments = min(handle.max_parameter_size // 8, 255) - _SPARE_ARGUMENTS
+        if os.environ.get("NEUREKA_OPENCL_LIMITS") == "tightest":
+            self._take_tightest_limits()
+        self.identity = f"{self.name}, {handle.platform.version}, driver {handle.driver_version}"
         self.speed = self._rank()
         schedule = os.environ.get("NEUREKA_OPENCL_SCHEDULE") or ("gpu" if self.is_gpu else "cpu")
         if schedule not in ("cpu", "gpu"):
             raise DeviceError(f"NEUREKA_OPENCL_SCHEDULE is 'cpu' or 'gpu', not {schedule!r}")
         self.has_gpu_schedule = schedule == "gpu"
-        self.launches = self.builds = self.transfers = 0
+        self.launches = self.builds = self.transfers = self.waits = 0
+        """Counts of kernels launched and built, of copies to or from the host, and of times the host waited."""
         self.lock: Any = threading.RLock()
         """Held from setting a kernel's arguments to launching it."""
         self.build = lru_cache(maxsize=1024)(self._build)
         self._pool: Any = None
-        self._fault_flag: Memory | None = None
+        self.faults = Faults(self)
         self._marker: cl.Event | None = None
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=lambda: setattr(self, "lock", _Forked()))
@@ -63,6 +69,13 @@ class OpenCLDevice(Device):
     @cached_property
     def queue(self) -> cl.CommandQueue:
         return cl.CommandQueue(self.context)
+
+    @cached_property
+    def tuned(self) -> dict[str, str]:
+        return tuning.stored(self)
+
+    def tune(self) -> Iterator[str]:
+        return tuning.tune(self)
 
     def fault(self) -> str | None:
         try:
@@ -109,11 +122,12 @@ class OpenCLDevice(Device):
     def upload(self, array: HostArray) -> Memory:
         buffer = self.buffer(array.nbytes)
         if array.size:
-            self.transfers += 1
+            self.transfers, self.waits = self.transfers + 1, self.waits + 1
             cl.enqueue_copy(self.queue, buffer, np.ascontiguousarray(array))
         return buffer, 0
 
     def download(self, array: Memory, spec: Spec) -> HostArray:
+        self.faults.check()
         if not spec.size:
             return np.empty(spec.shape, spec.dtype)
         reaches = [stride * (length - 1) for stride, length in zip(spec.strides, spec.shape, strict=True)]
@@ -122,7 +136,7 @@ class OpenCLDevice(Device):
             return wrap(array, spec).layout().numpy()
         flat, itemsize = np.empty(span, spec.dtype), spec.dtype.itemsize
         with self.lock:
-            self.transfers += 1
+            self.transfers, self.waits = self.transfers + 1, self.waits + 1
         cl.enqueue_copy(self.queue, flat, array[0], src_offset=(array[1] - before) * itemsize)
         if spec.is_contiguous:
             return flat.reshape(spec.shape)
@@ -146,19 +160,11 @@ class OpenCLDevice(Device):
             if earlier is not None:
                 earlier.wait()
 
-    @contextmanager
-    def watching_faults(self, explain: Callable[[], None]) -> Iterator[Memory]:
-        """A flag for the kernels of a block to set. If one does, `explain` is called to raise the error."""
-        with self.lock:
-            flag = self._fault_flag = self._fault_flag or self.upload(np.zeros(1, np.int32))
-            yield flag
-            if self.download(flag, spec_of((), np.dtype(np.int32), self)):
-                self._fault_flag = None
-                explain()
-
     def synchronize(self) -> None:
         if self._pool is not None and not isinstance(self.lock, _Forked):
+            self.waits += 1
             self.queue.finish()
+            self.faults.check()
 
     def release_memory(self) -> None:
         self.build.cache_clear()
@@ -171,13 +177,29 @@ class OpenCLDevice(Device):
             options.append("-cl-fp32-correctly-rounded-divide-sqrt")
         with self.lock, warnings.catch_warnings(action="ignore", category=cl.CompilerWarning):
             self.builds += 1
+            key = "\n".join([self.identity, *options, source])
+            # These keep binaries themselves, and PoCL would compile a second time to give us one.
+            is_cached = not any(
+                name in self.name for name in ("Portable Computing Language", "NVIDIA", "Oclgrind")
+            )
+            if is_cached and (binary := cache.read("programs", key)):
+                with suppress(cl.Error):
+                    return _built(cl.Program(self.context, [self.handle], [binary]), options)
             try:
-                program = cl.Program(self.context, source)
-                program.build(options, cache_dir=False)  # type: ignore[arg-type]
+                program = _built(cl.Program(self.context, source), options)
             except cl.Error as error:
-                reason = f"{self} ({self.name}) failed to build a kernel: {error}\n{source}"
-                raise DeviceError(reason) from None
+                raise DeviceError(
+                    f"{self} ({self.name}) failed to build a kernel: {error}\n{source}"
+                ) from None
+            if is_cached:
+                cache.write("programs", key, bytes(program.get_info(cl.program_info.BINARIES)[0]))
             return program
+
+    def _take_tightest_limits(self) -> None:
+        """Claim no more than the least capable GPU offers, so that a CPU runtime can stand in for it."""
+        self.has_float64 = False
+        self.max_group_size, self.local_bytes = min(self.max_group_size, 256), min(self.local_bytes, 32 << 10)
+        self.max_arguments = min(self.max_arguments, 1024 // 8 - _SPARE_ARGUMENTS)
 
     def _rank(self) -> float:
         if not self.is_gpu:
@@ -185,6 +207,11 @@ class OpenCLDevice(Device):
             return 3.0 if "Intel" in self.handle.platform.name else 2.0
         is_discrete = self.vendor == "nvidia" or not self.handle.host_unified_memory
         return float((1e9 if is_discrete else 1e3) + self.compute_units * self.handle.max_clock_frequency)
+
+
+def _built(program: cl.Program, options: list[str]) -> cl.Program:
+    program.build(options, cache_dir=False)  # type: ignore[arg-type]
+    return program
 
 
 class _Forked:

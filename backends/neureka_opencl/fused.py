@@ -51,6 +51,7 @@ class _Launch:
     ) -> None:
         kernel = source.kernel
         self._buffer, self._numbers = device.buffer, source.numbers
+        self._guard = device.faults.guard if source.overwrites else None
         self._sizes = [spec.size * spec.dtype.itemsize for spec in kernel.results]
         self._pointers = [(access.buffer, access.offset) for access in source.pointers]
         self._kernel = BoundKernel(device, source.text, "fused")
@@ -74,7 +75,8 @@ class _Launch:
         numbers = [as_argument(arguments[position], dtype) for position, dtype in self._numbers]
         results = [(self._buffer(size), 0) for size in self._sizes]
         buffers = [*arguments, *results]
-        self._kernel([(buffers[k][0], buffers[k][1] + offset) for k, offset in self._pointers], numbers)
+        pointers = [(buffers[k][0], buffers[k][1] + offset) for k, offset in self._pointers]
+        self._kernel([*pointers, self._guard()] if self._guard else pointers, numbers)
         return results
 
 

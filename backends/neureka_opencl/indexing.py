@@ -52,7 +52,7 @@ class _Addressing:
             arrays = list(map(self._device.download, indices, self._specs))
             check_indices(self._name, self._shape, arrays, self._axis)
 
-        with self._device.watching_faults(explain) as fault:
+        with self._device.faults.watched(explain) as fault:
             launch(positions, fault)
 
     def _flattened(self, *indices: Tensor) -> Tensor:

@@ -84,8 +84,11 @@ def template(name: str) -> str:
 
 def from_template(device: OpenCLDevice, file: str, kernel: str, macros: Mapping[str, object]) -> BoundKernel:
     """A kernel from `kernels/`, specialised by macros."""
-    defined = "".join(f"#define {name} {value}\n" for name, value in macros.items())
-    return BoundKernel(device, with_extensions(defined + template(file)), kernel)
+    return BoundKernel(device, with_extensions(defined(macros) + template(file)), kernel)
+
+
+def defined(macros: Mapping[str, object]) -> str:
+    return "".join(f"#define {name} {value}\n" for name, value in macros.items())
 
 
 def with_extensions(source: str) -> str:

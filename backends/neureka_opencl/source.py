@@ -17,6 +17,9 @@ from neureka_opencl.launch import MAX_GROUP, ONE_ITEM_GROUPS, with_extensions
 from neureka_py.backend import Access, Action, DType, Kernel, Store, convert_number
 
 VECTOR_WIDTH = 16
+_SCHEDULE = (
+    "index kept_steps, index kept_share, index reduced_steps, index reduced_share, index partial_stride"
+)
 _CACHED_BYTES = 24 << 20  # Results beyond this would leave the cache before anything reads them.
 
 
@@ -38,6 +41,7 @@ class Source:
         self.numbers = [
             (each.detail, each.dtype) for each in kernel.instructions if each.action is Action.NUMBER
         ]
+        self.overwrites = any(store.access.buffer < len(kernel.arguments) for store in kernel.stores)
         self.fixed: list[Any] = []
         self._c = Dialect(self.width)
         self._axes = kernel.varying_axes()
@@ -50,14 +54,18 @@ class Source:
         )
         self.index_type = np.dtype(np.int32 if max(reach, kernel.size) < 2**31 - 2**24 else np.int64)
         self._declare_parameters()
+        self.text = self._write()
+
+    def _write(self) -> str:
+        self._parameters.append(_SCHEDULE)
         self._write_body()
         body = "kernel void fused(\n    {})\n{{\n{}\n}}\n".format(
             ",\n    ".join(self._parameters), "\n".join(self._lines)
         )
         # Without contraction a value is the same in every kernel that computes it, and the same as numpy's.
         header = f"#pragma OPENCL FP_CONTRACT OFF\ntypedef {scalar_type(self.index_type)} index;\n"
-        hint = "" if is_gpu else ONE_ITEM_GROUPS
-        self.text = with_extensions(header + self._c.prelude(body) + hint + body)
+        hint = "" if self._is_gpu else ONE_ITEM_GROUPS
+        return with_extensions(header + self._c.prelude(body) + hint + body)
 
     def steps(self, axes: Sequence[int]) -> int:
         """How many turns a loop over these axes takes."""
@@ -72,6 +80,8 @@ class Source:
             pointee = ("const " if number < loads else "") + stored_type(kernel.buffers[access.buffer].dtype)
             self._parameters.append(f"global {pointee} *p{number}, long offset{number}")
             self._line(f"p{number} += offset{number};")
+        if self.overwrites:
+            self._parameters.append("global const int *fault, long fault_offset")
         self._pointer_of = dict(
             zip(
                 (k for k, each in enumerate(kernel.instructions) if each.action is Action.LOAD),
@@ -95,9 +105,6 @@ class Source:
             for axis, stride in enumerate(access.strides):
                 if self._stride(number, axis) not in (None, "1"):
                     self._fix(f"index s{number}_{axis}", self.index_type.type(stride))
-        self._parameters.append(
-            "index kept_steps, index kept_share, index reduced_steps, index reduced_share, index partial_stride"
-        )
 
     def _write_body(self) -> None:
         kernel = self.kernel
@@ -122,6 +129,8 @@ class Source:
                 "const index first = get_global_id(0) * kept_share, last = min(first + kept_share, kept_steps);"
             )
             opening = "for (index k = first; k < last; k++) {"
+        if self.overwrites:
+            self._line("if (fault[fault_offset]) return;")
         with self._block(opening):
             self._coordinates("k", self.kept)
             for stage in range(1, passes + 1):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -17,6 +18,7 @@ from neureka_py.compiler.simplify import simplify
 from neureka_py.compiler.sinking import sink_views
 from neureka_py.compiler.trace import symbolic
 from neureka_py.dispatch import resolution
+from neureka_py.dispatch.algorithm import ExecutionCall
 from neureka_py.dispatch.implementations import Prepared
 from neureka_py.dispatch.mode import current_mode, switched
 from neureka_py.dispatch.scope import Scope
@@ -50,13 +52,43 @@ def make_plan(graph: Graph, specs: Sequence[Spec], aliases: Collection[int]) -> 
     lowered = assign_memory(sink_views(simplify(graph, specs)), promised, aliases)
     outputs = lowered.outputs[: len(promised)]
     groups = fuse(lowered)
-    crossing = {node.root for node in outputs}
+    readers = Counter(node.root for node in outputs)
     for group in groups:
         members = set(group.nodes)
-        reads = (each for node in group.nodes for each in operands_of(node))
-        crossing.update(each.root for each in reads if each not in members)
-    steps = [_step(group, crossing) for group in groups]
+        readers.update(
+            {each.root for node in group.nodes for each in operands_of(node) if each not in members}
+        )
+    absorbing: dict[Group, Step] = {}
+    overwritten: set[Node] = set()
+    for group in groups:
+        if step := _after_its_producer(group, readers, overwritten):
+            absorbing[group] = step
+        overwritten.update(node.inputs[1].root for node in group.nodes if node.role is Role.STORE)
+    absorbed = {step.nodes[0] for step in absorbing.values()}
+    steps = [
+        absorbing.get(group) or _step(group, readers) for group in groups if group.nodes[0] not in absorbed
+    ]
     return Plan(_replay(lowered.inputs, steps, outputs), tuple(node.spec for node in outputs), steps)
+
+
+def _after_its_producer(group: Group, readers: Counter[Node], overwritten: set[Node]) -> Step | None:
+    """One step for an elementwise group and the kernel before it, where that kernel offers to do both."""
+    if any(node.role is not Role.MAP for node in group.nodes):
+        return None
+    for producer in dict.fromkeys(each.root for node in group.nodes for each in node.inputs):
+        offer = producer.choice and getattr(producer.choice.implementation, "followed_by", None)
+        # Put off until now, the producer must not miss a value that has been overwritten meanwhile.
+        if offer and readers[producer] == 1 and not any(each.root in overwritten for each in producer.inputs):
+            kernel, arguments, results = build_kernel(group, readers)
+            if launcher := offer(_call_of(producer), kernel, arguments.index(producer)):
+                arguments.remove(producer)
+                nodes = [producer, *group.nodes]
+                return Step(nodes, launcher.run, [*producer.inputs, *arguments], results, launcher.source)
+    return None
+
+
+def _call_of(node: Node) -> ExecutionCall:
+    return resolution.call_of(node, list(map(symbolic, node.inputs)), symbolic(node))
 
 
 def _step(group: Group, crossing: Collection[Node]) -> Step:
@@ -87,9 +119,7 @@ def _opaque(node: Node) -> Callable[..., Array]:
     assert node.choice is not None
     implementation, name = node.choice.implementation, node.choice.algorithm.name
     if isinstance(implementation, Prepared):
-        return implementation.prepare(
-            resolution.call_of(node, list(map(symbolic, node.inputs)), symbolic(node))
-        )
+        return implementation.prepare(_call_of(node))
     if not callable(implementation):
         raise DispatchError(f"algorithm '{name}' of {node.name} has no usable implementation")
     specs, promised = [each.spec for each in node.inputs], node.spec

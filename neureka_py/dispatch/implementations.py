@@ -10,8 +10,9 @@ from neureka_py.dtypes import DType
 from neureka_py.tensors.spec import Spec, Strides
 
 if TYPE_CHECKING:
+    from neureka_py.compiler.kernel import Kernel
     from neureka_py.dispatch.algorithm import ExecutionCall
-    from neureka_py.runtime.device import Array
+    from neureka_py.runtime.device import Array, Launcher
     from neureka_py.tensors.tensor import Tensor
 
 
@@ -66,6 +67,11 @@ class Prepared:
     """
 
     prepare: Callable[[ExecutionCall], Callable[..., Array]]
+    followed_by: Callable[[ExecutionCall, Kernel, int], Launcher | None] | None = None
+    """Fuses it with the elementwise kernel that alone reads its result, as the argument at that position.
+
+    The launcher takes the call's arrays, then the kernel's other arguments. None declines.
+    """
 
 
 Plain: TypeAlias = Callable[["ExecutionCall"], "Tensor"]

@@ -47,7 +47,7 @@ class Compiled:
         mode = current_mode()
         if mode.trace is not None:
             return self._function(*args, **kwargs)
-        if kwargs or not all([type(each) is Tensor for each in args]):
+        if kwargs or not all(type(each) is Tensor for each in args):
             leaves, structure = trees.flatten((args, kwargs))
             device = next((each.device for each in leaves if isinstance(each, Tensor)), None)
             leaves = [conversion.tensor(x, device=device) if isinstance(x, np.ndarray) else x for x in leaves]

@@ -17,6 +17,7 @@ from neureka_py.dispatch.mode import Mode, switched
 from neureka_py.errors import TraceError
 from neureka_py.jit.capture import Capture
 from neureka_py.jit.surroundings import ABSENT, PLAIN, Slot, Surroundings
+from neureka_py.runtime.device import REPLAYING
 from neureka_py.tensors import trees
 from neureka_py.tensors.tensor import Tensor
 
@@ -116,7 +117,11 @@ class Recording:
         )
 
     def replay(self, rebound: Rebound, mode: Mode) -> Any:
-        results = self._run(rebound, mode)
+        outside = REPLAYING.set(True)
+        try:
+            results = self._run(rebound, mode)
+        finally:
+            REPLAYING.reset(outside)
         now = {**rebound, **dict(zip(self._outputs, results, strict=True))}
         for owner, gradient in self._set_gradients:
             now.get(owner, owner)._grad = None if gradient is None else now.get(gradient, gradient)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -20,6 +21,11 @@ if TYPE_CHECKING:
 # A device's own handle on some memory. The engine only passes it around, next to its Spec.
 Array: TypeAlias = Any
 HostArray: TypeAlias = np.ndarray[Any, Any]
+
+
+REPLAYING = ContextVar("neureka_py.replaying", default=False)
+is_replaying = REPLAYING.get
+"""Whether a compiled function is being replayed, during which a device should not make the host wait."""
 
 
 class Launcher(NamedTuple):
@@ -90,6 +96,10 @@ class Device(ABC):
     def fault(self) -> str | None:
         """Why this device, though listed, cannot be used, or None."""
         return None
+
+    def tune(self) -> Iterator[str]:
+        """Measure this device's competing algorithms and remember the winners, yielding lines of progress."""
+        yield f"{self} has nothing to tune"
 
     def synchronize(self) -> None:  # noqa: B027
         """Wait until all work sent so far is done."""

@@ -1,61 +1,84 @@
 // Matrix product for CPU runtimes. A work-item owns `rows` rows of one panel of the result. It packs that
-// panel of b, DEPTH rows at a time, and keeps a tile of TILE_ROWS by TILE_VECTORS vectors in registers.
+// panel of b, DEPTH rows at a time, and keeps a tile of ROWS by VECTORS vectors in registers.
 
-#define PANEL (TILE_VECTORS * WIDTH)
-#define UNROLLED _Pragma("unroll")
+#define PANEL (VECTORS * WIDTH)
 
-kernel void matmul(
-    global const T *a, long a_offset, global const T *b, long b_offset, global T *c, long c_offset,
-    long m, long n, long depth, long a_batch, long a_row, long a_column, long b_batch, long b_row, long b_column,
-    long rows)
+ONE_ITEM_GROUPS kernel void NAME(PROBLEM, index rows, int b_runs)
 {
-  const long first_column = get_global_id(0) * PANEL, first_row = get_global_id(1) * rows;
-  const long last_row = min(first_row + rows, m);
-  const int columns = min((long)PANEL, n - first_column);
-  a += a_offset + get_global_id(2) * a_batch;
-  b += b_offset + get_global_id(2) * b_batch + first_column * b_column;
+  const index first_column = get_global_id(0) * PANEL, first_row = get_global_id(1) * rows;
+  const index batch = get_global_id(2) % batches, first = get_global_id(2) / batches * share;
+  const index last_row = min(first_row + rows, m), last = min(first + share, depth);
+  const int columns = min((index)PANEL, n - first_column);
+  a += a_offset + A_BATCH(batch);
+  b += b_offset + B_BATCH(batch);
   c += c_offset + get_global_id(2) * m * n + first_column;
 
-  VECTOR packed[DEPTH * TILE_VECTORS];
-  T *packed_lanes = (T *)packed;
-  for (long start = 0; start < depth; start += DEPTH) {
-    const int count = min((long)DEPTH, depth - start);
-    global const T *part = b + start * b_row;
-    if (b_column == 1 && columns == PANEL) {
-      for (int k = 0; k < count; k++)
-        UNROLLED for (int v = 0; v < TILE_VECTORS; v++) packed[k * TILE_VECTORS + v] = LOAD(v, part + k * b_row);
-    } else {
-      if (columns < PANEL)
-        for (int k = 0; k < count * TILE_VECTORS; k++) packed[k] = 0;
-      for (int k0 = 0; k0 < count; k0 += 16)
-        for (int j = 0; j < columns; j++)
-          for (int k = k0; k < min(k0 + 16, count); k++) packed_lanes[k * PANEL + j] = part[k * b_row + j * b_column];
+  VECTOR packed[DEPTH * VECTORS];
+  for (index start = first; start < last; start += DEPTH) {
+    const int count = min((index)DEPTH, last - start);
+    int done = 0;
+    if (b_runs == ALONG_COLUMNS && columns == PANEL) {
+      for (; done < count; done++) {
+        global const T *line = b + B_DEPTH(start + done) + first_column;
+        UNROLLED for (int v = 0; v < VECTORS; v++) packed[done * VECTORS + v] = LOAD(v, line);
+      }
+    } else if (b_runs == ALONG_DEPTH) {
+      done = count / WIDTH * WIDTH;
+      for (int v = 0; v < VECTORS; v++)
+        for (int k = 0; k < done; k += WIDTH) {
+          VECTOR square[WIDTH], turned[WIDTH];
+          UNROLLED for (int j = 0; j < WIDTH; j++)
+            square[j] = LOAD(0, b + B_COLUMN(min(first_column + v * WIDTH + j, n - 1)) + start + k);
+          // Parting the even lanes from the odd ones, log2(WIDTH) times over, transposes the square.
+          UNROLLED for (int round = 1; round < WIDTH; round *= 2) {
+            UNROLLED for (int j = 0; j < WIDTH / 2; j++) {
+              turned[j] = (VECTOR)(square[2 * j].even, square[2 * j + 1].even);
+              turned[j + WIDTH / 2] = (VECTOR)(square[2 * j].odd, square[2 * j + 1].odd);
+            }
+            UNROLLED for (int j = 0; j < WIDTH; j++) square[j] = turned[j];
+          }
+          UNROLLED for (int j = 0; j < WIDTH; j++) packed[(k + j) * VECTORS + v] = square[j];
+        }
+    }
+    for (int k = done; k < count; k++) {
+      global const T *line = b + B_DEPTH(start + k);
+      UNROLLED for (int v = 0; v < VECTORS; v++) packed[k * VECTORS + v] = 0;
+      for (int j = 0; j < columns; j++) ((T *)packed)[k * PANEL + j] = line[B_COLUMN(first_column + j)];
     }
 
-    for (long row = first_row; row < last_row; row += TILE_ROWS) {
-      global const T *lines[TILE_ROWS];
-      VECTOR tile[TILE_ROWS][TILE_VECTORS];
-      UNROLLED for (int i = 0; i < TILE_ROWS; i++) {
-        lines[i] = a + min(row + i, m - 1) * a_row + start * a_column;
-        UNROLLED for (int v = 0; v < TILE_VECTORS; v++) tile[i][v] = 0;
+    for (index row = first_row; row < last_row; row += ROWS) {
+      global const T *lines[ROWS];
+      VECTOR tile[ROWS][VECTORS];
+      UNROLLED for (int i = 0; i < ROWS; i++) {
+        lines[i] = a + A_ROW(min(row + i, m - 1));
+        UNROLLED for (int v = 0; v < VECTORS; v++) tile[i][v] = 0;
       }
-      for (int k = 0; k < count; k++)
-        UNROLLED for (int i = 0; i < TILE_ROWS; i++) {
-          const VECTOR factor = lines[i][k * a_column];
-          UNROLLED for (int v = 0; v < TILE_VECTORS; v++) tile[i][v] += factor * packed[k * TILE_VECTORS + v];
+      for (int k = 0; k < count; k++) {
+        const long at = A_DEPTH((long)start + k);
+        UNROLLED for (int i = 0; i < ROWS; i++) {
+          const VECTOR factor = lines[i][at];
+          UNROLLED for (int v = 0; v < VECTORS; v++) tile[i][v] += factor * packed[k * VECTORS + v];
         }
+      }
 
-      UNROLLED for (int i = 0; i < TILE_ROWS; i++) {
-        if (row + i >= last_row) continue;
-        global T *target = c + (row + i) * n;
-        if (columns == PANEL) {
-          UNROLLED for (int v = 0; v < TILE_VECTORS; v++) STORE(start ? tile[i][v] + LOAD(v, target) : tile[i][v], v, target);
-        } else {
-          T lanes[PANEL];
-          UNROLLED for (int v = 0; v < TILE_VECTORS; v++) STORE(tile[i][v], v, lanes);
-          for (int j = 0; j < columns; j++) target[j] = start ? target[j] + lanes[j] : lanes[j];
+      if (columns == PANEL && row + ROWS <= last_row) {
+        UNROLLED for (int i = 0; i < ROWS; i++) {
+          global T *target = c + (long)(row + i) * n;
+          UNROLLED for (int v = 0; v < VECTORS; v++)
+            STORE(start > first ? tile[i][v] + LOAD(v, target) : tile[i][v], v, target);
+        }
+      } else {
+        T lanes[ROWS * PANEL];
+        UNROLLED for (int i = 0; i < ROWS; i++)
+          UNROLLED for (int v = 0; v < VECTORS; v++) STORE(tile[i][v], i * VECTORS + v, lanes);
+        for (int i = 0; i < min((index)ROWS, last_row - row); i++) {
+          global T *target = c + (long)(row + i) * n;
+          if (start > first) for (int j = 0; j < columns; j++) target[j] += lanes[i * PANEL + j];
+          else for (int j = 0; j < columns; j++) target[j] = lanes[i * PANEL + j];
         }
       }
     }
   }
 }
+
+#undef PANEL

@@ -1,52 +1,79 @@
-// Matrix product for GPUs. A group of SIDE by SIDE work-items owns a square of the result, and passes
-// slabs of both operands through local memory. Each work-item keeps EACH by EACH sums in registers.
+// Matrix product for GPUs. A group owns ROWS by COLUMNS of the result, and passes slabs of both operands,
+// DEPTH deep, through local memory. Each work-item keeps EACH_ROW by EACH_COLUMN sums in registers, in
+// blocks of four so that it reads local memory in vectors, and fetches the next slab while it computes.
 
-#define TILE (SIDE * EACH)
-#define UNROLLED _Pragma("unroll")
-
-// Neighbouring work-items read neighbouring memory, whichever way the operand lies.
-static inline void load_slab(
-    local T slab[DEPTH][TILE + 1], global const T *source, long lines, long count, long line_stride, long depth_stride)
-{
-  for (int at = get_local_id(1) * SIDE + get_local_id(0); at < DEPTH * TILE; at += SIDE * SIDE) {
-    const int line = depth_stride == 1 ? at / DEPTH : at % TILE, k = depth_stride == 1 ? at % DEPTH : at / TILE;
-    slab[k][line] = line < lines && k < count ? source[line * line_stride + k * depth_stride] : 0;
-  }
-}
-
-kernel void matmul(
-    global const T *a, long a_offset, global const T *b, long b_offset, global T *c, long c_offset,
-    long m, long n, long depth, long a_batch, long a_row, long a_column, long b_batch, long b_row, long b_column)
-{
-  local T a_slab[DEPTH][TILE + 1], b_slab[DEPTH][TILE + 1];
-  const long first_column = get_group_id(0) * TILE, first_row = get_group_id(1) * TILE;
-  const int x = get_local_id(0), y = get_local_id(1);
-  a += a_offset + get_global_id(2) * a_batch + first_row * a_row;
-  b += b_offset + get_global_id(2) * b_batch + first_column * b_column;
-  c += c_offset + get_global_id(2) * m * n;
-
-  // Short partial sums keep a long product accurate.
-  T sums[EACH][EACH], partial[EACH][EACH];
-  UNROLLED for (int i = 0; i < EACH; i++) UNROLLED for (int j = 0; j < EACH; j++) sums[i][j] = partial[i][j] = 0;
-  for (long start = 0; start < depth; start += DEPTH) {
-    load_slab(a_slab, a + start * a_column, m - first_row, depth - start, a_row, a_column);
-    load_slab(b_slab, b + start * b_row, n - first_column, depth - start, b_column, b_row);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (int k = 0; k < DEPTH; k++)
-      UNROLLED for (int i = 0; i < EACH; i++)
-        UNROLLED for (int j = 0; j < EACH; j++) partial[i][j] += a_slab[k][y + i * SIDE] * b_slab[k][x + j * SIDE];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if ((start + DEPTH) % 1024 == 0)
-      UNROLLED for (int i = 0; i < EACH; i++)
-        UNROLLED for (int j = 0; j < EACH; j++) {
-          sums[i][j] += partial[i][j];
-          partial[i][j] = 0;
-        }
+#define DOWN (ROWS / EACH_ROW)
+#define ACROSS (COLUMNS / EACH_COLUMN)
+#define ITEMS (DOWN * ACROSS)
+#define A_LOADS (ROWS * DEPTH / ITEMS)
+#define B_LOADS (COLUMNS * DEPTH / ITEMS)
+// Neighbouring work-items read neighbouring memory, whichever way an operand lies.
+#define LINE(runs, load, lines) (runs == ALONG_DEPTH ? (id + load * ITEMS) / DEPTH : (id + load * ITEMS) % lines)
+#define PLACE(runs, load, lines) (runs == ALONG_DEPTH ? (id + load * ITEMS) % DEPTH : (id + load * ITEMS) / lines)
+#define FETCH(from) \
+  UNROLLED for (int load = 0; load < A_LOADS; load++) { \
+    const index k = from + PLACE(a_runs, load, ROWS); \
+    a_next[load] = k < last ? a[a_lines[load] + A_DEPTH(k)] : 0; \
+  } \
+  UNROLLED for (int load = 0; load < B_LOADS; load++) { \
+    const index k = from + PLACE(b_runs, load, COLUMNS); \
+    b_next[load] = k < last ? b[b_lines[load] + B_DEPTH(k)] : 0; \
   }
 
-  UNROLLED for (int i = 0; i < EACH; i++)
-    UNROLLED for (int j = 0; j < EACH; j++) {
-      const long row = first_row + y + i * SIDE, column = first_column + x + j * SIDE;
-      if (row < m && column < n) c[row * n + column] = sums[i][j] + partial[i][j];
+kernel void NAME(PROBLEM, int a_runs, int b_runs)
+{
+  // The extra vector in each row spreads a column of the slab over the banks.
+  local T4 a_slab[DEPTH][ROWS / 4 + 1], b_slab[DEPTH][COLUMNS / 4 + 1];
+  const index across = (n + COLUMNS - 1) / COLUMNS, down = (m + ROWS - 1) / ROWS, group = get_group_id(0);
+  const index first_column = group % across * COLUMNS, first_row = group / across % down * ROWS;
+  const index layer = group / across / down, batch = layer % batches;
+  const index first = layer / batches * share, last = min(first + share, depth);
+  const int id = get_local_id(0), x = id % ACROSS, y = id / ACROSS;
+  a += a_offset + A_BATCH(batch);
+  b += b_offset + B_BATCH(batch);
+
+  index a_lines[A_LOADS], b_lines[B_LOADS];
+  T a_next[A_LOADS], b_next[B_LOADS], sums[EACH_ROW][EACH_COLUMN];
+  UNROLLED for (int load = 0; load < A_LOADS; load++)
+    a_lines[load] = A_ROW(min(first_row + LINE(a_runs, load, ROWS), m - 1));
+  UNROLLED for (int load = 0; load < B_LOADS; load++)
+    b_lines[load] = B_COLUMN(min(first_column + LINE(b_runs, load, COLUMNS), n - 1));
+  UNROLLED for (int i = 0; i < EACH_ROW; i++) UNROLLED for (int j = 0; j < EACH_COLUMN; j++) sums[i][j] = 0;
+
+  FETCH(first)
+  for (index start = first; start < last; start += DEPTH) {
+    UNROLLED for (int load = 0; load < A_LOADS; load++)
+      ((local T *)a_slab[PLACE(a_runs, load, ROWS)])[LINE(a_runs, load, ROWS)] = a_next[load];
+    UNROLLED for (int load = 0; load < B_LOADS; load++)
+      ((local T *)b_slab[PLACE(b_runs, load, COLUMNS)])[LINE(b_runs, load, COLUMNS)] = b_next[load];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    FETCH(start + DEPTH)
+    for (int k = 0; k < DEPTH; k++) {
+      T left[EACH_ROW], right[EACH_COLUMN];
+      UNROLLED for (int i = 0; i < EACH_ROW / 4; i++) vstore4(a_slab[k][y + i * DOWN], i, left);
+      UNROLLED for (int j = 0; j < EACH_COLUMN / 4; j++) vstore4(b_slab[k][x + j * ACROSS], j, right);
+      UNROLLED for (int i = 0; i < EACH_ROW; i++)
+        UNROLLED for (int j = 0; j < EACH_COLUMN; j++) sums[i][j] += left[i] * right[j];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+
+  UNROLLED for (int i = 0; i < EACH_ROW; i++)
+    UNROLLED for (int j = 0; j < EACH_COLUMN; j++) {
+      const index row = first_row + (y + i / 4 * DOWN) * 4 + i % 4;
+      const index column = first_column + (x + j / 4 * ACROSS) * 4 + j % 4;
+      if (row < m && column < n) {
+        if (share < depth) c[c_offset + (layer * m + row) * n + column] = sums[i][j];
+        else FINISH(sums[i][j], layer * m + row, column);
+      }
     }
 }
+
+#undef DOWN
+#undef ACROSS
+#undef ITEMS
+#undef A_LOADS
+#undef B_LOADS
+#undef LINE
+#undef PLACE
+#undef FETCH

@@ -1,0 +1,96 @@
+"""An elementwise kernel, such as a bias and an activation, as the last step of a matrix product on a GPU."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from neureka_opencl.launch import defined
+from neureka_opencl.source import Source, as_argument
+from neureka_py.backend import Access, Action, Kernel, Store
+
+if TYPE_CHECKING:
+    from neureka_opencl.device import Memory, OpenCLDevice
+
+_SPARE_ARGUMENTS = 24  # The product's own.
+
+
+class Epilogue(Source):
+    """`text` defines the macros FINISH and FINISH_PARAMETERS, for a kernel of shape (rows, columns)."""
+
+    def __init__(self, kernel: Kernel, product: int) -> None:
+        self._product = product
+        super().__init__(kernel, is_gpu=True)
+
+    @classmethod
+    def of(cls, device: OpenCLDevice, kernel: Kernel, product: int, columns: int) -> Epilogue | None:
+        """The epilogue for a kernel whose argument `product` has this many columns, if it runs along with it."""
+        kernel = kernel.collapsed()
+        if len(kernel.shape) == 1:
+            kernel = _in_rows(kernel, columns)
+        whole = (columns, 1)
+        reads = {each[1:] for each in kernel.accesses if each.buffer == product}
+        if (
+            kernel.shape[1:] != (columns,)
+            or reads != {(whole, 0)}
+            or kernel.size != kernel.arguments[product].size
+        ):
+            return None
+        epilogue = cls(kernel, product)
+        count = 2 * len(epilogue.pointers) + len(epilogue.numbers) + len(epilogue.fixed)
+        return epilogue if count + _SPARE_ARGUMENTS <= device.max_arguments else None
+
+    def operands(
+        self, device: OpenCLDevice, arguments: Sequence[Any]
+    ) -> tuple[list[Memory], list[Memory], list[Any]]:
+        """The results, pointers and numbers for one launch, from the kernel's arguments without the product."""
+        results = [device.allocate(spec) for spec in self.kernel.results]
+        buffers = [*arguments[: self._product], results[0], *arguments[self._product :], *results]
+        pointers = [
+            (buffers[each.buffer][0], buffers[each.buffer][1] + each.offset) for each in self.pointers
+        ]
+        return results, pointers, [as_argument(buffers[position], dtype) for position, dtype in self.numbers]
+
+    def _write(self) -> str:
+        kernel = self.kernel
+        for position, each in enumerate(kernel.instructions):
+            if each.action is Action.LOAD and each.detail.buffer == self._product:
+                self._line(f"const T v{position} = product;")
+                self._known.add(position)
+        self._compute([store.value for store in kernel.stores])
+        self._store(list(enumerate(kernel.stores, len(self.pointers) - len(kernel.stores))), "")
+        parameters, body = ", ".join(self._parameters), "\n".join(self._lines)
+        names = ", ".join(re.findall(r"(\w+)(?:,|$)", parameters))
+        function = (
+            f"static inline void finish(T product, long i0, long i1, {parameters}) {{\n"
+            f"#pragma OPENCL FP_CONTRACT OFF\n{body}\n}}\n"
+        )
+        macros = {
+            "FINISH_PARAMETERS": f"{parameters},",
+            "FINISH(value, row, column)": f"finish(value, row, column, {names})",
+        }
+        return self._c.prelude(body) + function + defined(macros)
+
+    def _fix(self, parameter: str, value: Any) -> None:
+        # The product has its own idea of how wide an index is.
+        is_index = parameter.startswith("index ")
+        super()._fix(parameter.replace("index ", "long "), np.int64(value) if is_index else value)
+
+
+def _in_rows(kernel: Kernel, columns: int) -> Kernel:
+    def cut(access: Access) -> Access:
+        return access._replace(strides=(access.strides[0] * columns, access.strides[0]))
+
+    return replace(
+        kernel,
+        shape=(kernel.size // columns, columns),
+        instructions=tuple(
+            each._replace(detail=cut(each.detail)) if each.action is Action.LOAD else each
+            for each in kernel.instructions
+        ),
+        stores=tuple(Store(value, cut(access)) for value, access in kernel.stores),
+    )
