@@ -5,14 +5,15 @@ import itertools
 import re
 
 import neureka_py as nk
-from benchmarks import expressions
-from benchmarks.harness import measure, report
+from benchmarks import arrays, chains, expressions, networks, products
+from benchmarks.harness import SETTINGS, measure, report
 
-FAMILIES = (expressions,)
+FAMILIES = (expressions, chains, arrays, products, networks)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("pattern", nargs="?", default="", help="run the cases whose group or name matches this")
 parser.add_argument("--device", action="append", help="a device to time, once for each; by default all")
+parser.add_argument("--peer", action="append", help="a peer to time, once for each; by default all")
 parser.add_argument("--seconds", type=float, default=0.3, help="how long to time each contender in each case")
 parser.add_argument("--verbose", action="store_true", help="show every peer's time, not only the fastest")
 options = parser.parse_args()
@@ -21,6 +22,7 @@ try:
     devices = [nk.device(key) for key in options.device or ()] or [d for d in nk.devices() if not d.fault()]
 except nk.DeviceError as error:
     parser.exit(1, f"{error}\n")
+SETTINGS.on_gpu, SETTINGS.only_peers = any(device.is_gpu for device in devices), options.peer
 for device in devices:
     print(f"{device}: {device.name}")
 every_case = (case for family in FAMILIES for case in family.cases())

@@ -9,12 +9,14 @@ import statistics
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
+from types import SimpleNamespace
 
 import numpy as np
 
 import neureka_py as nk
 
+SETTINGS = SimpleNamespace(on_gpu=False, only_peers=None)
 ROUNDS = 3
 SETTLE_SECONDS = (
     0.12  # Idle worker threads of BLAS and OpenMP spin about this long, at the next one's expense.
@@ -58,29 +60,67 @@ def peer(name):
     return module
 
 
+def torch_device():
+    """PyTorch computes on the GPU when we are timed on one, and then without TF32."""
+    torch = peer("torch")
+    if not SETTINGS.on_gpu:
+        return "cpu"
+    if not torch.accelerator.is_available():
+        raise ImportError("this PyTorch has no GPU")
+    torch.backends.cuda.matmul.allow_tf32 = torch.backends.cudnn.allow_tf32 = False
+    return torch.accelerator.current_accelerator()
+
+
+def on_torch(array):
+    return peer("torch").tensor(array, device=torch_device())
+
+
+def on_cupy(array):
+    if not SETTINGS.on_gpu:
+        raise ImportError("CuPy is a peer only on a GPU")
+    return peer("cupy").asarray(array)
+
+
 def as_arrays(result):
     parts = result if isinstance(result, tuple | list) else [result]
-    return [np.asarray(part.detach() if hasattr(part, "detach") else part) for part in parts]
+    parts = [part.detach().cpu() if hasattr(part, "detach") else part for part in parts]
+    return [np.asarray(part.get() if hasattr(part, "get") else part) for part in parts]
 
 
-def synchronised(function, device):
-    if device.kind == "cpu":
-        return function
-
+def synchronised(function, wait):
     def call():
         result = function()
-        device.synchronize()
+        wait()
         return result
 
     return call
+
+
+def _contenders(case, devices):
+    """For each name, what sets up a function that returns only when its work is done."""
+    ours = {d.key: partial(_ours, case, d) for d in devices}
+    if not SETTINGS.on_gpu:
+        return ours | case.peers
+
+    def on_card(name, setup):
+        function = setup()
+        is_cupy = name == "cupy"
+        return synchronised(function, peer("cupy").cuda.runtime.deviceSynchronize if is_cupy else peer("torch").accelerator.synchronize)
+
+    return ours | {name: partial(on_card, name, setup) for name, setup in case.peers.items() if name.startswith(("torch", "cupy"))}
+
+
+def _ours(case, device):
+    return case.ours(device) if device.kind == "cpu" else synchronised(case.ours(device), device.synchronize)
 
 
 def measure(case, devices, seconds):
     """Check every contender's result, then time them in turns, so that noise falls on all alike."""
     row, functions = Row(case), {}
     expected = as_arrays(case.expected())
-    setups = {d.key: lambda d=d: synchronised(case.ours(d), d) for d in devices} | case.peers
-    for name, setup in setups.items():
+    for name, setup in _contenders(case, devices).items():
+        if name in case.peers and SETTINGS.only_peers and name not in SETTINGS.only_peers:
+            continue
         try:
             functions[name] = setup()
         except ImportError:
