@@ -74,7 +74,7 @@ def main(arguments=None):
     with nk.registry.scope():
         nk.registry.add(DISTANCES)
         nk.gradcheck(DISTANCES, [circle[:3].to("cpu"), points.detach().to("cpu")], order=2)
-        print(nk.explain(nk.Function("distances(I[0], I[1])"), circle, points))
+        print(nk.explain(nk.Function("distances(I[0], I[1])"), circle, points.detach()))
 
         # How far each set is from its nearest neighbours in the other.
         mismatch = nk.Function("d = distances(I[0], I[1]); mean(min(d, axis=0)) + mean(min(d, axis=1))")

@@ -1,4 +1,4 @@
-"""Learn a sparse code for MNIST digits, and save a picture of the stroke that each unit stands for.
+"""Learn a sparse code for MNIST digits, and save a picture of the pattern that each unit stands for.
 
 python examples/sparse_autoencoder.py
 """
@@ -16,7 +16,7 @@ ACTIVITY = 0.05  # How active the penalty wants a unit to be, on average.
 
 
 def train(encoder, decoder, images, steps):
-    optimizer = nk.optim.Adam([*encoder.parameters(), *decoder.parameters()], lr=3e-3)
+    optimizer = nk.optim.Adam([*encoder.parameters(), *decoder.parameters()], lr=2e-3, weight_decay=2e-3)
 
     @nk.compile
     def step():
@@ -49,17 +49,18 @@ def main(arguments=None):
 
     nk.manual_seed(0)
     images = nk.tensor(mnist_data()[0] / 255, nk.float32, device)
+    images = images - images.mean(0)  # Without centring, half of the units die early on.
     held_out, training = images[::5], images[nk.arange(len(images), device=device) % 5 > 0]
     encoder = nn.SparseLinear(SIDE * SIDE, GRID * GRID, target=ACTIVITY, beta=1.0).to(device)
-    decoder = nn.Sequential(nn.Linear(GRID * GRID, SIDE * SIDE), nn.Sigmoid()).to(device)
+    decoder = nn.Linear(GRID * GRID, SIDE * SIDE).to(device)
     train(encoder, decoder, training, options.steps)
     with nk.no_grad():
         codes = encoder.eval()(held_out)
         explained = 1 - (((decoder(codes) - held_out) ** 2).mean() / held_out.var(0).mean()).item()
-        nk.save(as_picture(encoder.weight), options.picture)
+        nk.save(as_picture(decoder.weight.T), options.picture)
     activity = codes.mean().item()
     print(f"The code explains {explained:.0%} of held-out variance, with units {activity:.1%} active.")
-    print(f"Their weights are in {options.picture}.")
+    print(f"Their patterns are in {options.picture}.")
     return explained, activity
 
 

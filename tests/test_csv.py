@@ -13,6 +13,7 @@ SAVED_BY_PEOPLE = {
     "byte order mark": "\ufeff" + CLEAN,
     "windows line ends": CLEAN.replace("\n", "\r\n"),
     "old mac line ends": CLEAN.replace("\n", "\r"),
+    "accents as macos stores them": CLEAN.replace("ö", "o\u0308"),
     "semicolons": SEMICOLONS,
     "tabs": CLEAN.replace(",", "\t"),
     "spaces": CLEAN.replace(",", " , "),

@@ -62,7 +62,7 @@ def test_the_autoencoder_is_sparse_and_reconstructs(run):
     from examples import sparse_autoencoder
 
     explained, activity = run(sparse_autoencoder, "--steps", 500)
-    assert explained > 0.5
+    assert explained > 0.75
     assert activity < 2 * sparse_autoencoder.ACTIVITY
     assert nk.load("sparse_autoencoder.png").shape == (336, 336, 1)
 

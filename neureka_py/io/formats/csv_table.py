@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import dropwhile
 from typing import NamedTuple
+from unicodedata import normalize
 
 from neureka_py.errors import ArgumentError, suggest
 from neureka_py.io.errors import FileFormatError
@@ -33,11 +34,11 @@ class Table:
 
     @property
     def column_labels(self) -> list[str] | None:
-        return self.header and [self.header.cells[column] for column in self.columns]
+        return self.header and [normalize("NFC", self.header.cells[column]) for column in self.columns]
 
     @property
     def row_labels(self) -> list[str] | None:
-        return [row.cells[0] for row in self.rows] if self.has_index else None
+        return [normalize("NFC", row.cells[0]) for row in self.rows] if self.has_index else None
 
     def keep_columns(self, wanted: Sequence[str | int]) -> None:
         labels, count = self.column_labels or [], len(self.columns)
