@@ -105,9 +105,16 @@ def _contenders(case, devices):
     def on_card(name, setup):
         function = setup()
         is_cupy = name == "cupy"
-        return synchronised(function, peer("cupy").cuda.runtime.deviceSynchronize if is_cupy else peer("torch").accelerator.synchronize)
+        return synchronised(
+            function,
+            peer("cupy").cuda.runtime.deviceSynchronize if is_cupy else peer("torch").accelerator.synchronize,
+        )
 
-    return ours | {name: partial(on_card, name, setup) for name, setup in case.peers.items() if name.startswith(("torch", "cupy"))}
+    return ours | {
+        name: partial(on_card, name, setup)
+        for name, setup in case.peers.items()
+        if name.startswith(("torch", "cupy"))
+    }
 
 
 def _ours(case, device):

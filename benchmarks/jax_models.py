@@ -21,9 +21,15 @@ def training(name, weights, batch, labels):
     def cnn(w, x):
         x = x.transpose(0, 2, 3, 1)
         for layer in "03":
-            x = jax.lax.conv_general_dilated(x, w[f"{layer}.weight"], (1, 1), "SAME", None, None, ("NHWC", "OIHW", "NHWC"))
+            x = jax.lax.conv_general_dilated(
+                x, w[f"{layer}.weight"], (1, 1), "SAME", None, None, ("NHWC", "OIHW", "NHWC")
+            )
             count, height, width, channels = x.shape
-            x = jax.nn.relu(x + w[f"{layer}.bias"]).reshape(count, height // 2, 2, width // 2, 2, channels).max((2, 4))
+            x = (
+                jax.nn.relu(x + w[f"{layer}.bias"])
+                .reshape(count, height // 2, 2, width // 2, 2, channels)
+                .max((2, 4))
+            )
         return mlp(w, x.transpose(0, 3, 1, 2).reshape(len(x), -1), "79")
 
     def lstm(w, x):
@@ -50,7 +56,11 @@ def training(name, weights, batch, labels):
 
     def loss_of(w, x, labels):
         body = {"CNN": cnn, "LSTM": lstm, "transformer": transformer}.get(name.split()[0], mlp)
-        logits = dense(w, "head", body(w, w["embedding.weight"][x])).reshape(len(labels), -1) if "head.bias" in w else body(w, x)
+        logits = (
+            dense(w, "head", body(w, w["embedding.weight"][x])).reshape(len(labels), -1)
+            if "head.bias" in w
+            else body(w, x)
+        )
         return -jnp.take_along_axis(jax.nn.log_softmax(logits), labels[:, None], 1).mean()
 
     def step(state, x, labels):
@@ -63,7 +73,10 @@ def training(name, weights, batch, labels):
         w = jax.tree.map(lambda p, m, v: p - rate * m / (jnp.sqrt(v) + 1e-8), w, mean, spread)
         return (w, mean, spread, count), loss
 
-    state = (*(jax.tree.map(make, weights) for make in (jnp.array, jnp.zeros_like, jnp.zeros_like)), jnp.float32(0))
+    state = (
+        *(jax.tree.map(make, weights) for make in (jnp.array, jnp.zeros_like, jnp.zeros_like)),
+        jnp.float32(0),
+    )
     compiled, arrays = jax.jit(step, donate_argnums=0), (jnp.asarray(batch), jnp.asarray(labels))
 
     def run():

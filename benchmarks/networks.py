@@ -12,13 +12,17 @@ from benchmarks.harness import Case, on_torch, peer, torch_device
 
 
 def _mlp(nn, *widths):
-    layers = [layer for pair in zip(widths, widths[1:], strict=False) for layer in (nn.Linear(*pair), nn.ReLU())]
+    layers = [
+        layer for pair in zip(widths, widths[1:], strict=False) for layer in (nn.Linear(*pair), nn.ReLU())
+    ]
     return nn.Sequential(*layers[:-1])
 
 
 def _cnn(nn):
     blocks = [(nn.Conv2d(*pair, 3, padding=1), nn.ReLU(), nn.MaxPool2d(2)) for pair in ((1, 32), (32, 64))]
-    return nn.Sequential(*blocks[0], *blocks[1], nn.Flatten(), nn.Linear(64 * 7 * 7, 128), nn.ReLU(), nn.Linear(128, 10))
+    return nn.Sequential(
+        *blocks[0], *blocks[1], nn.Flatten(), nn.Linear(64 * 7 * 7, 128), nn.ReLU(), nn.Linear(128, 10)
+    )
 
 
 def _over_tokens(nn, body):
@@ -44,7 +48,11 @@ MODELS = {
     "tiny MLP 16-32-4, batch 32": (lambda nn: _mlp(nn, 16, 32, 4), (32, 16), 4),
     "MLP 784-512-512-10, batch 128": (lambda nn: _mlp(nn, 784, 512, 512, 10), (128, 784), 10),
     "CNN 32-64-128, batch 64": (_cnn, (64, 1, 28, 28), 10),
-    "LSTM 128, 32 sequences of 32": (lambda nn: _over_tokens(nn, nn.LSTM(128, 128, batch_first=True)), (32, 32), 96),
+    "LSTM 128, 32 sequences of 32": (
+        lambda nn: _over_tokens(nn, nn.LSTM(128, 128, batch_first=True)),
+        (32, 32),
+        96,
+    ),
     "transformer 2x128, 16 sequences of 64": (_transformer, (16, 64), 96),
 }
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 import neureka_py as nk
-from neureka_py import io
+from neureka_py import io, verification
 
 _INPUTS_HELP = "a file or a number for each of I[0], I[1]..., and name=file or name=number for named inputs"
 
@@ -34,6 +34,15 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=nk.__version__)
     commands = parser.add_subparsers(required=True, metavar="command")
     commands.add_parser("devices", help="list the devices").set_defaults(command=_devices)
+    for name, action, purpose in (
+        ("check", _check, "run every operation and gradient on a device, against numpy in float64"),
+        ("tune", _tune, "find and store the fastest kernels for a device"),
+    ):
+        subparser = commands.add_parser(name, help=purpose)
+        subparser.add_argument(
+            "--device", default="auto", help="gpu, opencl:1... By default the best present"
+        )
+        subparser.set_defaults(command=action)
     evaluate = commands.add_parser("eval", help="evaluate an expression")
     evaluate.add_argument(
         "-o", "--output", action="append", type=Path, help="a file for each result; else print"
@@ -66,6 +75,25 @@ def _devices(options: argparse.Namespace) -> None:
         print(f"{device.key:10} {'GPU' if device.is_gpu else 'CPU'}  {device.name} {note}".rstrip())
     if not any(device.is_gpu for device in nk.devices()):
         print("No GPU was found. docs/devices.md says how to install each vendor's OpenCL driver.")
+
+
+def _check(options: argparse.Namespace) -> int:
+    def show_progress(text: str) -> None:
+        if sys.stderr.isatty():
+            print(f"\x1b[K{text}", end="\r", file=sys.stderr, flush=True)
+
+    def write(line: str) -> None:
+        show_progress("")
+        print(line, flush=True)
+
+    return 0 if verification.check_device(nk.device(options.device), write, show_progress) else 1
+
+
+def _tune(options: argparse.Namespace) -> None:
+    device = nk.device(options.device)
+    print(f"Tuning {device}: {device.name}")
+    for line in device.tune():
+        print(line, flush=True)
 
 
 def _evaluate(options: argparse.Namespace) -> None:

@@ -1,4 +1,5 @@
 import os
+import re
 
 import hypothesis
 import pytest
@@ -36,6 +37,21 @@ def opencl():
 @pytest.fixture(params=["cpu", "opencl"])
 def device(request):
     return nk.device("cpu") if request.param == "cpu" else request.getfixturevalue("opencl")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    """On a device without float64, a test that needs it has nothing to say."""
+    try:
+        return (yield)
+    except nk.DTypeError as error:
+        if (
+            has_opencl()
+            and not nk.device(OPENCL).has_float64
+            and re.search("has no (float64|complex128)", str(error))
+        ):
+            pytest.skip("the device has no float64")
+        raise
 
 
 def pytest_terminal_summary(terminalreporter):

@@ -74,6 +74,15 @@ class OpenCLDevice(Device):
     def tuned(self) -> dict[str, str]:
         return tuning.stored(self)
 
+    def details(self) -> list[str]:
+        return [
+            f"{self.identity}, {self.handle.opencl_c_version.strip()}",
+            f"{'gpu' if self.has_gpu_schedule else 'cpu'} schedule, {self.compute_units} compute units, "
+            f"{self.max_group_size} work-items, {self.local_bytes:,} local bytes, {self.max_arguments} arguments, "
+            f"buffers to {self.max_buffer_bytes:,} bytes, {'with' if self.has_float64 else 'no'} float64, "
+            f"{'tuned' if self.tuned else 'untuned'}",
+        ]
+
     def tune(self) -> Iterator[str]:
         return tuning.tune(self)
 

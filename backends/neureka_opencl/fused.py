@@ -6,6 +6,7 @@ import math
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from neureka_opencl import transpose
 from neureka_opencl.launch import CPU_ITEM, MAX_GROUP, BoundKernel
 from neureka_opencl.source import Source, as_argument
 from neureka_py.backend import Access, Action, Instruction, Kernel, Launcher, Store, dense_strides, spec_of
@@ -18,6 +19,8 @@ _GPU_ITEMS_PER_UNIT = 2048
 
 def compile_kernel(device: OpenCLDevice, kernel: Kernel) -> Launcher:
     kernel = kernel.collapsed()
+    if launcher := transpose.tiled(device, kernel):
+        return launcher
     source = Source(kernel, device.has_gpu_schedule)
     is_stored_as_result = all(
         store.access.buffer >= len(kernel.arguments)

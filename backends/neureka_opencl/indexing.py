@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -83,7 +84,7 @@ def _gather(device: OpenCLDevice, call: ExecutionCall) -> Run:
     return run
 
 
-def _scatter(device: OpenCLDevice, call: ExecutionCall) -> Run:
+def _scatter(device: OpenCLDevice, call: ExecutionCall, sorts: bool = False) -> Run:
     addressing, (x, values, *_) = _Addressing(device, call), call.inputs
     adds, dtype = call.params["add"], x.dtype
     wide = nk.float32 if adds and dtype == nk.float16 else dtype
@@ -95,18 +96,43 @@ def _scatter(device: OpenCLDevice, call: ExecutionCall) -> Run:
         "COMBINE(old, new)": f"old {'|' if dtype == nk.bool else '+'} new" if adds else "new",
     }
     columns = addressing.outer * addressing.inner
-    kernel = from_template(device, "indexing", "scatter", macros)
-    kernel.bind_flat([*addressing.sizes, columns], columns, cost=min(addressing.picks, 128) or 1)
+    kernel = from_template(device, "indexing", "scatter_sorted" if sorts else "scatter", macros)
+    count = columns * addressing.picks if sorts else columns
+    kernel.bind_flat([*addressing.sizes, count], count, cost=min(addressing.picks, 128) or 1)
+    length, listed = addressing.sizes[0], spec_of((addressing.picks,), nk.int64, device)
+    ordering = (
+        [staged(lambda index: nk.where(index < 0, index + length, index).argsort(), [listed])]
+        if sorts
+        else []
+    )
 
     def run(x: Memory, values: Memory, *indices: Memory) -> Memory:
         result, source = start(x), contiguous(values)
-        addressing.checked(lambda positions, fault: kernel([result, positions, source, fault]), indices)
+
+        def launch(positions: Memory, fault: Memory) -> None:
+            kernel([result, positions, source, fault, *(order(positions) for order in ordering)])
+
+        addressing.checked(launch, indices)
         return finish(result)  # type: ignore[no-any-return]
 
     return run
 
 
+def _has_many_picks(call: ExecutionCall) -> float | str:
+    picks = math.prod(np.broadcast_shapes(*(each.shape for each in call.params["indices"])))
+    is_gpu = getattr(call.device, "has_gpu_schedule", False)
+    return (
+        0.6
+        if is_gpu and picks > 256
+        else "it is for GPUs, where a long walk through the picks leaves most idle"
+    )
+
+
 ALGORITHMS = [
+    (
+        "scatter_at",
+        kernel_algorithm("sorted picks", partial(_scatter, sorts=True), suitability=_has_many_picks),
+    ),
     ("iota", kernel_algorithm("kernel", _iota)),
     ("gather_at", kernel_algorithm("kernel", _gather)),
     ("scatter_at", kernel_algorithm("kernel", _scatter)),

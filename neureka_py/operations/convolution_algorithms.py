@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from neureka_py.dispatch.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
 from neureka_py.dispatch.implementations import Expansion
+from neureka_py.operations.contraction import contract
 from neureka_py.operations.creation import filled
 from neureka_py.operations.joining import stack
 from neureka_py.operations.products import sum_of_products
@@ -21,6 +22,7 @@ from neureka_py.operations.sliding import (
     span,
     tile_the_image,
 )
+from neureka_py.tensors.shapes import replaced
 from neureka_py.tensors.spec import Shape
 from neureka_py.tensors.tensor import Tensor
 
@@ -76,6 +78,26 @@ def _forward_by_columns(call: ExecutionCall) -> Tensor:
         # The weight is larger than the columns, so they take its order and it is not copied.
         return _as_result(_product(_columns(call, (6, 3, 4)), _filters(call, (1, 2, 3)).mT), call)
     return _as_result(_product(_columns(call), _filters(call).mT), call)
+
+
+def _in_groups(tensor: Tensor, axis: int, groups: int) -> Tensor:
+    """`axis` cut into groups, which go first."""
+    cut = tensor.reshape(replaced(tensor.shape, axis, groups, tensor.shape[axis] // groups))
+    return cut.moveaxis(axis, 0)
+
+
+def _forward_implicit(call: ExecutionCall) -> Tensor:
+    """The sum runs in the weight's own order, so neither it nor the windows are copied."""
+    weight = _in_groups(call.params["weight"], 0, call.params["groups"]).moveaxis(1, -1)
+    taps = sorted((1, 2, 3), key=lambda axis: -abs(weight.strides[axis]))
+    windows = _patches(call).permute(5, 0, 1, 2, *({1: 6, 2: 3, 3: 4}[axis] for axis in taps))
+    return _as_result(contract(windows, weight.permute(0, *taps, 4), batch=1, depth=3).flatten(1, 3), call)
+
+
+def _weight_implicit(call: ExecutionCall) -> Tensor:
+    error = _in_groups(channels_last(call.params["error"]), 3, call.params["groups"])
+    products = contract(_patches(call).permute(5, 3, 4, 6, 0, 1, 2), error, batch=1, depth=3)
+    return products.permute(0, 4, 3, 1, 2).flatten(0, 1)
 
 
 def _forward_pointwise(call: ExecutionCall) -> Tensor:
@@ -192,7 +214,15 @@ def _algorithm(
     return Algorithm(name, suitability=suitability, implementations={ANY_DEVICE: Expansion(expand)})
 
 
+def _implicit(expand: Callable[[ExecutionCall], Tensor]) -> Algorithm:
+    # numpy's BLAS needs the windows copied out, where an OpenCL kernel reads them in place.
+    return Algorithm(
+        "implicit GEMM", suitability=lambda call: 0.55, implementations={"opencl": Expansion(expand)}
+    )
+
+
 FORWARD = [
+    _implicit(_forward_implicit),
     _algorithm("im2col", _forward_by_columns),
     _algorithm("pointwise", _forward_pointwise, _if_pointwise),
     _algorithm("depthwise", _forward_direct, _if_depthwise),
@@ -202,6 +232,7 @@ INPUT_GRADIENT = [
     _algorithm("col2im", _input_by_columns, _folding_score),
 ]
 WEIGHT_GRADIENT = [
+    _implicit(_weight_implicit),
     _algorithm("im2col", _weight_by_columns),
     _algorithm("depthwise", _weight_direct, _if_depthwise),
 ]

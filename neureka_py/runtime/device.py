@@ -97,6 +97,10 @@ class Device(ABC):
         """Why this device, though listed, cannot be used, or None."""
         return None
 
+    def details(self) -> list[str]:
+        """Lines about the driver and its limits, for a bug report."""
+        return []
+
     def tune(self) -> Iterator[str]:
         """Measure this device's competing algorithms and remember the winners, yielding lines of progress."""
         yield f"{self} has nothing to tune"

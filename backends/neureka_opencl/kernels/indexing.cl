@@ -56,3 +56,27 @@ kernel void scatter(
     k += run;
   }
 }
+
+// The same, for positions that have been sorted stably: the first pick of each position takes all of them.
+kernel void scatter_sorted(
+    global T *result, long result_offset, global const long *indices, long indices_offset,
+    global const T *values, long values_offset, global int *fault, long fault_offset,
+    global const long *order, long order_offset, long length, long inner, long picks, long count, long share)
+{
+#define POSITION(rank) from_front(indices[indices_offset + order[order_offset + (rank)]], length)
+  const long first = get_global_id(0) * share, last = min(first + share, count);
+  for (long k = first; k < last; k++) {
+    const long column = k % inner, outer = k / inner / picks;
+    long rank = k / inner % picks;
+    const long position = POSITION(rank);
+    if ((ulong)position >= (ulong)length) {
+      fault[fault_offset] = 1;
+    } else if (rank == 0 || POSITION(rank - 1) != position) {
+      global T *target = result + result_offset + (outer * length + position) * inner + column;
+      T total = *target;
+      for (; rank < picks && POSITION(rank) == position; rank++)
+        total = COMBINE(total, values[values_offset + (outer * picks + order[order_offset + rank]) * inner + column]);
+      *target = total;
+    }
+  }
+}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -20,6 +20,8 @@ from neureka_py.runtime import discovery
 from neureka_py.runtime.device import HostArray
 from neureka_py.tensors import conversion, trees
 from neureka_py.tensors.tensor import Tensor
+
+Arrays = Mapping[str, HostArray]
 
 TOLERANCES = {dtypes.float32: 2e-5, dtypes.float64: 1e-12}
 
@@ -48,24 +50,32 @@ def samples() -> dict[str, HostArray]:
 
 def check_values(operation: Operation, device: discovery.DeviceLike, dtype: DType) -> None:
     """Raise AssertionError unless the example's results and gradients on `device` match the reference."""
-    function = _example(operation)
-    found = _results_and_gradients(function, device, dtype)
-    expected = _results_and_gradients(function, "cpu", dtypes.float64)
+    compare(_example(operation), samples(), device, dtype)
+
+
+def compare(
+    function: Function, arrays: Arrays, device: discovery.DeviceLike, dtype: DType, is_scaled: bool = False
+) -> None:
+    """Long sums round in proportion to their terms, so `is_scaled` measures against the largest result."""
+    found = _results_and_gradients(function, arrays, device, dtype)
+    expected = _results_and_gradients(function, arrays, "cpu", dtypes.float64)
     for number, (value, reference) in enumerate(zip(found, expected, strict=True)):
         # An example that fixes its own dtype is only as exact as that dtype.
         tolerance = TOLERANCES.get(dtypes.real_part(value.dtype), 0)
-        assert value.shape == reference.shape, (
-            f"result {number} has shape {value.shape}, not {reference.shape}"
-        )
+        scale = np.abs(reference).max(initial=0) if is_scaled else 1
+        if value.shape != reference.shape:
+            raise AssertionError(
+                f"result {number} of {function} has shape {value.shape}, not {reference.shape}"
+            )
         np.testing.assert_allclose(
-            value, reference, tolerance, tolerance, err_msg=f"result {number} of {function}"
+            value, reference, tolerance, tolerance * scale, err_msg=f"result {number} of {function}"
         )
 
 
 def check_gradients(operation: Operation, order: int = 2) -> bool:
     """Compare the example's derivatives with finite differences. False if it has none."""
     function = _example(operation)
-    inputs = _inputs(function, "cpu", dtypes.float64)
+    inputs = _inputs(function, samples(), "cpu", dtypes.float64)
     if not any(each.requires_grad for each in _leaves(_call(function)(*inputs))):
         return False
     return gradcheck(_call(function), inputs, order=order)
@@ -90,9 +100,9 @@ def _call(function: Function) -> Callable[..., Any]:
     return call
 
 
-def _inputs(function: Function, device: discovery.DeviceLike, dtype: DType) -> list[Tensor]:
+def _inputs(function: Function, named: Arrays, device: discovery.DeviceLike, dtype: DType) -> list[Tensor]:
     narrowed = {"f": dtype, "c": dtypes.promote([dtype, dtypes.complex64])}
-    arrays = [samples()[name] for name in function.names]
+    arrays = [named[name] for name in function.names]
     return [
         conversion.tensor(x, narrowed.get(x.dtype.kind), device, requires_grad=x.dtype.kind == "f")
         for x in arrays
@@ -103,9 +113,11 @@ def _leaves(returned: Any) -> Sequence[Tensor]:
     return trees.flatten(returned)[0]
 
 
-def _results_and_gradients(function: Function, device: discovery.DeviceLike, dtype: DType) -> list[HostArray]:
+def _results_and_gradients(
+    function: Function, arrays: Arrays, device: discovery.DeviceLike, dtype: DType
+) -> list[HostArray]:
     with switched(device=discovery.device(device)):
-        inputs = _inputs(function, device, dtype)
+        inputs = _inputs(function, arrays, device, dtype)
         results = _leaves(_call(function)(*inputs))
         for result in results:
             if result.requires_grad and result.dtype.kind == "f":

@@ -1,0 +1,22 @@
+// Copies matrices whose source runs down the columns and whose target runs along the rows. A square passes
+// through local memory, so that both the reads and the writes are coalesced.
+
+kernel void transpose(
+    global const T *source, long source_offset, global T *target, long target_offset,
+    long rows, long columns, long source_batch, long source_column, long target_batch, long target_row)
+{
+  local T square[SIDE][SIDE + 1];
+  const long across = (columns + SIDE - 1) / SIDE, down = (rows + SIDE - 1) / SIDE, group = get_group_id(0);
+  const long first_column = group % across * SIDE, first_row = group / across % down * SIDE;
+  source += source_offset + group / across / down * source_batch;
+  target += target_offset + group / across / down * target_batch;
+  for (int at = get_local_id(0); at < SIDE * SIDE; at += get_local_size(0)) {
+    const long row = first_row + at % SIDE, column = first_column + at / SIDE;
+    if (row < rows && column < columns) square[at % SIDE][at / SIDE] = source[column * source_column + row];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  for (int at = get_local_id(0); at < SIDE * SIDE; at += get_local_size(0)) {
+    const long row = first_row + at / SIDE, column = first_column + at % SIDE;
+    if (row < rows && column < columns) target[row * target_row + column] = square[at / SIDE][at % SIDE];
+  }
+}

@@ -1,0 +1,114 @@
+"""Attention for long sequences: a block of queries at a time, so that the whole score matrix is never stored."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from functools import reduce
+from typing import NamedTuple
+
+from neureka_py.dispatch.algorithm import ANY_DEVICE, ADAgent, Algorithm, ExecutionCall
+from neureka_py.dispatch.implementations import Expansion
+from neureka_py.dispatch.mode import ROOT_SCOPE
+from neureka_py.operations.attention import attention_weights, scaled_dot_product_attention
+from neureka_py.operations.comparison import where
+from neureka_py.operations.creation import positions
+from neureka_py.operations.joining import concat, pad
+from neureka_py.tensors.shapes import broadcast_shapes
+from neureka_py.tensors.tensor import Tensor
+
+BLOCK_SCORES = 1 << 22
+"""How many scores one block holds: 16 MiB of float32."""
+_FEWEST_ROWS = 64
+
+
+class _Block(NamedTuple):
+    rows: slice
+    keys: slice
+    weights: Tensor
+
+
+def _rows_per_block(call: ExecutionCall) -> int:
+    query, key = call.inputs[:2]
+    scores_per_row = math.prod(broadcast_shapes(query.shape[:-2], key.shape[:-2])) * key.shape[-2]
+    return max(BLOCK_SCORES // max(scores_per_row, 1), _FEWEST_ROWS)
+
+
+def _suitability(call: ExecutionCall) -> float | str:
+    if (
+        call.params["dropout_p"]
+        or call.params["enable_gqa"]
+        or {x.dtype.char for x in call.inputs[:3]} not in ({"f"}, {"d"})
+    ):
+        return "it is for float32 or float64, without dropout or grouped heads"
+    return 0.6 if call.inputs[0].shape[-2] > _rows_per_block(call) else "all the scores fit one block"
+
+
+def _blocks(call: ExecutionCall, size: int) -> Iterator[_Block]:
+    (query, key), params = call.inputs[:2], call.params
+    grid = (query.shape[-2], key.shape[-2])
+    for start in range(0, grid[0], size):
+        rows, keys = slice(start, start + size), slice(start + size if params["is_causal"] else None)
+        mask = params["attn_mask"]
+        if mask is not None:
+            mask = mask.broadcast_to(broadcast_shapes(mask.shape, grid))[..., rows, keys]
+        if params["is_causal"]:
+            is_earlier = positions(grid, 1)[:, keys] <= positions(grid, 0)[rows]
+            mask = (
+                is_earlier
+                if mask is None
+                else where(is_earlier, mask, -math.inf if mask.dtype.kind == "f" else False)
+            )
+        yield _Block(
+            rows, keys, attention_weights(query[..., rows, :], key[..., keys, :], mask, scale=params["scale"])
+        )
+
+
+def _forward(call: ExecutionCall) -> Tensor:
+    value = call.inputs[2]
+    return concat(
+        [block.weights @ value[..., block.keys, :] for block in _blocks(call, _rows_per_block(call))], -2
+    )
+
+
+def _gradients(call: ExecutionCall, error: Tensor) -> list[Tensor]:
+    """By the query, key, value and mask. Each block's weights are computed again, and serve all four."""
+    (query, key, value), scale = call.inputs[:3], call.params["scale"]
+    scale = 1 / math.sqrt(query.shape[-1] or 1) if scale is None else scale
+    drift = (error * call.output).sum(-1, keepdims=True)
+    by_query, by_scores, by_key, by_value = [], [], [], []
+
+    def whole(part: Tensor, axis: int) -> Tensor:
+        missing = key.shape[-2] - part.shape[axis]
+        return (
+            pad(part, [(0, missing * (k == part.ndim + axis)) for k in range(part.ndim)]) if missing else part
+        )
+
+    # Backward holds more for each score than forward does, so its blocks are smaller.
+    for rows, keys, weights in _blocks(call, _rows_per_block(call) // 2):
+        slopes = weights * (error[..., rows, :] @ value[..., keys, :].mT - drift[..., rows, :])
+        by_query.append(slopes @ key[..., keys, :])
+        by_scores.append(whole(slopes, -1))
+        by_key = [reduce(Tensor.__add__, [*by_key, whole(slopes.mT @ query[..., rows, :], -2)])]
+        by_value = [reduce(Tensor.__add__, [*by_value, whole(weights.mT @ error[..., rows, :], -2)])]
+    return [concat(by_query, -2) * scale, by_key[0] * scale, by_value[0], concat(by_scores, -2)]
+
+
+def _reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
+    # The engine asks input by input. Answering from one sweep lets each block's weights go when it is done.
+    sweeps = vars(error).setdefault("_attention_sweeps", {})
+    if call.output._data not in sweeps:
+        sweeps[call.output._data] = _gradients(call, error)
+    gradient: Tensor = sweeps[call.output._data][index]
+    return gradient
+
+
+ROOT_SCOPE.add_algorithm(
+    scaled_dot_product_attention.__name__,
+    Algorithm(
+        "blocks of queries",
+        suitability=_suitability,
+        implementations={ANY_DEVICE: Expansion(_forward)},
+        ad_agent=ADAgent(_reverse),
+    ),
+)

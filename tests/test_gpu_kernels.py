@@ -1,0 +1,265 @@
+"""What can be shown about the GPU kernels without a GPU."""
+
+import os
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pyopencl as cl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import neureka_py as nk
+from neureka_opencl import cache, gemm, tiles, tuning
+from neureka_opencl.device import OpenCLDevice
+from neureka_opencl.matmul import tiled
+from neureka_py import verification
+from neureka_py.cli import main
+from neureka_py.operations import attention_blocks
+
+
+def needs(program):
+    if shutil.which(program) is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+
+
+@pytest.fixture
+def stand_in(opencl, monkeypatch):
+    """The same hardware, scheduled as a GPU and with the tightest vendor's limits."""
+    monkeypatch.setenv("NEUREKA_OPENCL_SCHEDULE", "gpu")
+    monkeypatch.setenv("NEUREKA_OPENCL_LIMITS", "tightest")
+    return OpenCLDevice(opencl.handle, "opencl:stand-in")
+
+
+@pytest.mark.parametrize("name", verification.KERNEL_CHECKS)
+def test_ragged_sizes(name, device):
+    verification.check_kernel(name, device)
+
+
+@pytest.mark.parametrize("tile", tiles.CANDIDATES, ids=str)
+def test_every_tile(tile, opencl):
+    if reason := tiles.refusal(tile, opencl, nk.float32):
+        pytest.skip(reason)
+    a, b = (
+        np.random.default_rng(0).integers(-3, 4, shape).astype(np.float32)
+        for shape in ((2, 133, 300), (2, 300, 141))
+    )
+    with nk.registry.scope():
+        forced = nk.Algorithm(
+            "forced", suitability=lambda call: 1, implementations=tiled(tile).implementations
+        )
+        nk.registry["matrix_product"].add_algorithm(forced)
+        left, right = nk.tensor(a, device=opencl), nk.tensor(b, device=opencl)
+        assert_array_equal((left @ right).numpy(), a @ b)
+        assert_array_equal((left.mT.contiguous().mT @ right.mT.contiguous().mT).numpy(), a @ b)
+
+
+UNDER_OCLGRIND = """
+import sys
+import neureka_py as nk
+from neureka_opencl.user_kernel import UserKernel
+from neureka_py import verification
+
+device = nk.device("opencl")
+assert "Oclgrind" in device.name and device.has_gpu_schedule
+if sys.argv[1] == "planted race":
+    UserKernel("kernel void race(global float *x) { x[0] = get_global_id(0); }")(nk.zeros(4, device=device))
+    nk.synchronize()
+else:
+    verification.check_kernel(sys.argv[1], device)
+"""
+
+
+def under_oclgrind(name):
+    needs("oclgrind")
+    checks = ["--data-races", "--uniform-writes", "--uninitialized", "--check-api", "--max-wgsize", "256"]
+    environment = {**os.environ, "NEUREKA_OPENCL_SCHEDULE": "gpu", "OCLGRIND_NUM_THREADS": "1"}
+    command = ["oclgrind", *checks, sys.executable, "-c", UNDER_OCLGRIND, name]
+    return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", verification.KERNEL_CHECKS)
+def test_oclgrind_has_nothing_to_report(name):
+    run = under_oclgrind(name)
+    assert (run.returncode, run.stderr[:3000]) == (0, "")
+
+
+@pytest.mark.slow
+def test_oclgrind_would_report_a_race():
+    assert "data race" in under_oclgrind("planted race").stderr
+
+
+@pytest.mark.slow
+def test_the_sources_have_no_double_and_compile_for_gpus(stand_in, tmp_path):
+    needs("clang")
+    sources, build = set(), stand_in.build
+    stand_in.build = lambda source: sources.add(source) or build(source)
+    stand_in.vendor = "nvidia"
+    for name in verification.KERNEL_CHECKS:
+        verification.check_kernel(name, stand_in)
+    assert len(sources) > 30 and not any("double" in source for source in sources)
+    files = [tmp_path / f"{number}.cl" for number in range(len(sources))]
+    for file, source in zip(files, sources, strict=True):
+        file.write_text(source)
+    for target in ("amdgcn-amd-amdhsa", "nvptx64-nvidia-nvcl", "spir64"):
+        options = ["-cl-std=CL1.2", "-nogpulib", "-Werror=double-promotion", "-S", "-emit-llvm", "-O0"]
+        run = subprocess.run(
+            ["clang", f"--target={target}", *options, *files], cwd=tmp_path, capture_output=True, text=True
+        )
+        assert run.returncode == 0, run.stderr[:3000]
+
+
+def test_missing_float64_is_an_error_that_names_the_fix(stand_in):
+    with pytest.raises(nk.DTypeError, match="nk.float32"):
+        nk.tensor(np.ones(2), device=stand_in)
+    assert nk.tensor(np.ones(2)).to(stand_in, nk.float32).tolist() == [1, 1]
+
+
+def test_two_devices(stand_in, opencl):
+    x = nk.tensor([1.0, 2.0], device=opencl, requires_grad=True)
+    moved = x.to(stand_in)
+    (moved * moved).sum().backward()
+    assert (x.grad.device, x.grad.tolist()) == (opencl, [2, 4])
+    with pytest.raises(nk.DeviceError, match="different devices"):
+        x + moved
+
+
+def test_a_bias_and_activation_run_inside_the_product(stand_in):
+    x, w, b = (
+        nk.ones(40, 30, device=stand_in),
+        nk.ones(30, 20, device=stand_in),
+        nk.arange(20.0, device=stand_in),
+    )
+    before = stand_in.launches
+    result = nk.evaluate("relu(x @ w - 2 * b)", x=x, w=w, b=b)
+    assert stand_in.launches - before == 1
+    assert_array_equal(result.numpy()[7], np.maximum(30 - 2 * np.arange(20), 0))
+
+
+def test_running_out_of_memory_names_the_sizes_and_is_survived(opencl):
+    with pytest.raises(MemoryError, match=f"{opencl.max_buffer_bytes:,}"):
+        nk.zeros(opencl.max_buffer_bytes + 1, dtype=nk.int8, device=opencl)
+    assert nk.ones(2, device=opencl).sum().item() == 2
+
+
+def test_a_device_that_cannot_build_says_why(stand_in, monkeypatch, tmp_path):
+    monkeypatch.setenv("NEUREKA_CACHE_DIR", str(tmp_path))
+    original = cl.Program
+    monkeypatch.setattr(cl, "Program", lambda context, source: original(context, "no OpenCL C"))
+    assert "failed to build" in stand_in.fault()
+
+
+def classifier_step(device):
+    model = nk.nn.Sequential(nk.nn.Embedding(9, 4), nk.nn.Dropout(0.1), nk.nn.Linear(4, 3)).to(device)
+    optimizer = nk.optim.Adam(model.parameters())
+
+    @nk.compile
+    def step(tokens, labels):
+        optimizer.zero_grad()
+        loss = nk.nn.functional.cross_entropy(model(tokens), labels)
+        loss.backward()
+        optimizer.step()
+        return loss
+
+    batch = nk.tensor([1, 8, 1], device=device), nk.tensor([0, 2, 1], device=device)
+    step(*batch)
+    return model, step, batch
+
+
+def test_a_compiled_step_neither_transfers_nor_waits(opencl):
+    _, step, batch = classifier_step(opencl)
+    before = opencl.transfers, opencl.waits, opencl.builds, opencl.launches
+    step(*batch)
+    assert (opencl.transfers, opencl.waits, opencl.builds) == before[:3]
+    assert 0 < opencl.launches - before[3] < 40
+
+
+def test_a_bad_label_in_a_compiled_step_is_reported_and_spoils_nothing(device):
+    model, step, (tokens, labels) = classifier_step(device)
+    before = [each.tolist() for each in model.parameters()]
+    with pytest.raises(IndexError, match="index 7"):
+        step(tokens, nk.tensor([0, 7, 1], device=device)).item()
+    assert [each.tolist() for each in model.parameters()] == before
+    step(tokens, labels)
+    assert [each.tolist() for each in model.parameters()] != before
+
+
+@pytest.mark.parametrize("is_causal", [False, True])
+def test_attention_in_blocks_equals_the_whole(is_causal, device, monkeypatch):
+    def results():
+        nk.manual_seed(0)
+        inputs = [
+            nk.randn(shape, device=device, requires_grad=True)
+            for shape in ((2, 150, 8), (1, 170, 8), (2, 170, 5), (170,))
+        ]
+        attended = nk.scaled_dot_product_attention(*inputs, is_causal=is_causal)
+        attended.backward(nk.randn_like(attended))
+        explanation = nk.explain(nk.scaled_dot_product_attention, *inputs, is_causal=is_causal)
+        return [attended, *(each.grad for each in inputs)], explanation
+
+    whole, explanation = results()
+    assert "float32[2, 150, 170]" in explanation
+    monkeypatch.setattr(attention_blocks, "BLOCK_SCORES", 1)
+    with nk.registry.scope():
+        blocked, explanation = results()
+    assert not any(
+        "[2, 150, 170]" in line and "->" in line for line in explanation.split("Backward")[0].splitlines()
+    )
+    for found, expected in zip(blocked, whole, strict=True):
+        assert_allclose(found.numpy(), expected.numpy(), rtol=1e-4, atol=1e-5)
+
+
+def test_tuning_is_stored_and_steers_the_choice(stand_in, tmp_path, monkeypatch):
+    monkeypatch.setenv("NEUREKA_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(tuning, "SIDES", (32,))
+    unusual = tiles.LocalTile(32, 128, 16, 4, 4)
+    monkeypatch.setattr(tiles, "CANDIDATES", (unusual,))
+    assert str(unusual) in next(iter(list(stand_in.tune())))
+    reopened = OpenCLDevice(stand_in.handle, "opencl:reopened")
+    a = nk.ones(20, 20, device=reopened)
+    assert f"reopened: {unusual}" in nk.explain("i0 @ i0", a)
+
+
+def test_tuning_rejects_a_tile_that_computes_wrongly(stand_in, tmp_path, monkeypatch):
+    monkeypatch.setenv("NEUREKA_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(gemm, "prepare", lambda *_: lambda a, b: a)
+    with pytest.raises(nk.DeviceError, match="no tile gives the right"):
+        list(stand_in.tune())
+
+
+def test_a_damaged_shared_or_unwritable_cache_never_fails(opencl, tmp_path, monkeypatch):
+    def compute():
+        device = OpenCLDevice(opencl.handle, "opencl:fresh")
+        # Under another name, a runtime that keeps its own binaries goes through our cache too.
+        device.name = "any vendor"
+        assert device.tuned == {} and (nk.ones(3, device=device) * 3).tolist() == [3, 3, 3]
+
+    monkeypatch.setenv("NEUREKA_CACHE_DIR", str(tmp_path))
+    compute()
+    entries = list((tmp_path / "programs").iterdir())
+    assert entries
+    compute()
+    for entry in entries:
+        entry.write_bytes(entry.read_bytes()[:100])
+    compute()
+    with ThreadPoolExecutor(8) as pool:
+        found = pool.map(
+            lambda k: cache.write("s", "key", bytes([k]) * 99_999) and cache.read("s", "key"), range(32)
+        )
+        assert all(len(each) == 99_999 and len(set(each)) == 1 for each in found)
+    monkeypatch.setenv("NEUREKA_CACHE_DIR", str(entries[0] / "below a file"))
+    compute()
+
+
+def test_check_reports_a_wrong_algorithm(capsys):
+    assert main(["check", "--device", "cpu"]) == 0
+    assert " 0 failed" in capsys.readouterr().out
+    with nk.registry.scope():
+        wrong = {"cpu": lambda call: call.inputs[0] * 2}
+        is_single = lambda call: float(call.output.dtype == nk.float32)  # noqa: E731
+        nk.registry["cbrt"].add_algorithm(nk.Algorithm("wrong", suitability=is_single, implementations=wrong))
+        assert main(["check", "--device", "cpu"]) == 1
+    assert "FAILED cbrt" in capsys.readouterr().out
