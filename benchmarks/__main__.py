@@ -5,10 +5,10 @@ import itertools
 import re
 
 import neureka_py as nk
-from benchmarks import arrays, chains, expressions, networks, products
+from benchmarks import arrays, chains, expressions, networks, pretrained, products
 from benchmarks.harness import SETTINGS, measure, report
 
-FAMILIES = (expressions, chains, arrays, products, networks)
+FAMILIES = (expressions, chains, arrays, products, networks, pretrained)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("pattern", nargs="?", default="", help="run the cases whose group or name matches this")

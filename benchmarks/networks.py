@@ -1,8 +1,9 @@
-"""Training steps with Adam, and inference. Each model is written once, for PyTorch's interface and ours."""
+"""Training steps with Adam. Each model is written once, for PyTorch's interface and ours."""
 
 from __future__ import annotations
 
 from functools import cache, partial
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from benchmarks.harness import Case, on_torch, peer, torch_device
 
 def _mlp(nn, *widths):
     layers = [
-        layer for pair in zip(widths, widths[1:], strict=False) for layer in (nn.Linear(*pair), nn.ReLU())
+        layer for pair in pairwise(widths) for layer in (nn.Linear(*pair), nn.ReLU())
     ]
     return nn.Sequential(*layers[:-1])
 
@@ -98,17 +99,6 @@ def _torch(name, compiled=False):
 
 def _first_loss(name):
     return _training(nk, name, partial(nk.tensor, device="cpu"), "cpu")()
-
-
-def _inference(model_type, batch, device):
-    model, inputs = nk.compile(model_type.pretrained(device)), nk.tensor(batch, device=device)
-    return nk.no_grad()(partial(model, inputs))
-
-
-def _torch_inference(name, batch, compiled=False):
-    torch = peer("torch")
-    model, inputs = references.load(name).to(torch_device()), on_torch(batch)
-    return torch.no_grad()(partial(torch.compile(model) if compiled else model, inputs))
 
 
 def cases():

@@ -17,6 +17,7 @@ from neureka_py.array_api import *  # noqa: F403
 from neureka_py.autograd.gradcheck import gradcheck
 from neureka_py.autograd.transforms import grad, jvp, value_and_grad, vjp
 from neureka_py.compiler.explain import explain
+from neureka_py.compiler.profiling import profile
 from neureka_py.dispatch.algorithm import ADAgent, ADMode, Algorithm, ExecutionCall
 from neureka_py.dispatch.mode import enable_grad, is_grad_enabled, no_grad
 from neureka_py.dispatch.operation import Operation

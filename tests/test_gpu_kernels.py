@@ -113,7 +113,7 @@ def test_the_sources_have_no_double_and_compile_for_gpus(stand_in, tmp_path):
 
 
 def test_missing_float64_is_an_error_that_names_the_fix(stand_in):
-    with pytest.raises(nk.DTypeError, match="nk.float32"):
+    with pytest.raises(nk.DTypeError, match=r"nk\.float32"):
         nk.tensor(np.ones(2), device=stand_in)
     assert nk.tensor(np.ones(2)).to(stand_in, nk.float32).tolist() == [1, 1]
 

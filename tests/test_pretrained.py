@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import neureka_py as nk
+from benchmarks import pretrained
 
 pytestmark = pytest.mark.slow
 PROMPT, NEW_TOKENS = "The best thing about living by the sea is", 8
@@ -28,27 +29,11 @@ def distilgpt2():
 
 @pytest.fixture(scope="module")
 def resnet_reference(resnet18):
-    from huggingface_hub import hf_hub_download
-    from safetensors.torch import load_file
     from torch import tensor
-    from torch.nn import functional as F
 
-    weights = load_file(hf_hub_download(resnet18.WEIGHTS, "model.safetensors"))
-
-    def normalised_convolution(x, conv, norm, stride=1):
-        kernel = weights[f"{conv}.weight"]
-        statistics = (weights[f"{norm}.{name}"] for name in ("running_mean", "running_var", "weight", "bias"))
-        return F.batch_norm(F.conv2d(x, kernel, None, stride, kernel.shape[-1] // 2), *statistics)
-
+    weights = {name: tensor(each) for name, each in pretrained.weights_of(resnet18.WEIGHTS).items()}
     images = np.concatenate([resnet18.prepare(path, "cpu").numpy() for path in resnet18.sample_photos()])
-    x = F.max_pool2d(normalised_convolution(tensor(images), "conv1", "bn1", 2).relu(), 3, 2, 1)
-    for block in (f"layer{layer}.{number}" for layer in range(1, 5) for number in range(2)):
-        shrinks = f"{block}.downsample.0.weight" in weights
-        inner = normalised_convolution(x, f"{block}.conv1", f"{block}.bn1", 1 + shrinks).relu()
-        if shrinks:
-            x = normalised_convolution(x, f"{block}.downsample.0", f"{block}.downsample.1", 2)
-        x = (x + normalised_convolution(inner, f"{block}.conv2", f"{block}.bn2")).relu()
-    return images, F.linear(x.mean((2, 3)), weights["fc.weight"], weights["fc.bias"]).numpy()
+    return images, pretrained.resnet18(pretrained.torch_operations(), weights, tensor(images)).numpy()
 
 
 @pytest.fixture(scope="module")

@@ -92,3 +92,20 @@ def _scatter_at(call: ExecutionCall) -> Run:
         return result
 
     return _indexing(call, scatter)
+
+
+def _has_matching_rows(call: ExecutionCall) -> float | str:
+    a, b = call.inputs
+    are_alike = a.spec is b.spec and a.is_contiguous() and a.dtype.char in "fd"
+    is_short = call.params["axis"] in (-1, a.ndim - 1) and a.ndim > 1 and a.shape[-1] <= 4096
+    return (
+        0.6
+        if are_alike and is_short
+        else "it is for contiguous rows of floats, short enough to sum in one go"
+    )
+
+
+@algorithm("vecdot", "blas", suitability=_has_matching_rows)
+def _vecdot(call: ExecutionCall) -> Run:
+    allocate = allocator_for(call)
+    return lambda a, b: workers.quietly().run(np.vecdot, a, b, allocate())

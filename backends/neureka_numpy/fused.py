@@ -26,15 +26,24 @@ from neureka_py.backend import (
 
 BLOCK = 1 << 16
 """Elements in the smallest block. Smaller ones leave threads waiting for the interpreter lock."""
+_LARGEST_WHOLE_COPY = 1 << 21
 _SMALLEST_SHARED = 1 << 18
 _REDUCED_PER_BLOCK = 32  # Keeps partial results to a few percent of the input.
 
 
 def compile_kernel(kernel: Kernel) -> Launcher:
-    if kernel.size <= BLOCK or any(spec.dtype.hasobject for spec in kernel.buffers):
+    # A copy is over before threads have woken, unless it has to leave the cache.
+    is_copy = not kernel.reduced and all(each.action is not Action.APPLY for each in kernel.instructions)
+    if kernel.size <= (
+        _LARGEST_WHOLE_COPY if is_copy and _is_streaming(kernel.collapsed()) else BLOCK
+    ) or any(spec.dtype.hasobject for spec in kernel.buffers):
         return _whole(kernel)
     blocked = _Blocked(kernel.collapsed())
     return Launcher(blocked, blocked.source)
+
+
+def _is_streaming(kernel: Kernel) -> bool:
+    return all(abs(access.strides[-1]) <= 1 for access in kernel.accesses)
 
 
 def _shape_along(shape: Sequence[int], axes: frozenset[int]) -> Shape:
@@ -165,9 +174,11 @@ def _block_extents(kernel: Kernel) -> Shape:
     is_one_call = (
         len(computed) + sum(not kernel.instructions[store.value].operands for store in kernel.stores) == 1
     )
-    is_streaming = all(abs(access.strides[-1]) <= 1 for access in kernel.accesses)
+    is_streaming = _is_streaming(kernel)
     # With no intermediates to keep in the cache, a block can be much larger.
     largest = 16 * BLOCK if is_one_call and is_streaming else 4 * BLOCK if is_streaming else BLOCK
+    if not is_one_call and any(each.dtype.itemsize > 4 for each in computed):
+        largest //= 2
     room = max(BLOCK, min(-(-kernel.size // (2 * workers.THREADS)), largest))
     extents = [1] * len(kernel.shape)
     is_cut_across = not kernel.reuses_reductions and len(kernel.shape) - 1 not in kernel.reduced

@@ -56,7 +56,10 @@ def _running_sum(call: ExecutionCall) -> Run:
                 block = terms[part].astype(wide)
                 if k:
                     block[:, 0] += totals[rows, k]
-                out[part] = np.add.accumulate(block, 1)
+                if block.size == block.shape[1]:  # Along one axis, numpy lets other threads run meanwhile.
+                    out[part] = np.add.accumulate(block.ravel())[:, None]
+                else:
+                    out[part] = np.add.accumulate(block, 1)
 
         if pieces > 1:
             workers.share(total, blocks)

@@ -42,6 +42,7 @@ class Dialect:
     def __init__(self, width: int) -> None:
         self.width = width
         self._suffix = str(width) if width > 1 else ""
+        self._names: dict[tuple[str, str], str] = {}
         self._helpers: dict[str, str] = {}
 
     def prelude(self, body: str) -> str:
@@ -111,14 +112,18 @@ class Dialect:
         if stride is None or self.width == 1:
             return f"({self.type(dtype)})" + (f"vload_half(0, {pointer})" if is_half else f"*({pointer})")
         one = "vload_half(0, p + at)" if is_half else "p[at]"
-        definition = f"""(global const {stored_type(dtype)} *p, long stride, int live) {{
-  if (stride == 1 && live == {self.width}) return vload{"_half" * is_half}{self.width}(0, p);
+        parameters = f"(global const {stored_type(dtype)} *p, long stride, int live)"
+        lane_by_lane = f"""{parameters} {{
   {scalar_type(dtype)} lanes[{self.width}];
   for (int l = 0; l < {self.width}; l++) {{ const long at = min(l, live - 1) * stride; lanes[l] = {one}; }}
   return vload{self.width}(0, lanes);
 }}
 """
-        return f"{self._helper(definition, self.type(dtype), 'load')}({pointer}, {stride}, live)"
+        if stride != "1":
+            return f"{self._helper(lane_by_lane, self.type(dtype), 'gather')}({pointer}, {stride}, live)"
+        # Inlined, the ragged end gets merged with the whole vectors, which then load lane by lane too.
+        ragged = self._helper(lane_by_lane, self.type(dtype), "ragged", "__attribute__((noinline, cold))")
+        return f"live == {self.width} ? vload{'_half' * is_half}{self.width}(0, {pointer}) : {ragged}({pointer}, 1, live)"
 
     def store(self, pointer: str, value: str, dtype: DType, stride: str | None) -> str:
         """Where `streams` is set, whole aligned vectors bypass the cache, which saves reading their lines."""
@@ -157,7 +162,9 @@ class Dialect:
         # A true comparison of vectors gives -1.
         return f"convert_uchar{self.width}({truth}) & (uchar)1" if self.width > 1 else f"(uchar)({truth})"
 
-    def _helper(self, definition: str, returns: str, stem: str = "step") -> str:
-        if definition not in self._helpers:
-            self._helpers[definition] = f"static inline {returns} {stem}{len(self._helpers)}{definition}"
-        return f"{stem}{list(self._helpers).index(definition)}"
+    def _helper(
+        self, definition: str, returns: str, stem: str = "step", linkage: str = "static inline"
+    ) -> str:
+        name = self._names.setdefault((stem, definition), f"{stem}{len(self._names)}")
+        self._helpers[name] = f"{linkage} {returns} {name}{definition}"
+        return name

@@ -13,18 +13,17 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 import pyopencl as cl
 from numpy.lib.stride_tricks import as_strided
-from pyopencl.tools import ImmediateAllocator, MemoryPool
 
 from neureka_opencl import cache, fused, tuning
 from neureka_opencl.faults import Faults
-from neureka_py import DeviceError, DeviceMemoryError
+from neureka_opencl.memory import Pool
+from neureka_py import DeviceError
 from neureka_py.backend import Device, DType, HostArray, Kernel, Launcher, Spec, wrap
 
 # A buffer, and the element in it at which the tensor starts.
 Memory: TypeAlias = tuple[Any, int]
 
 _VENDOR_IDS = {0x1002: "amd", 0x1022: "amd", 0x8086: "intel", 0x10DE: "nvidia", 0x1027F00: "apple"}
-_MAX_HELD_BYTES = 1 << 30
 _SPARE_ARGUMENTS = 12  # For the sizes of a schedule, and the fault flag.
 _LAUNCHES_AHEAD = 512
 
@@ -56,11 +55,11 @@ class OpenCLDevice(Device):
         self.lock: Any = threading.RLock()
         """Held from setting a kernel's arguments to launching it."""
         self.build = lru_cache(maxsize=1024)(self._build)
-        self._pool: Any = None
+        self.pool = Pool(self)
         self.faults = Faults(self)
         self._marker: cl.Event | None = None
         if hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=lambda: setattr(self, "lock", _Forked()))
+            os.register_at_fork(after_in_child=self._refuse_use)
 
     @cached_property
     def context(self) -> cl.Context:
@@ -102,34 +101,10 @@ class OpenCLDevice(Device):
         return None
 
     def allocate(self, spec: Spec) -> Memory:
-        return self.buffer(spec.size * spec.dtype.itemsize), 0
-
-    def buffer(self, nbytes: int) -> Any:
-        """Pooled memory. The queue runs in order, so a freed buffer can be handed out again at once."""
-        with self.lock:
-            pool = self._pool
-            if pool is None:
-                pool = self._pool = MemoryPool(ImmediateAllocator(self.queue), leading_bits_in_bin_id=5)
-            if nbytes > self.max_buffer_bytes:
-                raise DeviceMemoryError(
-                    f"{self} cannot hold {nbytes:,} bytes in one tensor; its limit is {self.max_buffer_bytes:,}"
-                )
-            managed = pool.managed_bytes
-            try:
-                buffer = pool.allocate(
-                    nbytes or 1
-                )  # When memory runs out, the pool empties itself and retries.
-            except cl.Error as error:
-                raise DeviceMemoryError(
-                    f"{self} has no room for {nbytes:,} bytes: tensors hold {pool.active_bytes:,} "
-                    f"of its {self.handle.global_mem_size:,} ({error})"
-                ) from None
-            if pool.managed_bytes > managed and pool.managed_bytes - pool.active_bytes > _MAX_HELD_BYTES:
-                pool.free_held()
-            return buffer
+        return self.pool.buffer(spec.size * spec.dtype.itemsize), 0
 
     def upload(self, array: HostArray) -> Memory:
-        buffer = self.buffer(array.nbytes)
+        buffer = self.pool.buffer(array.nbytes)
         if array.size:
             self.transfers, self.waits = self.transfers + 1, self.waits + 1
             cl.enqueue_copy(self.queue, buffer, np.ascontiguousarray(array))
@@ -170,15 +145,14 @@ class OpenCLDevice(Device):
                 earlier.wait()
 
     def synchronize(self) -> None:
-        if self._pool is not None and not isinstance(self.lock, _Forked):
+        if "queue" in vars(self) and not isinstance(self.lock, _Forked):
             self.waits += 1
             self.queue.finish()
             self.faults.check()
 
     def release_memory(self) -> None:
         self.build.cache_clear()
-        if self._pool is not None:
-            self._pool.free_held()
+        self.pool.release()
 
     def _build(self, source: str) -> cl.Program:
         options = ["-w"]
@@ -203,6 +177,10 @@ class OpenCLDevice(Device):
             if is_cached:
                 cache.write("programs", key, bytes(program.get_info(cl.program_info.BINARIES)[0]))
             return program
+
+    def _refuse_use(self) -> None:
+        self.lock = _Forked()
+        self.pool.forget()
 
     def _take_tightest_limits(self) -> None:
         """Claim no more than the least capable GPU offers, so that a CPU runtime can stand in for it."""

@@ -53,7 +53,7 @@ class _Launch:
         self, device: OpenCLDevice, source: Source, pieces: int = 1, partial_stride: int = 0
     ) -> None:
         kernel = source.kernel
-        self._buffer, self._numbers = device.buffer, source.numbers
+        self._buffer, self._numbers = device.pool.buffer, source.numbers
         self._guard = device.faults.guard if source.overwrites else None
         self._sizes = [spec.size * spec.dtype.itemsize for spec in kernel.results]
         self._pointers = [(access.buffer, access.offset) for access in source.pointers]
@@ -75,11 +75,17 @@ class _Launch:
         self._kernel.bind([*source.fixed, *schedule], (items, pieces), (group, 1))
 
     def __call__(self, *arguments: Any) -> list[Memory]:
-        numbers = [as_argument(arguments[position], dtype) for position, dtype in self._numbers]
-        results = [(self._buffer(size), 0) for size in self._sizes]
+        numbers = self._numbers and [
+            as_argument(arguments[position], dtype) for position, dtype in self._numbers
+        ]
+        results = [(buffer, 0) for buffer in map(self._buffer, self._sizes)]
         buffers = [*arguments, *results]
-        pointers = [(buffers[k][0], buffers[k][1] + offset) for k, offset in self._pointers]
-        self._kernel([*pointers, self._guard()] if self._guard else pointers, numbers)
+        pointers = [
+            (buffers[k][0], buffers[k][1] + offset) if offset else buffers[k] for k, offset in self._pointers
+        ]
+        if self._guard:
+            pointers.append(self._guard())
+        self._kernel(pointers, numbers)
         return results
 
 

@@ -111,7 +111,7 @@ def prepare(
     if pieces > 1:
         adding = BoundKernel(device, source, "add_pieces")
         adding.bind_flat([*finishing, pieces, problem.n, problem.size], problem.size, cost=pieces)
-    nbytes, allocate = problem.size * problem.dtype.itemsize, device.buffer
+    nbytes, allocate = problem.size * problem.dtype.itemsize, device.pool.buffer
 
     def run(a: Memory, b: Memory, *arguments: Any) -> Any:
         if epilogue is None:

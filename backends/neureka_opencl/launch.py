@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pyopencl as cl
 
 from neureka_py import Algorithm, ExecutionCall
@@ -22,6 +22,8 @@ MAX_GROUP = 256
 ONE_ITEM_GROUPS = "__attribute__((vec_type_hint(float16), reqd_work_group_size(1, 1, 1)))\n"
 """Tells a CPU runtime not to vectorise across work-items, which only makes its build slower."""
 
+_as_long = struct.Struct("q").pack
+
 Run = Callable[..., "Memory"]
 Prepare = Callable[["OpenCLDevice", ExecutionCall], Run]
 
@@ -34,6 +36,9 @@ class BoundKernel:
         program = device.build(source)
         with device.lock:
             self._kernel = cl.Kernel(program, name)
+        # The public set_arg finds that a value is no buffer by catching exceptions, a hundred times as slowly.
+        self._set_value: Callable[[int, Any], None] = self._kernel._set_arg_buf  # type: ignore[assignment]
+        self._set_buffer = self._kernel.set_arg
         self._offsets: list[int | None] = []
         self._work: tuple[int, ...] = ()
         self._group: tuple[int, ...] = ()
@@ -47,7 +52,7 @@ class BoundKernel:
         """Set the trailing arguments, a Python int as a long. `work` is rounded up to whole groups."""
         first = self._kernel.num_args - len(fixed)
         for position, value in enumerate(fixed, first):
-            self._kernel.set_arg(position, np.int64(value) if isinstance(value, int) else value)
+            self._set_value(position, _as_long(value) if isinstance(value, int) else value)
         self._offsets = [None] * first
         self._work = tuple(-(-items // size) * size for items, size in zip(work, group, strict=True))
         self._group = tuple(group)
@@ -60,19 +65,16 @@ class BoundKernel:
         return self.bind([*fixed, share], [-(-count // share)], [self.group_size(MAX_GROUP) if is_gpu else 1])
 
     def __call__(self, memories: Sequence[Memory], numbers: Sequence[Any] = ()) -> None:
-        set_arg, offsets, position = self._kernel.set_arg, self._offsets, 0
+        set_buffer, offsets, position = self._set_buffer, self._offsets, 0
         with self.device.lock:
             for buffer, offset in memories:
-                set_arg(position, buffer)
-                # Setting a number costs a hundred times as much as setting a buffer, so only changes are sent.
+                set_buffer(position, buffer)
                 if offset != offsets[position]:
-                    set_arg(position + 1, np.int64(offset))
+                    self._set_value(position + 1, _as_long(offset))
                     offsets[position] = offset
                 position += 2
             for number in numbers:
-                if (bits := number.tobytes()) != offsets[position]:
-                    set_arg(position, bits)
-                    offsets[position] = bits
+                self._set_value(position, number)
                 position += 1
             self.device.launch(self._kernel, self._work, self._group)
 

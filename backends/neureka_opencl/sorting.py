@@ -129,7 +129,7 @@ def _extreme_position(device: OpenCLDevice, call: ExecutionCall) -> Run:
     locate.bind_flat([*sizes, spec.size], spec.size, cost=_LEADER_CHUNK)
 
     def run(values: Memory) -> Memory:
-        leaders, result = (device.buffer(count * itemsize), 0), device.allocate(spec)
+        leaders, result = (device.pool.buffer(count * itemsize), 0), device.allocate(spec)
         lead([values, leaders])
         locate([values, leaders, result])
         return result

@@ -17,6 +17,7 @@ from neureka_opencl.launch import MAX_GROUP, ONE_ITEM_GROUPS, with_extensions
 from neureka_py.backend import Access, Action, DType, Kernel, Store, convert_number
 
 VECTOR_WIDTH = 16
+_RUN = 8  # Terms that are added plainly before they join a compensated sum.
 _SCHEDULE = (
     "index kept_steps, index kept_share, index reduced_steps, index reduced_share, index partial_stride"
 )
@@ -153,41 +154,47 @@ class Source:
         for k in reductions:
             kind = self._c.type(instructions[k].dtype)
             self._line(
-                f"{kind} v{k} = ({kind})c{k}" + (f", lost{k} = 0;" if self._is_compensated(k) else ";")
+                f"{kind} v{k} = ({kind})c{k}" + (f", lost{k} = 0, run{k} = 0;" if self._is_compensated(k) else ";")
             )
         start, step = (
             (" + get_local_id(0)", "get_local_size(0)") if self._is_gpu and self.reduces_lanes else ("", "1")
         )
-        known = set(self._known)
+        known, sums = set(self._known), list(filter(self._is_compensated, reductions))
         with self._block(
-            f"for (index r = get_global_id(1) * reduced_share{start}, "
-            f"end = min((index)(get_global_id(1) + 1) * reduced_share, reduced_steps); r < end; r += {step}) {{"
+            f"for (index r = get_global_id(1) * reduced_share{start}, terms = 1, "
+            f"end = min((index)(get_global_id(1) + 1) * reduced_share, reduced_steps); r < end; r += {step}, terms++) {{"
         ):
             self._coordinates("r", self.kernel.reduced)
             self._compute(wanted)
             for k in reductions:
                 self._accumulate(k)
             self._store(stores, "")
+            if sums:
+                with self._block(f"if (terms % {_RUN} == 0) {{"):
+                    self._add_runs(sums)
+        self._add_runs(sums)
         self._known = known | set(reductions)
         for k in reductions:
             if self._is_compensated(k):
-                self._line(f"v{k} = isfinite(lost{k}) ? v{k} + lost{k} : v{k};")
+                self._line(f"v{k} = lost{k} - lost{k} == 0 ? v{k} + lost{k} : v{k};")
             if self.reduces_lanes:
                 self._combine_lanes(k)
 
     def _accumulate(self, k: int) -> None:
         _, dtype, (operand,), _, _ = self.kernel.instructions[k]
         kind, term = self._c.type(dtype), f"v{operand}"
-        with self._block("{"):
-            self._line(
-                f"const {kind} term = {self._c.live_or(term, f'({kind})c{k}', dtype) if self.reduces_lanes else term};"
-            )
-            if self._is_compensated(k):  # Knuth's two-sum keeps what each addition rounds away.
-                self._line(f"const {kind} total = v{k} + term, taken = total - v{k};")
-                self._line(f"lost{k} += (v{k} - (total - taken)) + (term - taken);")
-                self._line(f"v{k} = total;")
-            else:
-                self._line(f"v{k} = {self._combined(k, 'term')};")
+        if self.reduces_lanes:
+            term = self._c.live_or(term, f"({kind})c{k}", dtype)
+        update = f"run{k} += term" if self._is_compensated(k) else f"v{k} = {self._combined(k, 'term')}"
+        self._line(f"{{ const {kind} term = {term}; {update}; }}")
+
+    def _add_runs(self, sums: list[int]) -> None:
+        """Knuth's two-sum, which keeps what each addition rounds away."""
+        for k in sums:
+            with self._block("{"):
+                self._line(f"const {self._c.type(self.kernel.instructions[k].dtype)} total = v{k} + run{k}, taken = total - v{k};")
+                self._line(f"lost{k} += (v{k} - (total - taken)) + (run{k} - taken);")
+                self._line(f"v{k} = total, run{k} = 0;")
 
     def _combine_lanes(self, k: int) -> None:
         """Leave the result of all lanes in each of them."""

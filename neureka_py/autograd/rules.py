@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -40,8 +40,19 @@ def reverse(
     for node, error in seeds:
         _accumulate(errors, node, error)
     pieces: dict[Node, list[_Piece]] = defaultdict(list)
-    for node in reversed(graph.nodes):
+    shared = _shared_weights(graph)
+    uses: dict[Node, list[tuple[Node, Tensor]]] = defaultdict(list)
+
+    def settle(node: Node) -> None:
         _accumulate_pieces(errors, node, pieces.pop(node, []))
+        if node in uses:
+            share = _weight_error(uses.pop(node))
+            _accumulate(errors, node, share)
+            if survey is not None:
+                survey.append(share)
+
+    for node in reversed(graph.nodes):
+        settle(node)
         if node not in errors:
             continue
         error = errors.pop(node)
@@ -50,6 +61,9 @@ def reverse(
             continue
         for index, operand in enumerate(node.inputs):
             if operand not in active:
+                continue
+            if index == 1 and node in shared:
+                uses[operand].append((node, error))
                 continue
             try:
                 with switched(device=operand.spec.device):
@@ -62,8 +76,8 @@ def reverse(
                 _accumulate(errors, operand, _fitted(share, operand.spec))
                 if survey is not None:
                     survey.append(share)
-    for node, parts in pieces.items():
-        _accumulate_pieces(errors, node, parts)
+    for node in [*pieces, *uses]:
+        settle(node)
     return errors
 
 
@@ -133,6 +147,26 @@ def _agent(node: Node, wanted: ADMode) -> ADAgent | None:
 
 def _accumulate(totals: dict[Node, Tensor], node: Node, share: Tensor) -> None:
     totals[node] = totals[node] + share if node in totals else share
+
+
+def _shared_weights(graph: Graph) -> set[Node]:
+    """Short matrix products that share their right side, as the steps of a recurrent layer do."""
+    products = [
+        node
+        for node in graph.nodes
+        if node.name == "matrix_product" and node.choice and node.spec.dtype.kind == "f"
+        if (node.choice.algorithm.ad_agent, node.choice.algorithm.ad_modes) == (None, ADMode.BOTH)
+        if len(node.spec.shape) == 2 and node.spec.shape[0] < node.spec.shape[1]
+    ]
+    counts = Counter(node.inputs[1] for node in products)
+    return {node for node in products if counts[node.inputs[1]] > 3}
+
+
+def _weight_error(uses: list[tuple[Node, Tensor]]) -> Tensor:
+    """One tall product in place of a short one and a sum for each use."""
+    nodes, errors = zip(*reversed(uses), strict=True)
+    rows = calls.apply_named("join", [symbolic(node.inputs[0]) for node in nodes], axis=0)
+    return calls.apply_named("join", errors, axis=0).mT.matrix_product(rows).mT  # type: ignore[no-any-return]
 
 
 def _as_piece(node: Node, error: Tensor) -> _Piece | None:

@@ -70,8 +70,8 @@ def _sections(title: str, program: Program) -> Iterator[str]:
     launches = [step for step in program.plan.steps if step.nodes[0].role in (*FUSIBLE, Role.OPAQUE)]
     yield f"\n{title} kernels: {len(launches)}"
     for number, step in enumerate(launches, 1):
-        first, names = step.nodes[0], ", ".join(node.name for node in step.nodes)
+        first = step.nodes[0]
         how = "fused" if first.role in FUSIBLE or first.choice is None else first.choice.algorithm.name
-        yield f"  {number}. {how}: {names} -> {', '.join(str(node.spec) for node in step.results) or 'in place'}"
+        yield f"  {number}. {how}: {step}"
         if step.source:
             yield textwrap.indent(step.source, " " * 6)

@@ -11,6 +11,7 @@ import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import NamedTuple
 
 from neureka_py.compiler.graph import Graph, Node, Role
@@ -164,12 +165,12 @@ class _Fuser:
         for node in self._nodes:
             needs = self._needs[node]
             levels[node] = max((levels[each] + (not fuses) for each, fuses in needs.items()), default=0)
-            held[node] = set()
+            held[node] = set()  # Up to two of the large buffers that waiting would keep alive.
             for each, fuses in needs.items():
-                if len(held[node]) < 2:
-                    held[node] |= (
-                        held[each] if fuses else {each} if each.spec.size >= node.spec.size else set()
-                    )
+                if fuses and len(self._users[each]) == 1:
+                    held[node].update(islice(held[each], 2))
+                elif each.spec.size >= node.spec.size:
+                    held[node].add(each)
         # An elementwise node waits for its users, to fuse with them, unless running now frees memory.
         for node in reversed(self._nodes):
             is_pinned = len(held[node]) > 1 or node in self._results or node in self._frames
@@ -207,22 +208,26 @@ class _Fuser:
 
 def _in_running_order(groups: Sequence[Group]) -> list[Group]:
     """As close to the order of the source as the dependencies allow, which keeps few buffers alive."""
-    group_of = {node: group for group in groups for node in group.nodes}
+    unallocated = {group.nodes[0]: group for group in groups if group.nodes[0].role is Role.ALLOCATE}
+    working = [group for group in groups if group.nodes[0] not in unallocated]
+    group_of = {node: group for group in working for node in group.nodes}
     waiting: dict[Group, int] = {}
     followers: dict[Group, list[Group]] = defaultdict(list)
-    for group in groups:
+    for group in working:
         earlier = {group_of.get(each.root, group) for node in group.nodes for each in node.inputs} - {group}
         waiting[group] = len(earlier)
         for each in earlier:
             followers[each].append(group)
-    ready = [(group.nodes[-1].serial, group) for group in groups if not waiting[group]]
+    ready = [(group.nodes[-1].serial, group) for group in working if not waiting[group]]
     heapq.heapify(ready)
-    ordered = []
+    ordered: list[Group] = []
     while ready:
-        ordered.append(heapq.heappop(ready)[1])
-        for follower in followers[ordered[-1]]:
+        group = heapq.heappop(ready)[1]
+        roots = (each.root for node in group.nodes for each in node.inputs)
+        ordered += [*(unallocated.pop(root) for root in roots if root in unallocated), group]
+        for follower in followers[group]:
             waiting[follower] -= 1
             if not waiting[follower]:
                 heapq.heappush(ready, (follower.nodes[-1].serial, follower))
-    assert len(ordered) == len(groups)
-    return ordered
+    assert not any(waiting.values())
+    return [*ordered, *unallocated.values()]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from operator import mul
 
 from neureka_py.compiler.graph import Graph, Node, Role, ancestors
 from neureka_py.compiler.simplify import copy_of
@@ -12,6 +13,7 @@ from neureka_py.dispatch import resolution
 from neureka_py.dispatch.implementations import Assembly
 from neureka_py.tensors.spec import Spec, spec_of
 
+_MAX_NESTED_PARTS = 8
 _NOT_OURS = (Role.INPUT, Role.CAPTURED)
 
 
@@ -68,10 +70,42 @@ def _assembled(node: Node, inputs: list[Node]) -> Node:
     for part, region in zip(inputs, node.choice.implementation.regions(call), strict=True):
         strides = [stride * positions.step for stride, positions in zip(spec.strides, region, strict=True)]
         offset = sum(stride * positions.start for stride, positions in zip(spec.strides, region, strict=True))
-        target_spec = spec_of(tuple(map(len, region)), spec.dtype, spec.device, strides)
-        if target_spec.size:
-            covered += target_spec.size
-            overwritten = stores if covered > spec.size else ()
-            target = Node(Role.VIEW, target_spec, (whole,), value=offset)
-            stores.append(Node(Role.STORE, target_spec, (part, target, *overwritten)))
+        target = spec_of(tuple(map(len, region)), spec.dtype, spec.device, strides)
+        covered += target.size
+        overwritten = list(stores) if covered > spec.size else []
+        for value, place, start in _placements(part, target, offset) if target.size else ():
+            stores.append(
+                Node(Role.STORE, place, (value, Node(Role.VIEW, place, (whole,), value=start), *overwritten))
+            )
     return Node(Role.FILLED, spec, (whole, *stores))
+
+
+def _placements(part: Node, target: Spec, offset: int) -> list[tuple[Node, Spec, int]]:
+    """How to fill `target` with `part`, if possible from what made it, so that those kernels do the storing."""
+    root = part.root
+    is_whole = part.spec.shape == target.shape and part.spec.is_dense and root.spec.size == target.size
+    if not (is_whole and root.role in (Role.MAP, Role.FILLED) and root.spec.dtype == target.dtype):
+        return [(part, target, offset)]
+    # Where `part` only reorders the axes of its root or adds some of length 1, its strides tell them apart.
+    moved = dict(zip(zip(part.spec.strides, target.shape, strict=True), target.strides, strict=True))
+    axes = list(zip(root.spec.strides, root.spec.shape, strict=True))
+    if any(length > 1 and (stride, length) not in moved for stride, length in axes):
+        return [(part, target, offset)]
+    strides = [moved.get(axis, 0) for axis in axes]
+    inner = root.inputs[1:] if root.role is Role.FILLED else ()
+    are_blocks = all(len(store.inputs) == 2 and _is_block(store.spec, root.spec) for store in inner)
+    if not inner or not are_blocks or len(inner) > _MAX_NESTED_PARTS:
+        return [(root, spec_of(root.spec.shape, target.dtype, target.device, strides), offset)]
+    placements = []
+    for store in inner:
+        corner = [store.inputs[1].offset // stride % length if stride else 0 for stride, length in axes]
+        place = spec_of(store.spec.shape, target.dtype, target.device, strides)
+        placements.append((store.inputs[0], place, offset + sum(map(mul, corner, strides))))
+    return placements
+
+
+def _is_block(part: Spec, whole: Spec) -> bool:
+    """Whether `part` takes consecutive positions along the axes of `whole`."""
+    return len(part.shape) == len(whole.shape) and part is spec_of(
+        part.shape, whole.dtype, whole.device, whole.strides
+    )

@@ -38,6 +38,10 @@ class Step(NamedTuple):
     source: str | None = None
     """The text of a fused kernel, which returns a sequence. Any other step returns its one result."""
 
+    def __str__(self) -> str:
+        results = ", ".join(str(node.spec) for node in self.results) or f"{self.nodes[-1].spec} in place"
+        return f"{', '.join(node.name for node in self.nodes)} -> {results}"
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -68,6 +72,8 @@ def make_plan(graph: Graph, specs: Sequence[Spec], aliases: Collection[int]) -> 
     steps = [
         absorbing.get(group) or _step(group, readers) for group in groups if group.nodes[0] not in absorbed
     ]
+    if profile := current_mode().scope.profile:
+        steps = [step._replace(run=profile.timed(step)) for step in steps]
     return Plan(_replay(lowered.inputs, steps, outputs), tuple(node.spec for node in outputs), steps)
 
 

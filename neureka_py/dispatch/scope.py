@@ -10,6 +10,7 @@ from weakref import WeakSet
 from neureka_py.errors import UnknownNameError, suggest
 
 if TYPE_CHECKING:
+    from neureka_py.compiler.profiling import Profile
     from neureka_py.dispatch.algorithm import Algorithm
     from neureka_py.dispatch.operation import Operation
 
@@ -26,6 +27,7 @@ class Scope:
         self.cache: dict[Hashable, Any] = {}
         self.generation = object()
         """Stands for the present state of the registry, in caches that are kept elsewhere."""
+        self.profile: Profile | None = parent and parent.profile
         self._parent = parent
         self._operations: dict[str, Operation] = {}
         self._algorithms: dict[str, dict[str, Algorithm]] = {}

@@ -106,7 +106,11 @@ def _contracted(left: _Term, right: _Term, kept: set[str], lengths: dict[str, in
     elif rows or columns:
         product = first @ second
     else:
-        product = (first * second.mT).sum(-1, dtype=first.dtype)
+        product = (
+            first.squeeze(-2).vecdot(second.squeeze(-1))
+            if first.dtype.kind == "f"
+            else (first * second.mT).sum(-1, dtype=first.dtype)
+        )
     labels = [*batch, *rows, *columns]
     return _Term(product.reshape([lengths[label] for label in labels]), labels)
 

@@ -58,6 +58,8 @@ def matmul(x1: Tensor, x2: Tensor, /) -> Tensor:
     shape, dtype, *_ = _matmul_rule(x1, x2)
     left = (x1 if x1.ndim > 1 else x1[None]).astype(dtype, copy=False)
     right = (x2 if x2.ndim > 1 else x2[:, None]).astype(dtype, copy=False)
+    if left.ndim == right.ndim == 2 and len(shape) == 2:
+        return matrix_product(left, right)
     if right.ndim == 2:
         # One tall product is faster than a batch, and sums the right side's gradient as it goes.
         left = left.flatten(0, -2)

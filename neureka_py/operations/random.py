@@ -26,6 +26,7 @@ from neureka_py.tensors.tensor import Tensor
 
 _GAMMA = 0x9E3779B97F4A7C15
 _ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
+_DIGITS = {2: 11, 4: 24, 8: 53}
 _PERIOD = 1 << 64
 
 
@@ -76,8 +77,8 @@ def _counter_for(seed: int) -> int:
     return bits ^ bits >> 31
 
 
-def _bits(shape: Shape, seed: int | None = None) -> Tensor:
-    """64 random bits for each element. A seed gives a stream of its own, and leaves the process's alone."""
+def _bits(shape: Shape, seed: int | None = None, leading: int = 64) -> Tensor:
+    """64 bits for each element, of which the `leading` ones are used. A seed gives a stream of its own, and leaves the process's alone."""
     count = math.prod(shape)
     (start,) = live(lambda: _stream.take(count), [int]) if seed is None else [_counter_for(seed)]
     # Rows and columns are counted apart, so that no count as large as the tensor is stored.
@@ -89,12 +90,12 @@ def _bits(shape: Shape, seed: int | None = None) -> Tensor:
     bits = (rows * (columns * _GAMMA % _PERIOD) + start) + (within + 1) * _GAMMA
     for shift, factor in _ROUNDS:
         bits = (bits ^ (bits >> shift)) * factor
-    return bits ^ (bits >> 31)
+    return bits ^ (bits >> 31) if leading > 31 else bits
 
 
 def _fraction(bits: Tensor, dtype: DType, skipped: int = 0) -> Tensor:
     """A float in [0, 1) from as many leading bits as `dtype` can hold, after the `skipped` ones."""
-    digits = {2: 11, 4: 24, 8: 53}[dtype.itemsize]
+    digits = _DIGITS[dtype.itemsize]
     whole = ((bits << skipped) if skipped else bits) >> (64 - digits)
     return whole.astype(dtypes.int64 if digits > 31 else dtypes.int32).astype(dtype) * 2.0**-digits
 
@@ -115,7 +116,8 @@ def rand(
     seed: int | None = None,
 ) -> Tensor:
     """Uniform on [0, 1)."""
-    return _fraction(_bits(shape_of(lengths, shape), seed), _float_dtype(dtype))
+    dtype = _float_dtype(dtype)
+    return _fraction(_bits(shape_of(lengths, shape), seed, _DIGITS[dtype.itemsize]), dtype)
 
 
 @composite("randn(2, 3)")

@@ -27,6 +27,13 @@ def _scan(step: Callable[..., State], projected: Tensor, state: State, reverse: 
     return (stack(outputs[::order]), *state)
 
 
+def _transposed(weight: Tensor, steps: Tensor) -> Tensor:
+    """The right side of every step's product. Over many steps, a copy in that order pays."""
+    if weight.ndim != 2:
+        raise ShapeError(f"a recurrent weight is a matrix, not shape {weight.shape}")
+    return weight.mT.contiguous() if steps.ndim and len(steps) > 8 else weight.mT
+
+
 def _gates(stacked: Tensor, count: int, state: Tensor) -> list[Tensor]:
     if stacked.shape != (*state.shape[:-1], count * state.shape[-1]):
         raise ShapeError(
@@ -70,9 +77,10 @@ def lstm(
     reverse: bool = False,
 ) -> State:
     """One LSTM layer: every step's h, the last h and the last c. `weight_hr` projects h."""
+    recurrent = _transposed(weight_hh, input)
 
     def step(inputs: Tensor, h: Tensor, c: Tensor) -> State:
-        h, c = _lstm_state(_summed_gates(inputs, linear(h, weight_hh), 4, c), c)
+        h, c = _lstm_state(_summed_gates(inputs, h @ recurrent, 4, c), c)
         return h if weight_hr is None else linear(h, weight_hr), c
 
     return _scan(step, linear(input, weight_ih, _joint_bias(bias_ih, bias_hh)), (h, c), reverse)
@@ -92,10 +100,11 @@ def peephole_lstm(
     reverse: bool = False,
 ) -> State:
     """An LSTM layer whose gates see the cell through `weight_ch`: i and f the old one, and o the new one."""
+    recurrent = _transposed(weight_hh, input)
     old_cell_weight, new_cell_weight = weight_ch.split((2 * c.shape[-1], c.shape[-1]))
 
     def step(inputs: Tensor, h: Tensor, c: Tensor) -> State:
-        admit, keep, candidate, emit = _summed_gates(inputs, linear(h, weight_hh), 4, c)
+        admit, keep, candidate, emit = _summed_gates(inputs, h @ recurrent, 4, c)
         admit_peep, keep_peep = _gates(linear(c, old_cell_weight), 2, c)
         c = (keep + keep_peep).sigmoid() * c + (admit + admit_peep).sigmoid() * candidate.tanh()
         return linear(c, new_cell_weight, emit).sigmoid() * c.tanh(), c
@@ -119,10 +128,11 @@ def gru(
 
     In the `original` form r resets h before its product with the weight, and z weights the candidate.
     """
+    recurrent = _transposed(weight_hh, input)
 
     def step(inputs: Tensor, h: Tensor) -> State:
         reset, update, candidate = _gates(inputs, 3, h)
-        h_reset, h_update, h_candidate = _gates(linear(h, weight_hh, bias_hh), 3, h)
+        h_reset, h_update, h_candidate = _gates(h @ recurrent + (0 if bias_hh is None else bias_hh), 3, h)
         new = (candidate + (reset + h_reset).sigmoid() * h_candidate).tanh()
         return (new + (update + h_update).sigmoid() * (h - new),)
 
@@ -154,9 +164,10 @@ def rnn(
     """One Elman layer, with tanh or relu: every step's h, and the last."""
     if nonlinearity not in ("tanh", "relu"):
         raise ArgumentError(f"nonlinearity is 'tanh' or 'relu', not {nonlinearity!r}")
+    recurrent = _transposed(weight_hh, input)
 
     def step(inputs: Tensor, h: Tensor) -> State:
-        total = linear(h, weight_hh, inputs)
+        total = h @ recurrent + inputs
         return (total.tanh() if nonlinearity == "tanh" else total.relu(),)
 
     return _scan(step, linear(input, weight_ih, _joint_bias(bias_ih, bias_hh)), (h,), reverse)

@@ -48,8 +48,8 @@ kernel void scatter(
         fault[fault_offset] = 1;
         continue;
       }
-      global T *target = result + result_offset + (outer * length + position) * inner + column;
-      global const T *source = values + values_offset + (outer * picks + pick) * inner + column;
+      global T *restrict target = result + result_offset + (outer * length + position) * inner + column;
+      global const T *restrict source = values + values_offset + (outer * picks + pick) * inner + column;
       if (run == 1) *target = COMBINE(*target, *source);
       else for (long j = 0; j < run; j++) target[j] = COMBINE(target[j], source[j]);
     }

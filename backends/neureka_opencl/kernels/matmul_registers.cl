@@ -2,6 +2,16 @@
 // panel of b, DEPTH rows at a time, and keeps a tile of ROWS by VECTORS vectors in registers.
 
 #define PANEL (VECTORS * WIDTH)
+#define MULTIPLY(right) \
+  for (int k = 0; k < count; k++) { \
+    const long at = A_DEPTH((long)start + k); \
+    VECTOR line[VECTORS]; \
+    UNROLLED for (int v = 0; v < VECTORS; v++) line[v] = right; \
+    UNROLLED for (int i = 0; i < ROWS; i++) { \
+      const VECTOR factor = lines[i][at]; \
+      UNROLLED for (int v = 0; v < VECTORS; v++) tile[i][v] += factor * line[v]; \
+    } \
+  }
 
 ONE_ITEM_GROUPS kernel void NAME(PROBLEM, index rows, int b_runs)
 {
@@ -13,11 +23,14 @@ ONE_ITEM_GROUPS kernel void NAME(PROBLEM, index rows, int b_runs)
   b += b_offset + B_BATCH(batch);
   c += c_offset + get_global_id(2) * m * n + first_column;
 
+  const bool reads_in_place = b_runs == ALONG_COLUMNS && columns == PANEL && m <= 48;  // Too few rows to repay packing.
   VECTOR packed[DEPTH * VECTORS];
   for (index start = first; start < last; start += DEPTH) {
     const int count = min((index)DEPTH, last - start);
     int done = 0;
-    if (b_runs == ALONG_COLUMNS && columns == PANEL) {
+    if (reads_in_place) {
+      done = count;
+    } else if (b_runs == ALONG_COLUMNS && columns == PANEL) {
       for (; done < count; done++) {
         global const T *line = b + B_DEPTH(start + done) + first_column;
         UNROLLED for (int v = 0; v < VECTORS; v++) packed[done * VECTORS + v] = LOAD(v, line);
@@ -53,13 +66,8 @@ ONE_ITEM_GROUPS kernel void NAME(PROBLEM, index rows, int b_runs)
         lines[i] = a + A_ROW(min(row + i, m - 1));
         UNROLLED for (int v = 0; v < VECTORS; v++) tile[i][v] = 0;
       }
-      for (int k = 0; k < count; k++) {
-        const long at = A_DEPTH((long)start + k);
-        UNROLLED for (int i = 0; i < ROWS; i++) {
-          const VECTOR factor = lines[i][at];
-          UNROLLED for (int v = 0; v < VECTORS; v++) tile[i][v] += factor * packed[k * VECTORS + v];
-        }
-      }
+      if (reads_in_place) MULTIPLY(LOAD(v, b + B_DEPTH((long)start + k) + first_column))
+      else MULTIPLY(packed[k * VECTORS + v])
 
       if (columns == PANEL && row + ROWS <= last_row) {
         UNROLLED for (int i = 0; i < ROWS; i++) {
@@ -82,3 +90,4 @@ ONE_ITEM_GROUPS kernel void NAME(PROBLEM, index rows, int b_runs)
 }
 
 #undef PANEL
+#undef MULTIPLY

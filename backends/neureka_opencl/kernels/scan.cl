@@ -16,7 +16,7 @@ static inline void advance(T *value, T *lost, T term) {
 
 static inline T result_of(T value, T lost) {
 #if COMPENSATED
-  return isfinite(lost) ? value + lost : value;
+  return lost - lost == 0 ? value + lost : value;  // isfinite, which is fifty times as slow on PoCL.
 #else
   return value;
 #endif

@@ -1,0 +1,69 @@
+"""Pooled buffers. The queue runs in order, so a freed buffer can be handed out again at once."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import pyopencl as cl
+from pyopencl.tools import ImmediateAllocator, MemoryPool
+
+from neureka_py import DeviceMemoryError
+
+if TYPE_CHECKING:
+    from neureka_opencl.device import OpenCLDevice
+
+MAX_HELD_BYTES = 1 << 30
+_SMALL = 1 << 16  # Buffers up to this size are too small to be worth checking the bound for.
+
+
+class Pool:
+    def __init__(self, device: OpenCLDevice) -> None:
+        self._device = device
+        self._pool: Any = None
+        self._abandoned: Any = None
+
+    def buffer(self, nbytes: int) -> Any:
+        """When memory runs out, pyopencl's pool empties itself and tries again before it gives up."""
+        pool = self._pool or self._opened()
+        try:
+            return pool.allocate(nbytes or 1) if nbytes <= _SMALL else self._large(nbytes)
+        except cl.Error as error:
+            raise DeviceMemoryError(
+                f"{self._device} has no room for {nbytes:,} bytes: tensors hold {pool.active_bytes:,} "
+                f"of its {self._device.handle.global_mem_size:,} ({error})"
+            ) from None
+
+    @property
+    def managed_bytes(self) -> int:
+        """In tensors, and held for reuse."""
+        return self._pool.managed_bytes if self._pool else 0
+
+    def release(self) -> None:
+        if self._pool:
+            self._pool.free_held()
+
+    def forget(self) -> None:
+        """Stop using the pool without freeing it, which in a forked child would call the driver."""
+        self._abandoned, self._pool = self._pool or self._abandoned, None
+
+    def _large(self, nbytes: int) -> Any:
+        pool, limit = self._pool, self._device.max_buffer_bytes
+        if nbytes > limit:
+            raise DeviceMemoryError(
+                f"{self._device} cannot hold {nbytes:,} bytes in one tensor; its limit is {limit:,}"
+            )
+        if (
+            pool.alloc_size(pool.bin_number(nbytes)) > limit
+        ):  # Rounded up to its size class, it would not fit.
+            return cl.Buffer(self._device.context, cl.mem_flags.READ_WRITE, nbytes)
+        managed, buffer = pool.managed_bytes, pool.allocate(nbytes)
+        if pool.managed_bytes > managed and pool.managed_bytes - pool.active_bytes > MAX_HELD_BYTES:
+            pool.free_held()
+        return buffer
+
+    def _opened(self) -> Any:
+        with self._device.lock:
+            self._pool = self._pool or MemoryPool(
+                ImmediateAllocator(self._device.queue), leading_bits_in_bin_id=5
+            )
+            return self._pool
