@@ -13,9 +13,7 @@ from benchmarks.harness import Case, on_torch, peer, torch_device
 
 
 def _mlp(nn, *widths):
-    layers = [
-        layer for pair in pairwise(widths) for layer in (nn.Linear(*pair), nn.ReLU())
-    ]
+    layers = [layer for pair in pairwise(widths) for layer in (nn.Linear(*pair), nn.ReLU())]
     return nn.Sequential(*layers[:-1])
 
 

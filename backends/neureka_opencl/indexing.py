@@ -71,9 +71,8 @@ class _Addressing:
 def _gather(device: OpenCLDevice, call: ExecutionCall) -> Run:
     addressing, spec = _Addressing(device, call), call.output.spec
     contiguous = staged(nk.contiguous, [call.inputs[0].spec])
-    kernel = from_template(
-        device, "indexing", "gather", {"T": bits_type(spec.dtype), "COMBINE(old, new)": "new"}
-    )
+    macros = {"T": bits_type(spec.dtype), "COMBINE(old, new)": "new", "VECTORS": int(spec.dtype.kind != "c")}
+    kernel = from_template(device, "indexing", "gather", macros)
     kernel.bind_flat([*addressing.sizes, spec.size], spec.size)
 
     def run(x: Memory, *indices: Memory) -> Memory:
@@ -94,6 +93,7 @@ def _scatter(device: OpenCLDevice, call: ExecutionCall, sorts: bool = False) -> 
     macros = {
         "T": scalar_type(wide) if adds and dtype.kind in "fc" else bits_type(wide),
         "COMBINE(old, new)": f"old {'|' if dtype == nk.bool else '+'} new" if adds else "new",
+        "VECTORS": int(dtype.kind != "c"),
     }
     columns = addressing.outer * addressing.inner
     kernel = from_template(device, "indexing", "scatter_sorted" if sorts else "scatter", macros)

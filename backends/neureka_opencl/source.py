@@ -154,7 +154,8 @@ class Source:
         for k in reductions:
             kind = self._c.type(instructions[k].dtype)
             self._line(
-                f"{kind} v{k} = ({kind})c{k}" + (f", lost{k} = 0, run{k} = 0;" if self._is_compensated(k) else ";")
+                f"{kind} v{k} = ({kind})c{k}"
+                + (f", lost{k} = 0, run{k} = 0;" if self._is_compensated(k) else ";")
             )
         start, step = (
             (" + get_local_id(0)", "get_local_size(0)") if self._is_gpu and self.reduces_lanes else ("", "1")
@@ -192,7 +193,9 @@ class Source:
         """Knuth's two-sum, which keeps what each addition rounds away."""
         for k in sums:
             with self._block("{"):
-                self._line(f"const {self._c.type(self.kernel.instructions[k].dtype)} total = v{k} + run{k}, taken = total - v{k};")
+                self._line(
+                    f"const {self._c.type(self.kernel.instructions[k].dtype)} total = v{k} + run{k}, taken = total - v{k};"
+                )
                 self._line(f"lost{k} += (v{k} - (total - taken)) + (run{k} - taken);")
                 self._line(f"v{k} = total, run{k} = 0;")
 

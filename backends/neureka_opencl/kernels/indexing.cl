@@ -3,6 +3,23 @@
 
 static inline long from_front(long index, long length) { return index < 0 ? index + length : index; }
 
+// CPU runtimes leave these loops scalar unless they are told otherwise. VECTORS is set for types that have them.
+static inline void copy_run(global T *target, global const T *source, long run) {
+  long j = 0;
+#if VECTORS
+  for (; j + 16 <= run; j += 16) vstore16(vload16(0, source + j), 0, target + j);
+#endif
+  for (; j < run; j++) target[j] = source[j];
+}
+
+static inline void combine_run(global T *target, global const T *source, long run) {
+  long j = 0;
+#if VECTORS
+  for (; j + 16 <= run; j += 16) vstore16(COMBINE(vload16(0, target + j), vload16(0, source + j)), 0, target + j);
+#endif
+  for (; j < run; j++) target[j] = COMBINE(target[j], source[j]);
+}
+
 kernel void gather(
     global const T *x, long x_offset, global const long *indices, long indices_offset,
     global T *result, long result_offset, global int *fault, long fault_offset,
@@ -26,7 +43,7 @@ kernel void gather(
     } else {
       global const T *source = x + x_offset + (outer * length + position) * inner + column;
       if (run == 1) result[result_offset + k] = *source;
-      else for (long j = 0; j < run; j++) result[result_offset + k + j] = source[j];
+      else copy_run(result + result_offset + k, source, run);
     }
     k += run;
     if (++pick == picks) { pick = 0; outer++; }
@@ -48,10 +65,10 @@ kernel void scatter(
         fault[fault_offset] = 1;
         continue;
       }
-      global T *restrict target = result + result_offset + (outer * length + position) * inner + column;
-      global const T *restrict source = values + values_offset + (outer * picks + pick) * inner + column;
+      global T *target = result + result_offset + (outer * length + position) * inner + column;
+      global const T *source = values + values_offset + (outer * picks + pick) * inner + column;
       if (run == 1) *target = COMBINE(*target, *source);
-      else for (long j = 0; j < run; j++) target[j] = COMBINE(target[j], source[j]);
+      else combine_run(target, source, run);
     }
     k += run;
   }
