@@ -16,10 +16,14 @@ def _peak_of_process():
 
 
 def _ours(name, key):
-    """The pool's size after 10 and 1,000 steps, and the process's peak at both points."""
+    """The most that tensors held at once, then the pool's size and the process's peak after 10 and 1,000 steps."""
     device = nk.device(key)
-    step, figures = synchronised(networks._ours(name, device), device.synchronize), []
-    for count in (10, 990):
+    step, held, launch = synchronised(networks._ours(name, device), device.synchronize), [], device.launch
+    step()
+    device.launch = lambda *arguments: (held.append(device.pool.active_bytes), launch(*arguments))
+    step()
+    device.launch, figures = launch, [max(held)]
+    for count in (8, 990):
         for _ in range(count):
             step()
         figures += [device.pool.managed_bytes, _peak_of_process()]
@@ -44,7 +48,7 @@ def _torch(name):
 if __name__ == "__main__":
     key = sys.argv[1] if len(sys.argv) > 1 else "opencl"
     print(
-        "MiB | our buffers, step 10 | our process | our buffers, step 1,000 | our process | PyTorch's tensors | its process"
+        "MiB | our tensors | pool, step 10 | process | pool, step 1,000 | process | PyTorch's tensors | its process"
     )
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         for name in networks.MODELS:

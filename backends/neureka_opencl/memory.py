@@ -34,6 +34,10 @@ class Pool:
             ) from None
 
     @property
+    def active_bytes(self) -> int:
+        return self._pool.active_bytes if self._pool else 0
+
+    @property
     def managed_bytes(self) -> int:
         """In tensors, and held for reuse."""
         return self._pool.managed_bytes if self._pool else 0

@@ -6,10 +6,9 @@ of one level are grouped, so no group can come to depend on itself, and the work
 
 from __future__ import annotations
 
-import heapq
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
@@ -207,27 +206,20 @@ class _Fuser:
 
 
 def _in_running_order(groups: Sequence[Group]) -> list[Group]:
-    """As close to the order of the source as the dependencies allow, which keeps few buffers alive."""
-    unallocated = {group.nodes[0]: group for group in groups if group.nodes[0].role is Role.ALLOCATE}
-    working = [group for group in groups if group.nodes[0] not in unallocated]
-    group_of = {node: group for group in working for node in group.nodes}
-    waiting: dict[Group, int] = {}
-    followers: dict[Group, list[Group]] = defaultdict(list)
-    for group in working:
-        earlier = {group_of.get(each.root, group) for node in group.nodes for each in node.inputs} - {group}
-        waiting[group] = len(earlier)
-        for each in earlier:
-            followers[each].append(group)
-    ready = [(group.nodes[-1].serial, group) for group in working if not waiting[group]]
-    heapq.heapify(ready)
-    ordered: list[Group] = []
-    while ready:
-        group = heapq.heappop(ready)[1]
-        roots = (each.root for node in group.nodes for each in node.inputs)
-        ordered += [*(unallocated.pop(root) for root in roots if root in unallocated), group]
-        for follower in followers[group]:
-            waiting[follower] -= 1
-            if not waiting[follower]:
-                heapq.heappush(ready, (follower.nodes[-1].serial, follower))
-    assert not any(waiting.values())
-    return [*ordered, *unallocated.values()]
+    """In the order of the source, each preceded by what it still needs, which keeps few buffers alive."""
+    group_of = {node: group for group in groups for node in group.nodes}
+
+    def latest_first(some: Iterable[Group]) -> list[Group]:
+        # Memory is allocated only when the group that fills it has nothing else to wait for.
+        return sorted(some, key=lambda group: (group.nodes[0].role is not Role.ALLOCATE, -group.nodes[-1].serial))
+
+    ordered: dict[Group, None] = {}
+    pending = latest_first(groups)
+    while pending:
+        group = pending[-1]
+        needed = {group_of.get(each.root, group) for node in group.nodes for each in node.inputs}
+        if missing := [each for each in needed if each is not group and each not in ordered]:
+            pending += latest_first(missing)
+        else:
+            ordered[pending.pop()] = None
+    return list(ordered)

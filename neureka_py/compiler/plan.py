@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 from neureka_py.compiler import host
@@ -14,6 +15,7 @@ from neureka_py.compiler.fusion import FUSIBLE, Group, fuse, operands_of
 from neureka_py.compiler.graph import Graph, Node, Role
 from neureka_py.compiler.kernel import build_kernel
 from neureka_py.compiler.memory import assign_memory
+from neureka_py.compiler.reuse import compile_in_place
 from neureka_py.compiler.simplify import simplify
 from neureka_py.compiler.sinking import sink_views
 from neureka_py.compiler.trace import symbolic
@@ -26,6 +28,9 @@ from neureka_py.errors import DispatchError
 from neureka_py.runtime.device import Array
 from neureka_py.tensors.spec import Spec
 from neureka_py.tensors.tensor import Tensor, wrap
+
+
+_OWN_MEMORY = (Role.MAP, Role.REDUCE, Role.OPAQUE, Role.FILLED)
 
 
 class Step(NamedTuple):
@@ -56,25 +61,35 @@ def make_plan(graph: Graph, specs: Sequence[Spec], aliases: Collection[int]) -> 
     lowered = assign_memory(sink_views(simplify(graph, specs)), promised, aliases)
     outputs = lowered.outputs[: len(promised)]
     groups = fuse(lowered)
-    readers = Counter(node.root for node in outputs)
+    steps = _steps(groups, {node.root for node in outputs})
+    if profile := current_mode().scope.profile:
+        steps = [step._replace(run=profile.timed(step)) for step in steps]
+    return Plan(_replay(lowered.inputs, steps, outputs), tuple(node.spec for node in outputs), steps)
+
+
+def _steps(groups: Sequence[Group], outputs: set[Node]) -> list[Step]:
+    reads: dict[Group, set[Node]] = {}
     for group in groups:
         members = set(group.nodes)
-        readers.update(
-            {each.root for node in group.nodes for each in operands_of(node) if each not in members}
-        )
+        reads[group] = {
+            each.root for node in group.nodes for each in operands_of(node) if each not in members
+        }
+    readers = Counter(chain(outputs, *reads.values()))
     absorbing: dict[Group, Step] = {}
     overwritten: set[Node] = set()
     for group in groups:
         if step := _after_its_producer(group, readers, overwritten):
             absorbing[group] = step
+            reads[group].update(each.root for each in step.arguments)
         overwritten.update(node.inputs[1].root for node in group.nodes if node.role is Role.STORE)
     absorbed = {step.nodes[0] for step in absorbing.values()}
-    steps = [
-        absorbing.get(group) or _step(group, readers) for group in groups if group.nodes[0] not in absorbed
+    last_readers = {node: group for group in groups for node in reads[group] if node not in outputs}
+    return [
+        absorbing.get(group)
+        or _step(group, readers, {node for node in reads[group] if last_readers.get(node) is group})
+        for group in groups
+        if group.nodes[0] not in absorbed
     ]
-    if profile := current_mode().scope.profile:
-        steps = [step._replace(run=profile.timed(step)) for step in steps]
-    return Plan(_replay(lowered.inputs, steps, outputs), tuple(node.spec for node in outputs), steps)
 
 
 def _after_its_producer(group: Group, readers: Counter[Node], overwritten: set[Node]) -> Step | None:
@@ -97,7 +112,7 @@ def _call_of(node: Node) -> ExecutionCall:
     return resolution.call_of(node, list(map(symbolic, node.inputs)), symbolic(node))
 
 
-def _step(group: Group, crossing: Collection[Node]) -> Step:
+def _step(group: Group, crossing: Collection[Node], dying: set[Node]) -> Step:
     node = group.nodes[0]
     device, inputs = node.spec.device, node.inputs
     run: Callable[..., Any]
@@ -113,7 +128,8 @@ def _step(group: Group, crossing: Collection[Node]) -> Step:
         run = _opaque(node)
     elif node.role in FUSIBLE and device is not None:
         kernel, arguments, results = build_kernel(group, crossing)
-        launcher = device.compile(kernel)
+        spare = [k for k, each in enumerate(arguments) if each in dying and each.role in _OWN_MEMORY]
+        launcher = compile_in_place(device, kernel, spare)
         return Step(group.nodes, launcher.run, arguments, results, launcher.source)
     else:
         assert node.role is Role.ALLOCATE and device is not None, node

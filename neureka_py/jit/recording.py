@@ -117,6 +117,8 @@ class Recording:
         )
 
     def replay(self, rebound: Rebound, mode: Mode) -> Any:
+        for owner, _ in self._set_gradients:
+            rebound.get(owner, owner)._grad = None  # What is about to be replaced need not be held meanwhile.
         outside = REPLAYING.set(True)
         try:
             results = self._run(rebound, mode)

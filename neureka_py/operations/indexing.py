@@ -27,9 +27,10 @@ def check_indices(operation: str, shape: Shape, indices: Sequence[HostArray], ax
         for extreme in (int(index.max()), int(index.min())) if index.size else ():
             if not -shape[position] <= extreme < shape[position]:
                 # Class numbers are gathered as unsigned, so that -1 is refused and does not wrap.
-                shown = f"{extreme} ({extreme - 2**64} if signed)" if extreme >= 2**63 else extreme
+                signed = f"; as a signed number it is {extreme - 2**64}" if extreme >= 2**63 else ""
                 raise IndexingError(
-                    f"{operation}: index {shown} is out of range for axis {position} of length {shape[position]}"
+                    f"{operation}: index {extreme} is out of range for axis {position} of length {shape[position]}"
+                    + signed
                 )
 
 
