@@ -7,7 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 import neureka_py as nk
-from benchmarks.harness import Case, peer
+from benchmarks.harness import Case, on_torch, peer
 
 SIDES = {"1M": 1000, "16": 4}
 
@@ -107,7 +107,7 @@ def _ours(text, side, device):
 
 
 def _torch(text, side):
-    return _bound(text, side, peer("torch"), peer("torch").tensor)
+    return _bound(text, side, peer("torch"), on_torch)
 
 
 def _case(label, family, text, in_numpy, in_torch):

@@ -7,7 +7,7 @@ from functools import cache, partial
 import numpy as np
 
 import neureka_py as nk
-from benchmarks.harness import Case, peer
+from benchmarks.harness import Case, on_torch, peer
 
 # The steps, the equal expression, and the same in numpy.
 CHAINS = {
@@ -107,7 +107,7 @@ NORMALISATIONS = {
 def _in_torch(formula, side, compiled):
     torch = peer("torch")
     function = torch.compile(formula, dynamic=False) if compiled else formula
-    return partial(function, torch, *map(torch.tensor, _matrices(side)))
+    return partial(function, torch, *map(on_torch, _matrices(side)))
 
 
 def _in_jax(formula, side):

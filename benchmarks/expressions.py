@@ -8,7 +8,7 @@ from functools import cache, partial
 import numpy as np
 
 import neureka_py as nk
-from benchmarks.harness import Case, peer
+from benchmarks.harness import Case, on_cupy, on_torch, peer
 
 # Each is written once, in syntax that Python, numexpr and our language share, with its derivatives for numpy.
 EXPRESSIONS = {
@@ -41,6 +41,11 @@ def _formulas(text, with_gradients):
 def _numpy(text, size, with_gradients, dtype=np.float32):
     function = _in(np, ", ".join(_formulas(text, with_gradients)))
     return partial(function, *(each.astype(dtype, copy=False) for each in _inputs(size)))
+
+
+def _cupy(text, size, with_gradients):
+    arrays, cupy = list(map(on_cupy, _inputs(size))), peer("cupy")
+    return partial(cupy.fuse(_in(cupy, ", ".join(_formulas(text, with_gradients)))), *arrays)
 
 
 def _numexpr(text, size, with_gradients):
@@ -89,7 +94,7 @@ def _differentiated(function, tensors, with_gradients):
 def _torch(text, size, with_gradients, compiled):
     torch = peer("torch")
     function = torch.compile(_in(torch, text), dynamic=False) if compiled else _in(torch, text)
-    return _differentiated(function, [torch.tensor(each) for each in _inputs(size)], with_gradients)
+    return _differentiated(function, list(map(on_torch, _inputs(size))), with_gradients)
 
 
 def _ours(text, size, with_gradients, device):
@@ -107,6 +112,7 @@ def cases():
                 peers = {
                     "numpy": partial(_numpy, *given),
                     "numexpr": partial(_numexpr, *given),
+                    "cupy": partial(_cupy, *given),
                     "jax.jit": partial(_jax, *given),
                     "torch": partial(_torch, *given, compiled=False),
                     "torch.compile": partial(_torch, *given, compiled=True),

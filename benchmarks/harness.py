@@ -43,10 +43,12 @@ class Row:
 
     @property
     def fastest_peer(self):
-        return min((name for name in self.seconds if name in self.case.peers), key=self.seconds.get)
+        return min(
+            (name for name in self.seconds if name in self.case.peers), key=self.seconds.get, default=None
+        )
 
     def speedup(self, device_key):
-        return self.seconds[self.fastest_peer] / self.seconds[device_key]
+        return self.seconds.get(self.fastest_peer, math.nan) / self.seconds[device_key]
 
 
 @cache
@@ -124,7 +126,11 @@ def _ours(case, device):
 def measure(case, devices, seconds):
     """Check every contender's result, then time them in turns, so that noise falls on all alike."""
     row, functions = Row(case), {}
-    expected = as_arrays(case.expected())
+    try:
+        expected = as_arrays(case.expected())
+    except (ImportError, OSError) as error:
+        print(f"  note: {case.name} is left out: {str(error).splitlines()[0]}", flush=True)
+        return None
     for name, setup in _contenders(case, devices).items():
         if name in case.peers and SETTINGS.only_peers and name not in SETTINGS.only_peers:
             continue
@@ -185,13 +191,19 @@ def report(group, rows: Iterable[Row], devices, verbose):
     keys = [device.key for device in devices]
     print(f"\n### {group}\n\n| case | fastest peer | {' | '.join(keys)} |\n|{'---|' * (2 + len(keys))}")
     done = []
-    for row in rows:
+    for row in filter(None, rows):
         done.append(row)
         ours = [f"{duration(row.seconds[key])}, **{row.speedup(key):.2f}x**" for key in keys]
-        best = f"{row.fastest_peer} {duration(row.seconds[row.fastest_peer])}"
+        best = (
+            f"{row.fastest_peer} {duration(row.seconds[row.fastest_peer])}"
+            if row.fastest_peer
+            else "none installed"
+        )
         print(f"| {row.case.name} | {best} | {' | '.join(ours)} |", flush=True)
         if verbose:
             print("|", ", ".join(f"{name} {duration(each)}" for name, each in row.seconds.items()), "|")
+    if not done:
+        return
     means = [math.exp(statistics.fmean(math.log(row.speedup(key)) for row in done)) for key in keys]
     print(f"| geometric mean | | {' | '.join(f'**{mean:.2f}x**' for mean in means)} |")
     names = dict.fromkeys(name for row in done for name in row.first_call)

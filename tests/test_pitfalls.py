@@ -82,6 +82,12 @@ def test_binary_operations_on_extreme_values_are_numpys(dtype, device):
             assert_array_equal(each.numpy(), getattr(np, name)(y[:, None], y), err_msg=name, strict=True)
 
 
+def test_signed_and_unsigned_64_bit_integers_compare_exactly(device):
+    signed, unsigned = np.array([-1, 2**62 + 1, 5]), np.array([2**64 - 1, 2**62, 5], np.uint64)
+    a, b = nk.tensor(signed, device=device), nk.tensor(unsigned, device=device)
+    assert [(a < b).tolist(), (b < a).tolist(), (a == b).tolist()] == [[1, 0, 0], [0, 1, 0], [0, 0, 1]]
+
+
 def test_integer_powers(device):
     base = nk.tensor([2, -1, 1, 3], device=device)
     assert (base ** nk.tensor([-1, -3, -2, 5], device=device)).tolist() == [0, -1, 1, 243]

@@ -9,9 +9,12 @@ from functools import partial
 from operator import getitem
 from typing import Any
 
+import numpy as np
+
 from neureka_numpy import memory, workers
 from neureka_numpy.body import Body, axes_of
 from neureka_numpy.summation import reducer
+from neureka_py import registry
 from neureka_py.backend import (
     Access,
     Action,
@@ -26,20 +29,31 @@ from neureka_py.backend import (
 
 BLOCK = 1 << 16
 """Elements in the smallest block. Smaller ones leave threads waiting for the interpreter lock."""
-_LARGEST_WHOLE_COPY = 1 << 21
+_LARGEST_QUICK = 3 << 19
 _SMALLEST_SHARED = 1 << 18
 _REDUCED_PER_BLOCK = 32  # Keeps partial results to a few percent of the input.
 
 
 def compile_kernel(kernel: Kernel) -> Launcher:
-    # A copy is over before threads have woken, unless it has to leave the cache.
-    is_copy = not kernel.reduced and all(each.action is not Action.APPLY for each in kernel.instructions)
-    if kernel.size <= (
-        _LARGEST_WHOLE_COPY if is_copy and _is_streaming(kernel.collapsed()) else BLOCK
-    ) or any(spec.dtype.hasobject for spec in kernel.buffers):
+    if kernel.size <= BLOCK or _is_quick(kernel) or any(spec.dtype.hasobject for spec in kernel.buffers):
         return _whole(kernel)
     blocked = _Blocked(kernel.collapsed())
     return Launcher(blocked, blocked.source)
+
+
+def _is_quick(kernel: Kernel) -> bool:
+    """Whether it is a copy or one cheap call, which is over before threads have woken."""
+    computed = [each for each in kernel.instructions if each.operands]
+    is_cheap = all(
+        each.action is Action.CAST or (isinstance(each.detail, np.ufunc) and registry[each.name].is_cheap)
+        for each in computed
+    )
+    return (
+        kernel.size <= _LARGEST_QUICK
+        and len(computed) <= 1
+        and is_cheap
+        and _is_streaming(kernel.collapsed())
+    )
 
 
 def _is_streaming(kernel: Kernel) -> bool:

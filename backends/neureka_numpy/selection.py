@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from neureka_numpy.algorithms import Run, algorithm
-from neureka_py import ExecutionCall, ShapeError
-from neureka_py.backend import HostArray
+from neureka_numpy.algorithms import ALGORITHMS, Run, algorithm
+from neureka_py import Algorithm, ExecutionCall, ShapeError, Tensor
+from neureka_py.backend import HostArray, spec_of, wrap
 
 
 @algorithm("true_positions")
@@ -65,3 +65,13 @@ for _name in ("argmax", "argmin"):
     _declare_position(_name)
 for _name in ("any", "all", "count_nonzero"):
     _declare_count(_name)
+
+
+def _flatnonzero(call: ExecutionCall) -> Tensor:
+    found = np.flatnonzero(call.inputs[0].numpy()).astype(np.int64, copy=False)
+    return wrap(found, spec_of(found.shape, found.dtype, call.device))
+
+
+ALGORITHMS.append(
+    ("flatnonzero", Algorithm("numpy", suitability=lambda call: 0.6, implementations={"cpu": _flatnonzero}))
+)

@@ -123,7 +123,8 @@ class Dialect:
             return f"{self._helper(lane_by_lane, self.type(dtype), 'gather')}({pointer}, {stride}, live)"
         # Inlined, the ragged end gets merged with the whole vectors, which then load lane by lane too.
         ragged = self._helper(lane_by_lane, self.type(dtype), "ragged", "__attribute__((noinline, cold))")
-        return f"live == {self.width} ? vload{'_half' * is_half}{self.width}(0, {pointer}) : {ragged}({pointer}, 1, live)"
+        whole = f"vload{'_half' * is_half}{self.width}(0, {pointer})"
+        return f"live == {self.width} ? {whole} : {ragged}({pointer}, 1, live)"
 
     def store(self, pointer: str, value: str, dtype: DType, stride: str | None) -> str:
         """Where `streams` is set, whole aligned vectors bypass the cache, which saves reading their lines."""

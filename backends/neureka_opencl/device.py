@@ -175,7 +175,8 @@ class OpenCLDevice(Device):
                     f"{self} ({self.name}) failed to build a kernel: {error}\n{source}"
                 ) from None
             if is_cached:
-                cache.write("programs", key, bytes(program.get_info(cl.program_info.BINARIES)[0]))
+                binaries: Any = program.get_info(cl.program_info.BINARIES)
+                cache.write("programs", key, bytes(binaries[0]))
             return program
 
     def _refuse_use(self) -> None:

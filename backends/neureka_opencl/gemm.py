@@ -114,17 +114,15 @@ def prepare(
     nbytes, allocate = problem.size * problem.dtype.itemsize, device.pool.buffer
 
     def run(a: Memory, b: Memory, *arguments: Any) -> Any:
-        if epilogue is None:
-            results: Any = (allocate(nbytes), 0)
-            c, pointers, numbers = results, [], []
-        else:
-            results, pointers, numbers = epilogue.operands(device, arguments)
-            c = results[0]
+        results, pointers, numbers = (
+            epilogue.operands(device, arguments) if epilogue else ([(allocate(nbytes), 0)], [], [])
+        )
+        c = results[0]
         parts = c if adding is None else (allocate(pieces * nbytes), 0)
         kernel((a, b, tables or a, parts, *pointers), numbers)
         if adding is not None:
             adding((parts, c, *pointers), numbers)
-        return results
+        return results if epilogue else c
 
     return run
 

@@ -37,7 +37,7 @@ class BoundKernel:
         with device.lock:
             self._kernel = cl.Kernel(program, name)
         # The public set_arg finds that a value is no buffer by catching exceptions, a hundred times as slowly.
-        self._set_value: Callable[[int, Any], None] = self._kernel._set_arg_buf  # type: ignore[assignment]
+        self._set_value: Callable[[int, Any], None] = self._kernel._set_arg_buf  # type: ignore[attr-defined]
         self._set_buffer = self._kernel.set_arg
         self._offsets: list[int | None] = []
         self._work: tuple[int, ...] = ()

@@ -163,7 +163,8 @@ class Source:
         known, sums = set(self._known), list(filter(self._is_compensated, reductions))
         with self._block(
             f"for (index r = get_global_id(1) * reduced_share{start}, terms = 1, "
-            f"end = min((index)(get_global_id(1) + 1) * reduced_share, reduced_steps); r < end; r += {step}, terms++) {{"
+            "end = min((index)(get_global_id(1) + 1) * reduced_share, reduced_steps); "
+            f"r < end; r += {step}, terms++) {{"
         ):
             self._coordinates("r", self.kernel.reduced)
             self._compute(wanted)
@@ -192,10 +193,9 @@ class Source:
     def _add_runs(self, sums: list[int]) -> None:
         """Knuth's two-sum, which keeps what each addition rounds away."""
         for k in sums:
+            kind = self._c.type(self.kernel.instructions[k].dtype)
             with self._block("{"):
-                self._line(
-                    f"const {self._c.type(self.kernel.instructions[k].dtype)} total = v{k} + run{k}, taken = total - v{k};"
-                )
+                self._line(f"const {kind} total = v{k} + run{k}, taken = total - v{k};")
                 self._line(f"lost{k} += (v{k} - (total - taken)) + (run{k} - taken);")
                 self._line(f"v{k} = total, run{k} = 0;")
 

@@ -211,7 +211,9 @@ def _in_running_order(groups: Sequence[Group]) -> list[Group]:
 
     def latest_first(some: Iterable[Group]) -> list[Group]:
         # Memory is allocated only when the group that fills it has nothing else to wait for.
-        return sorted(some, key=lambda group: (group.nodes[0].role is not Role.ALLOCATE, -group.nodes[-1].serial))
+        return sorted(
+            some, key=lambda group: (group.nodes[0].role is not Role.ALLOCATE, -group.nodes[-1].serial)
+        )
 
     ordered: dict[Group, None] = {}
     pending = latest_first(groups)

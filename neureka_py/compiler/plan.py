@@ -29,7 +29,6 @@ from neureka_py.runtime.device import Array
 from neureka_py.tensors.spec import Spec
 from neureka_py.tensors.tensor import Tensor, wrap
 
-
 _OWN_MEMORY = (Role.MAP, Role.REDUCE, Role.OPAQUE, Role.FILLED)
 
 

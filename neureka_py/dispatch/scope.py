@@ -27,7 +27,7 @@ class Scope:
         self.cache: dict[Hashable, Any] = {}
         self.generation = object()
         """Stands for the present state of the registry, in caches that are kept elsewhere."""
-        self.profile: Profile | None = parent and parent.profile
+        self.profile: Profile | None = None if parent is None else parent.profile
         self._parent = parent
         self._operations: dict[str, Operation] = {}
         self._algorithms: dict[str, dict[str, Algorithm]] = {}

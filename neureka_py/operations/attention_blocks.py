@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from functools import reduce
 from typing import NamedTuple
 
 from neureka_py.dispatch.algorithm import ANY_DEVICE, ADAgent, Algorithm, ExecutionCall
@@ -76,7 +75,8 @@ def _gradients(call: ExecutionCall, error: Tensor) -> list[Tensor]:
     (query, key, value), scale = call.inputs[:3], call.params["scale"]
     scale = 1 / math.sqrt(query.shape[-1] or 1) if scale is None else scale
     drift = (error * call.output).sum(-1, keepdims=True)
-    by_query, by_scores, by_key, by_value = [], [], [], []
+    by_query, by_scores = [], []
+    by_key, by_value = key.zeros_like(), value.zeros_like()
 
     def whole(part: Tensor, axis: int) -> Tensor:
         missing = key.shape[-2] - part.shape[axis]
@@ -89,9 +89,9 @@ def _gradients(call: ExecutionCall, error: Tensor) -> list[Tensor]:
         slopes = weights * (error[..., rows, :] @ value[..., keys, :].mT - drift[..., rows, :])
         by_query.append(slopes @ key[..., keys, :])
         by_scores.append(whole(slopes, -1))
-        by_key = [reduce(Tensor.__add__, [*by_key, whole(slopes.mT @ query[..., rows, :], -2)])]
-        by_value = [reduce(Tensor.__add__, [*by_value, whole(weights.mT @ error[..., rows, :], -2)])]
-    return [concat(by_query, -2) * scale, by_key[0] * scale, by_value[0], concat(by_scores, -2)]
+        by_key = by_key + whole(slopes.mT @ query[..., rows, :], -2)
+        by_value = by_value + whole(weights.mT @ error[..., rows, :], -2)
+    return [concat(by_query, -2) * scale, by_key * scale, by_value, concat(by_scores, -2)]
 
 
 def _reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from neureka_py import dtypes
-from neureka_py.dispatch.algorithm import ExecutionCall
+from neureka_py.dispatch.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
+from neureka_py.dispatch.implementations import Expansion
 from neureka_py.dispatch.operation import Operation, Result, broadcasting_rule, common_dtype
 from neureka_py.dtypes import DType
 from neureka_py.operations.declare import Operand, composite, elementwise, to_bool
@@ -15,12 +16,29 @@ from neureka_py.runtime.device import HostArray
 from neureka_py.tensors.tensor import Tensor
 
 
+def _mixes_signs(call: ExecutionCall) -> float | str:
+    tensors = [each.dtype for each in call.inputs if not each.is_number]
+    applies = dtypes.uint64 in tensors and any(dtype.kind == "i" for dtype in tensors)
+    return 0.6 if applies else "it is for signed integers against uint64, which promote to an inexact float"
+
+
+def _across_signs(call: ExecutionCall) -> Tensor:
+    first, second = (each.astype(dtypes.uint64, copy=False) for each in call.inputs)
+    is_first_signed = call.inputs[0].dtype.kind == "i"
+    if_negative = call.operation(*((0, 1) if is_first_signed else (1, 0)))
+    return where(call.inputs[0 if is_first_signed else 1] < 0, if_negative, call.operation(first, second))
+
+
+_EXACT = Algorithm(
+    "across signs", suitability=_mixes_signs, implementations={ANY_DEVICE: Expansion(_across_signs)}
+)
+
+
 def _test(
     name: str, doc: str, ufunc: np.ufunc, forms: dict[str, str], symbol: str | None = None
 ) -> Operation:
-    return elementwise(
-        name, doc, numpy=ufunc, opencl=forms, arity=ufunc.nin, typing=to_bool, symbol=symbol, is_cheap=True
-    )
+    options: dict[str, Any] = {"symbol": symbol, "is_cheap": True, "algorithms": [_EXACT] if symbol else []}
+    return elementwise(name, doc, numpy=ufunc, opencl=forms, arity=ufunc.nin, typing=to_bool, **options)
 
 
 equal = _test("equal", "x1 == x2.", np.equal, {"biufO": "{0} == {1}", "c": "all({0} == {1})"}, "==")

@@ -167,7 +167,7 @@ def _along_axis(x: Tensor, indices: Tensor, axis: int) -> list[Tensor]:
     if indices.ndim != x.ndim:
         raise ShapeError(f"indices of shape {indices.shape} need as many axes as shape {x.shape}")
     axis = as_axis(axis, x.ndim)
-    return [indices if k == axis else positions(x.shape, k) for k in range(x.ndim)]
+    return [indices if k == axis else positions(x.shape, k).astype(dtypes.int64) for k in range(x.ndim)]
 
 
 @composite("take_along_axis(a, index[None], axis=1)")

@@ -78,7 +78,7 @@ def _counter_for(seed: int) -> int:
 
 
 def _bits(shape: Shape, seed: int | None = None, leading: int = 64) -> Tensor:
-    """64 bits for each element, of which the `leading` ones are used. A seed gives a stream of its own, and leaves the process's alone."""
+    """64 bits for each element, of which the `leading` ones are used. A seed gives a stream of its own."""
     count = math.prod(shape)
     (start,) = live(lambda: _stream.take(count), [int]) if seed is None else [_counter_for(seed)]
     # Rows and columns are counted apart, so that no count as large as the tensor is stored.

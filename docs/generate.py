@@ -1,0 +1,30 @@
+"""Write operations.md from the registry."""
+
+import inspect
+from pathlib import Path
+
+import neureka_py as nk
+
+PAGE = Path(__file__).with_name("operations.md")
+HEAD = """# Operations
+
+Each is a function of `nk`, a method of a tensor, and a name in [expressions](expressions.md).
+`docs/generate.py` writes this page from the registry.
+
+| Operation | Also | Meaning |
+|---|---|---|
+"""
+
+
+def page():
+    rows = []
+    for operation in nk.registry:
+        others = ", ".join(f"`{name}`" for name in operation.spellings[1:])
+        meaning = " ".join(inspect.cleandoc(operation.__doc__).split())
+        cells = (f"`{operation.name}{operation.parameters}`", others, meaning)
+        rows.append(f"| {' | '.join(cell.replace('|', '&#124;') for cell in cells)} |\n")
+    return HEAD + "".join(rows)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")
