@@ -39,6 +39,12 @@ def device(request):
     return nk.device("cpu") if request.param == "cpu" else request.getfixturevalue("opencl")
 
 
+def pytest_itemcollected(item):
+    """Lets `-k opencl` select every test that uses the device."""
+    if "opencl" in item.fixturenames:
+        item.extra_keyword_matches.add("opencl")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
     """On a device without float64, a test that needs it has nothing to say."""

@@ -129,6 +129,15 @@ def test_an_argument_that_is_also_closed_over():
     assert [f(x).item() for x in (weight, nk.tensor([5.0]), weight)] == [0, 2, 0]
 
 
+def test_an_argument_that_becomes_the_closed_over_parameter_gets_both_gradients():
+    weight = nk.tensor([3.0], requires_grad=True)
+    f = nk.compile(lambda x: (x * weight).sum().backward())
+    f(nk.tensor([5.0], requires_grad=True))
+    weight.grad = None
+    f(weight)
+    assert weight.grad.item() == 6
+
+
 def test_python_side_effects_happen_on_every_call():
     state, history = SimpleNamespace(total=nk.zeros(1), calls=0), []
 

@@ -20,6 +20,7 @@ from neureka_py.backend import (
     Action,
     FunctionWriter,
     HostArray,
+    Instruction,
     Kernel,
     Launcher,
     Shape,
@@ -44,16 +45,17 @@ def compile_kernel(kernel: Kernel) -> Launcher:
 def _is_quick(kernel: Kernel) -> bool:
     """Whether it is a copy or one cheap call, which is over before threads have woken."""
     computed = [each for each in kernel.instructions if each.operands]
-    is_cheap = all(
-        each.action is Action.CAST or (isinstance(each.detail, np.ufunc) and registry[each.name].is_cheap)
-        for each in computed
-    )
+    is_cheap = all(each.action is not Action.APPLY or _is_cheap(each) for each in computed)
     return (
         kernel.size <= _LARGEST_QUICK
         and len(computed) <= 1
         and is_cheap
         and _is_streaming(kernel.collapsed())
     )
+
+
+def _is_cheap(instruction: Instruction) -> bool:
+    return isinstance(instruction.detail, np.ufunc) and registry[instruction.name].is_cheap
 
 
 def _is_streaming(kernel: Kernel) -> bool:

@@ -39,7 +39,11 @@ def _repeat_slices(call: ExecutionCall) -> Run:
 def _runs_along_memory(call: ExecutionCall) -> float | str:
     x, axis = call.inputs[0], call.params["axis"]
     is_streaming = x.is_contiguous() and (axis is None or x.strides[axis] == 1)
-    return 0.6 if is_streaming else "numpy would first copy these elements into rows"
+    return (
+        0.6
+        if is_streaming or (x.is_contiguous() and x.size <= 1 << 21)
+        else "numpy would first copy these elements into rows"
+    )
 
 
 def _is_all_of_a_mask(call: ExecutionCall) -> float | str:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from neureka_opencl import transpose
 from neureka_opencl.launch import CPU_ITEM, MAX_GROUP, BoundKernel
-from neureka_opencl.source import Source, as_argument
+from neureka_opencl.loops import STRIPS, Loops
+from neureka_opencl.source import as_argument
 from neureka_py.backend import Access, Action, Instruction, Kernel, Launcher, Store, dense_strides, spec_of
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ def compile_kernel(device: OpenCLDevice, kernel: Kernel) -> Launcher:
     kernel = kernel.collapsed()
     if launcher := transpose.tiled(device, kernel):
         return launcher
-    source = Source(kernel, device.has_gpu_schedule)
+    source = Loops(kernel, device.has_gpu_schedule)
     is_stored_as_result = all(
         store.access.buffer >= len(kernel.arguments)
         for store in kernel.stores
@@ -33,11 +34,11 @@ def compile_kernel(device: OpenCLDevice, kernel: Kernel) -> Launcher:
     # The second stages are built even when this size needs none, so that no later size waits for a build.
     first, seconds, partial_stride = _in_two_stages(source, max(pieces, 2))
     finishers = [
-        (result, _Launch(device, Source(second, device.has_gpu_schedule))) for result, second in seconds
+        (result, _Launch(device, Loops(second, device.has_gpu_schedule))) for result, second in seconds
     ]
     if pieces == 1:
         return Launcher(_Launch(device, source), source.text)
-    start = _Launch(device, Source(first, device.has_gpu_schedule), pieces, partial_stride)
+    start = _Launch(device, Loops(first, device.has_gpu_schedule), pieces, partial_stride)
 
     def run(*arguments: Any) -> list[Memory]:
         results = start(*arguments)
@@ -49,9 +50,7 @@ def compile_kernel(device: OpenCLDevice, kernel: Kernel) -> Launcher:
 
 
 class _Launch:
-    def __init__(
-        self, device: OpenCLDevice, source: Source, pieces: int = 1, partial_stride: int = 0
-    ) -> None:
+    def __init__(self, device: OpenCLDevice, source: Loops, pieces: int = 1, partial_stride: int = 0) -> None:
         kernel = source.kernel
         self._buffer, self._numbers = device.pool.buffer, source.numbers
         self._guard = device.faults.guard if source.overwrites else None
@@ -61,7 +60,8 @@ class _Launch:
         kept, reduced = source.steps(source.kept), source.steps(kernel.reduced)
         share = -(-reduced // pieces)
         if not device.has_gpu_schedule:
-            group, kept_share = 1, max(CPU_ITEM // (share * source.width), 1 if source.reduces_lanes else 64)
+            goes_down_columns = kernel.reduced and not source.reduces_lanes
+            group, kept_share = 1, STRIPS if goes_down_columns else max(CPU_ITEM // (share * source.width), 1)
             items = -(-kept // kept_share)
         elif source.reduces_lanes:
             group, kept_share = self._kernel.group_size(64 if share <= 1024 else MAX_GROUP), 1
@@ -93,12 +93,11 @@ def _is_reduction(kernel: Kernel, store: Store) -> bool:
     return kernel.instructions[store.value].action is Action.REDUCE
 
 
-def _pieces(device: OpenCLDevice, source: Source) -> int:
+def _pieces(device: OpenCLDevice, source: Loops) -> int:
     """Into how many stretches to cut the reduced axes, so that the device is busy and sums stay short."""
     kept, reduced = source.steps(source.kept), source.steps(source.kernel.reduced)
     if not device.has_gpu_schedule:
-        # Going down columns, a work-item comes back to each row, so it takes only as many as stay cached.
-        share = 4096 if source.reduces_lanes else min(max(4 * CPU_ITEM // (kept * source.width), 32), 4096)
+        share = 4096 if source.reduces_lanes else max(4096 // min(kept, STRIPS), 128)
     else:
         together = MAX_GROUP if source.reduces_lanes else 1
         wanted = min(-(-_GPU_ITEMS_PER_UNIT * device.compute_units // (kept * together)), 1024)
@@ -106,7 +105,7 @@ def _pieces(device: OpenCLDevice, source: Source) -> int:
     return -(-reduced // share)
 
 
-def _in_two_stages(source: Source, pieces: int) -> tuple[Kernel, list[tuple[int, Kernel]], int]:
+def _in_two_stages(source: Loops, pieces: int) -> tuple[Kernel, list[tuple[int, Kernel]], int]:
     """The kernel with partial results in place of its reductions, and for each a kernel that finishes it."""
     kernel = source.kernel
     lengths = [kernel.shape[axis] for axis in source.kept]

@@ -92,6 +92,9 @@ class Recording:
                 return None
         elif any(old in self._held and old is not new for old, new in rebound.items()):
             return None
+        # Two tensors that have become one would each set its gradient, where eager code adds them up.
+        if self._set_gradients and any(new is not old and new in self._held for old, new in rebound.items()):
+            return None
         for tensor, spec, is_tracked in self._checked:
             now = rebound.get(tensor, tensor)
             if now._spec is not spec or (now._edge is not None) is not is_tracked:

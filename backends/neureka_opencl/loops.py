@@ -1,0 +1,207 @@
+"""The loops of a fused kernel.
+
+The last axis is the one that neighbouring lanes run along: the 16 lanes of a vector on a CPU, and
+neighbouring work-items on a GPU. Where that axis is reduced, the lanes combine their results at the end.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from neureka_opencl.c_types import scalar_type
+from neureka_opencl.launch import MAX_GROUP, ONE_ITEM_GROUPS, with_extensions
+from neureka_opencl.source import Source
+from neureka_py.backend import Action, Store
+
+STRIPS = 64
+"""How many vectors of columns one work-item of a CPU runtime sums side by side."""
+_RUN = 8  # Terms that are added plainly before they join a compensated sum.
+_SCHEDULE = ("kept_steps", "kept_share", "reduced_steps", "reduced_share", "partial_stride")
+_OWN_STEPS = "for (index k = first; k < last; k++) {"
+
+_Stores = list[tuple[int, Store]]
+
+
+class Loops(Source):
+    """`text` defines the kernel `fused`, whose last parameters are the sizes of its schedule."""
+
+    def steps(self, axes: Sequence[int]) -> int:
+        """How many turns a loop over these axes takes."""
+        count = 1
+        for axis in axes:
+            count *= -(-self.kernel.shape[axis] // (self.width if axis == self.lane_axis else 1))
+        return count
+
+    @property
+    def _shares_rows(self) -> bool:
+        """Whether the work-items of a group reduce one row together."""
+        return self._is_gpu and self.reduces_lanes
+
+    def _write(self) -> str:
+        self._write_body()
+        parameters = ",\n    ".join([*self._parameters, ", ".join(f"index {name}" for name in _SCHEDULE)])
+        body = "\n".join([f"kernel void fused(\n    {parameters})", "{", *self._lines, "}\n"])
+        # Without contraction a value is the same in every kernel that computes it, and the same as numpy's.
+        header = f"#pragma OPENCL FP_CONTRACT OFF\ntypedef {scalar_type(self.index_type)} index;\n"
+        return with_extensions(
+            header + self._c.prelude(body) + ("" if self._is_gpu else ONE_ITEM_GROUPS) + body
+        )
+
+    def _write_body(self) -> None:
+        kernel = self.kernel
+        stages: list[int] = []
+        for each in kernel.instructions:
+            stages.append(max((stages[k] for k in each.operands), default=0) + (each.action is Action.REDUCE))
+        reductions = [k for k, each in enumerate(kernel.instructions) if each.action is Action.REDUCE]
+        numbered = list(enumerate(kernel.stores, len(self.pointers) - len(kernel.stores)))
+        inner = [
+            (k, store) for k, store in numbered if any(store.access.strides[axis] for axis in kernel.reduced)
+        ]
+        outer = [each for each in numbered if each not in inner]
+        opening = self._own_steps(reductions)
+        if self.overwrites:
+            self._line("if (fault[fault_offset]) return;")
+        goes_down_columns = bool(reductions) and not (self._is_gpu or self.reduces_lanes)
+        if goes_down_columns:
+            self._sweep_rows(reductions, inner)
+        with self._block(opening):
+            self._coordinates("k", self.kept)
+            if goes_down_columns:
+                self._finish(reductions)
+            else:
+                passes = max([*(stages[store.value] + 1 for _, store in inner), *stages])
+                for stage in range(1, passes + 1):
+                    self._pass(
+                        [k for k in reductions if stages[k] == stage], inner if stage == passes else []
+                    )
+            self._compute([store.value for _, store in outer])
+            with self._block("if (get_local_id(0) == 0) {" if self._shares_rows else "{"):
+                self._store(outer, " + get_global_id(1) * partial_stride" if kernel.reduced else "")
+
+    def _own_steps(self, reductions: list[int]) -> str:
+        """The opening of the loop over this work-item's share of the kept axes."""
+        if self._shares_rows:
+            for name in sorted(set(map(self._type, reductions))):
+                self._line(f"local {name} shared_{name}[{MAX_GROUP}];")
+            return "{ const index k = get_group_id(0);"
+        if self._is_gpu:
+            return "for (index k = get_global_id(0); k < kept_steps; k += kept_share) {"
+        self._line(
+            "const index first = get_global_id(0) * kept_share, last = min(first + kept_share, kept_steps);"
+        )
+        return _OWN_STEPS
+
+    def _pass(self, reductions: list[int], stores: _Stores) -> None:
+        """One loop over the reduced axes."""
+        needed = self._needed(self._wanted(reductions, stores))
+        self._compute([k for k in needed if self._axes[k].isdisjoint(self.kernel.reduced)])
+        for k in reductions:
+            self._line(f"{self._type(k)} {', '.join(f'{name} = {start}' for name, start in self._state(k))};")
+        with self._block(self._reduced_steps()):
+            self._coordinates("r", self.kernel.reduced)
+            self._take_step(reductions, stores)
+        self._finish(reductions)
+
+    def _sweep_rows(self, reductions: list[int], stores: _Stores) -> None:
+        """Reduce columns row by row, since a CPU fetches memory ahead only along a row."""
+        states = [(k, name, start) for k in reductions for name, start in self._state(k)]
+        for k, name, _ in states:
+            self._line(f"{self._type(k)} all_{name}[{STRIPS}];\n#define {name} all_{name}[k - first]")
+        self._line(f"{_OWN_STEPS} {' '.join(f'{name} = {start};' for _, name, start in states)} }}")
+        with self._block(self._reduced_steps()):
+            self._coordinates("r", self.kernel.reduced)
+            with self._block(_OWN_STEPS):
+                self._coordinates("k", self.kept)
+                self._take_step(reductions, stores)
+
+    def _reduced_steps(self) -> str:
+        start, step = (" + get_local_id(0)", "get_local_size(0)") if self._shares_rows else ("", "1")
+        return (
+            f"for (index r = get_global_id(1) * reduced_share{start}, terms = 1, "
+            "end = min((index)(get_global_id(1) + 1) * reduced_share, reduced_steps); "
+            f"r < end; r += {step}, terms++) {{"
+        )
+
+    def _take_step(self, reductions: list[int], stores: _Stores) -> None:
+        known = set(self._known)
+        self._compute(self._wanted(reductions, stores))
+        for k in reductions:
+            _, dtype, (operand,), _, _ = self.kernel.instructions[k]
+            term = f"v{operand}"
+            if self.reduces_lanes:
+                term = self._c.live_or(term, f"({self._type(k)})c{k}", dtype)
+            update = f"run{k} += term" if self._is_compensated(k) else f"v{k} = {self._combined(k, 'term')}"
+            self._line(f"{{ const {self._type(k)} term = {term}; {update}; }}")
+        self._store(stores, "")
+        for k in filter(self._is_compensated, reductions):
+            self._add_run(k, f"if (terms % {_RUN} == 0) {{")
+        self._known = known
+
+    def _finish(self, reductions: list[int]) -> None:
+        for k in reductions:
+            if self._is_compensated(k):
+                self._add_run(k, "{")
+                self._line(f"v{k} = lost{k} - lost{k} == 0 ? v{k} + lost{k} : v{k};")
+            if self.reduces_lanes:
+                self._combine_lanes(k)
+            self._known.add(k)
+
+    def _add_run(self, k: int, opening: str) -> None:
+        """Knuth's two-sum, which keeps what each addition rounds away."""
+        with self._block(opening):
+            self._line(f"const {self._type(k)} total = v{k} + run{k}, taken = total - v{k};")
+            self._line(f"lost{k} += (v{k} - (total - taken)) + (run{k} - taken);")
+            self._line(f"v{k} = total, run{k} = 0;")
+
+    def _combine_lanes(self, k: int) -> None:
+        """Leave the result of all lanes in each of them."""
+        kind = self._type(k)
+        if not self._is_gpu:
+            for gap in (1 << bit for bit in range(self.width.bit_length() - 1)):
+                partners = "".join(f"{lane ^ gap:x}" for lane in range(self.width))
+                self._line(
+                    f"{{ const {kind} other = v{k}.s{partners}; v{k} = {self._combined(k, 'other')}; }}"
+                )
+            return
+        mine, wait = f"shared_{kind}[get_local_id(0)]", "barrier(CLK_LOCAL_MEM_FENCE);"
+        self._line(f"{mine} = v{k}; {wait}")
+        with self._block("for (int gap = get_local_size(0) / 2; gap > 0; gap /= 2) {"):
+            with self._block("if (get_local_id(0) < gap) {"):
+                self._line(f"const {kind} other = shared_{kind}[get_local_id(0) + gap];")
+                self._line(f"{mine} = v{k} = {self._combined(k, 'other')};")
+            self._line(wait)
+        self._line(f"v{k} = shared_{kind}[0]; {wait}")
+
+    def _coordinates(self, counter: str, axes: Sequence[int]) -> None:
+        rest = counter
+        for axis in reversed(axes):
+            is_vector = axis == self.lane_axis and self.width > 1
+            turns = f"((n{axis} + {self.width - 1}) / {self.width})" if is_vector else f"n{axis}"
+            turn = rest if axis == axes[0] else f"{rest} % {turns}"
+            self._line(f"const index i{axis} = {turn}{f' * {self.width}' if is_vector else ''};")
+            if is_vector:
+                self._line(f"const int live = min(n{axis} - i{axis}, (index){self.width});")
+            rest = f"{rest} / {turns}"
+
+    def _wanted(self, reductions: list[int], stores: _Stores) -> list[int]:
+        return [
+            *(self.kernel.instructions[k].operands[0] for k in reductions),
+            *(store.value for _, store in stores),
+        ]
+
+    def _state(self, k: int) -> list[tuple[str, str]]:
+        """A reduction's variables, and what they start from."""
+        compensation = [(f"lost{k}", "0"), (f"run{k}", "0")] if self._is_compensated(k) else []
+        return [(f"v{k}", f"({self._type(k)})c{k}"), *compensation]
+
+    def _combined(self, k: int, other: str) -> str:
+        _, dtype, _, reduction, _ = self.kernel.instructions[k]
+        return self._c.apply(reduction.form, [(f"v{k}", dtype), (other, dtype)], dtype)
+
+    def _is_compensated(self, k: int) -> bool:
+        return (
+            bool(self.kernel.instructions[k].detail.is_sum) and self.kernel.instructions[k].dtype.kind in "fc"
+        )
+
+    def _type(self, k: int) -> str:
+        return self._c.type(self.kernel.instructions[k].dtype)
