@@ -152,6 +152,18 @@ def test_overlapping_writes_read_the_old_values(size, device):
     assert_array_equal(x.numpy(), expected)
 
 
+@pytest.mark.slow
+def test_more_elements_than_32_bits_can_index(device):
+    if getattr(device, "max_buffer_bytes", 1 << 32) < 2**31 + 8:
+        pytest.skip("the device cannot hold so large a tensor")
+    x = nk.zeros(2**31 + 8, dtype=nk.int8, device=device)
+    x[-1] = 1
+    x += 1
+    assert (x[-1].item(), x[-2].item(), x.max().item()) == (2, 1, 2)
+    del x
+    nk.empty_cache()
+
+
 def test_more_inputs_than_a_kernel_has_arguments(device):
     inputs = [nk.ones(4, device=device) for _ in range(1000)]
     assert nk.evaluate("sumJs(I[j])", *inputs).tolist() == [1000] * 4
