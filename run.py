@@ -24,8 +24,8 @@ def install(extra):
     if stamp.exists() and stamp.read_text() == fingerprint:
         return
     print(f"Installing neureka-py[{extra}] into {ENVIRONMENT}", flush=True)
-    if not any(ENVIRONMENT.glob("*.installed")):
-        venv.create(ENVIRONMENT, with_pip=True)
+    if not any(PYTHON.parent.glob("pip*")):
+        venv.create(ENVIRONMENT, clear=True, symlinks=os.name != "nt", with_pip=True)
     if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", f".[{extra}]"], cwd=ROOT):
         sys.exit("The installation failed; pip's message is above.")
     stamp.write_text(fingerprint)

@@ -181,6 +181,7 @@ def test_adjoints_return_their_result_and_write_nothing(device):
         ("I[0].__class__", 5, "unexpected character"),
         ("print(1)", 1, "unknown function"),
         ("I[0]; 1", 1, "never used"),
+        ("max(a, 0)", 1, "maximum(a, b)"),
         ("1e999", 1, "too large"),
     ],
 )

@@ -125,6 +125,11 @@ def test_empty_tensors(run, device):
         nk.zeros((-1, -1))
 
 
+def test_an_impossible_size_is_refused(device):
+    with pytest.raises(nk.DeviceMemoryError):
+        nk.zeros(10**8, 10**8, device=device)
+
+
 def test_a_broadcast_view_refuses_writes(device):
     source = nk.ones(1, device=device)
     view = nk.broadcast_to(source, (3,))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from operator import getitem
 from typing import Any
 
@@ -127,9 +127,7 @@ class _Blocked:
         ]
         self._counts = [-(-length // extent) for length, extent in zip(kernel.shape, extents, strict=True)]
         self._partials = self._partial_results()
-        self._blocks = [
-            self._block(place, accesses) for place in itertools.product(*map(range, self._counts))
-        ]
+        self._accesses = accesses
         self._threads = workers.THREADS if kernel.size * len(body.lines) >= _SMALLEST_SHARED else 1
 
     def __call__(self, *arguments: Any) -> list[HostArray]:
@@ -151,6 +149,11 @@ class _Blocked:
         for finish in finishing:
             workers.quietly().run(finish)
         return results
+
+    @cached_property
+    def _blocks(self) -> list[tuple[Shape, list[Any]]]:
+        """Listed only once the results have been allocated, so that an impossible size fails at once."""
+        return [self._block(place, self._accesses) for place in itertools.product(*map(range, self._counts))]
 
     def _partial_results(self) -> dict[int, tuple[Callable[[], HostArray], Callable[..., Any]]]:
         """For each reduction that blocks cut through: an array with a place for each block, and its reducer."""

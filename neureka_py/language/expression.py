@@ -169,6 +169,10 @@ def _canonical_call(node: Call, arguments: list[Tree]) -> Tree:
             return Operator(symbol, children=tuple(arguments), position=position)
         if len(arguments) == 2 or symbol in ("@", "x"):
             return reduce(lambda a, b: Operator(symbol, children=(a, b), position=position), arguments)
+    if operation.name in ("min", "max") and len(positional) > 1:
+        raise ArgumentError(
+            f"for the {operation.name}imum of two write {operation.name}imum(a, b); for an axis, axis="
+        )
     keywords = {each.name: 0 for each in arguments if isinstance(each, syntax.Keyword)}
     parameters = operation.parameters
     parameters.join(*parameters.split(parameters.packed([0] * len(positional)), keywords))
