@@ -17,13 +17,15 @@ from neureka_py.operations.declare import elementwise, formula, to_float
 from neureka_py.runtime.device import HostArray
 
 
-def _function(name: str, doc: str, derivative: str, on: str = "a", **options: Any) -> Operation:
+def _function(
+    name: str, doc: str, derivative: str, on: str = "a", real_form: str = "", **options: Any
+) -> Operation:
     """A function that numpy and OpenCL C know by this name, and the backend's complex library with a c."""
     return elementwise(
         name,
         doc,
         numpy=getattr(np, name),
-        opencl={"f": f"{name}({{0}})", "c": f"c{name}_{{R}}({{0}})"},
+        opencl={"f": real_form or f"{name}({{0}})", "c": f"c{name}_{{R}}({{0}})"},
         derivative=derivative,
         typing=to_float,
         example=f"{name}({on})",
@@ -71,7 +73,14 @@ acos = _function(
 atan = _function("atan", "The inverse tangent.", "1 / (1 + I[0] * I[0])", aliases=["arctan"])
 sinh = _function("sinh", "The hyperbolic sine.", "cosh(I[0])")
 cosh = _function("cosh", "The hyperbolic cosine.", "sinh(I[0])")
-tanh = _function("tanh", "The hyperbolic tangent.", "1 - y * y", algorithms=_for_complex(_complex_tanh))
+# PoCL's tanh stops just short of 1, which would leave a slope where there is none.
+tanh = _function(
+    "tanh",
+    "The hyperbolic tangent.",
+    "1 - y * y",
+    real_form="fabs({0}) > 20.0f ? copysign(({T})1, {0}) : tanh({0})",
+    algorithms=_for_complex(_complex_tanh),
+)
 asinh = _function("asinh", "The inverse hyperbolic sine.", "1 / hypot(I[0], 1)", aliases=["arcsinh"])
 acosh = _function(
     "acosh",
