@@ -45,7 +45,9 @@ def _for_complex(form: Callable[[HostArray], HostArray]) -> list[Algorithm]:
 
 
 def _complex_expm1(z: HostArray) -> HostArray:
-    return np.where(abs(z.real) < 1, np.expm1(z), np.exp(z) - 1)
+    return np.where(
+        abs(z.real) < 1, np.expm1(z) + complex(0.0, -0.0), np.exp(z) - 1
+    )  # The real part is never -0.
 
 
 def _complex_tanh(z: HostArray) -> HostArray:
