@@ -16,7 +16,15 @@ from neureka_py.dispatch.operation import Result
 from neureka_py.dtypes import DType, convert_number
 from neureka_py.operations.indexing import check_indices
 from neureka_py.runtime.device import Array, Backend, Device, HostArray, Launcher, is_replaying
-from neureka_py.tensors.spec import Shape, Spec, Strides, broadcast_strides, dense_strides, spec_of
+from neureka_py.tensors.spec import (
+    Shape,
+    Spec,
+    Strides,
+    broadcast_strides,
+    contiguous_runs,
+    dense_strides,
+    spec_of,
+)
 from neureka_py.tensors.tensor import wrap
 
 __all__ = [
@@ -45,9 +53,11 @@ __all__ = [
     "View",
     "broadcast_strides",
     "check_indices",
+    "contiguous_runs",
     "convert_number",
     "dense_strides",
-    "is_replaying", "spec_of",
+    "is_replaying",
+    "spec_of",
     "staged",
     "wrap",
 ]  # fmt: skip

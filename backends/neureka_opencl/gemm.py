@@ -13,7 +13,7 @@ from neureka_opencl.c_types import scalar_type
 from neureka_opencl.epilogue import Epilogue
 from neureka_opencl.launch import ONE_ITEM_GROUPS, BoundKernel, defined, template, with_extensions
 from neureka_opencl.tiles import LocalTile, RegisterTile, Tile
-from neureka_py.backend import HostArray, Spec
+from neureka_py.backend import HostArray, Spec, contiguous_runs
 
 if TYPE_CHECKING:
     from neureka_opencl.device import Memory, OpenCLDevice
@@ -26,11 +26,7 @@ class Axes:
     """Several axes of an operand, counted through as one."""
 
     def __init__(self, spec: Spec, start: int, stop: int) -> None:
-        self._runs: list[tuple[int, int]] = []
-        for length, stride in zip(spec.shape[start:stop], spec.strides[start:stop], strict=True):
-            if length > 1:
-                joins = self._runs and self._runs[-1][1] == stride * length
-                self._runs.append((self._runs.pop()[0] * length if joins else length, stride))
+        self._runs = contiguous_runs(spec.shape[start:stop], spec.strides[start:stop])
         self.length = math.prod(spec.shape[start:stop])
         self.innermost = self._runs[-1][1] if self._runs else 0
         self.is_linear = len(self._runs) < 2

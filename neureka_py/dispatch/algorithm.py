@@ -67,9 +67,6 @@ class ADAgent:
     forward: Callable[[ExecutionCall, Tensor, int], Tensor | None] | None = None
 
 
-ZERO_DERIVATIVE = ADAgent(lambda call, error, index: None)
-
-
 class Verdict(NamedTuple):
     algorithm: str
     score: float

@@ -135,10 +135,6 @@ class Recording:
         leaves = [now.get(each, each) if isinstance(each, Tensor) else each for each in self._returned]
         return trees.unflatten(self._structure, leaves)
 
-    @property
-    def program(self) -> Program:
-        return self._program
-
     def _run(self, rebound: Rebound, mode: Mode) -> list[Tensor]:
         inputs = [rebound.get(each, each) for each in self._inputs]
         if self._is_differentiable:

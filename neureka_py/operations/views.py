@@ -14,7 +14,7 @@ from neureka_py.dispatch.operation import Result
 from neureka_py.errors import ArgumentError, AxisError, IndexingError, ShapeError
 from neureka_py.operations.declare import composite, primitive
 from neureka_py.tensors.shapes import Axes, as_axes, as_axis, as_shape, broadcast_shapes, integers, replaced
-from neureka_py.tensors.spec import Shape, Spec, broadcast_strides, dense_strides
+from neureka_py.tensors.spec import Shape, Spec, broadcast_strides, contiguous_runs, dense_strides
 from neureka_py.tensors.tensor import Tensor
 
 Params = Mapping[str, Any]
@@ -24,11 +24,7 @@ def _reshaped(source: Spec, shape: Shape, params: Params | None = None) -> Layou
     if source.is_contiguous or not source.size:
         return Layout(dense_strides(shape))
     # Each run of axes that is contiguous in itself can be cut up anew; two runs cannot be joined.
-    runs: list[tuple[int, int]] = []
-    for length, stride in zip(source.shape, source.strides, strict=True):
-        if length > 1:
-            joins = runs and runs[-1][1] == stride * length
-            runs.append((runs.pop()[0] * length if joins else length, stride))
+    runs = contiguous_runs(source.shape, source.strides)
     strides, left, stride = [], 1, 0
     for length in reversed(shape):
         if left == 1 and length > 1:

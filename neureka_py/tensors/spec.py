@@ -90,6 +90,16 @@ def dense_strides(shape: Shape, order: Sequence[int] | None = None) -> Strides:
     return tuple(strides)
 
 
+def contiguous_runs(shape: Shape, strides: Strides) -> list[tuple[int, int]]:
+    """The length and stride of each stretch of neighbouring axes that steps through memory as one."""
+    runs: list[tuple[int, int]] = []
+    for length, stride in zip(shape, strides, strict=True):
+        if length > 1:
+            joins = runs and runs[-1][1] == stride * length
+            runs.append((runs.pop()[0] * length if joins else length, stride))
+    return runs
+
+
 def broadcast_strides(spec: Spec, shape: Shape) -> Strides:
     return (0,) * (len(shape) - len(spec.shape)) + spec.strides
 
