@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+import neureka_py as nk
 from neureka_py.autograd import tape
-from neureka_py.compiler.explain import Explanation, describe
-from neureka_py.compiler.program import Program, spec_of_operand
+from neureka_py.compiler.program import Program
 from neureka_py.dispatch import calls, resolution
 from neureka_py.dispatch.mode import current_mode
 from neureka_py.errors import ArgumentError, AxisError, ShapeError, TraceError, WriteError, suggest
@@ -123,15 +123,11 @@ class Chain:
 
     def run(self) -> Any:
         """The result, in memory of its own. Running again gives it again."""
-        return calls.run(_replay, self._recipe, self._values())
+        return calls.run(replay, self._recipe, self._values())
 
-    def explain(self) -> Explanation:
-        """What `nk.explain` says of an expression: the algorithms chosen, and the kernels."""
-        values = self._values()
-        program = calls.program_for(_replay, self._recipe, list(map(spec_of_operand, values)))
-        if not isinstance(program, Program):
-            return Explanation(f"It runs operation by operation, since {program.reason}")
-        return Explanation("\n".join(describe(program, values)))
+    def explain(self) -> str:
+        """`nk.explain` of this chain: the algorithms chosen, and the kernels."""
+        return nk.explain(self)
 
     def __repr__(self) -> str:
         return f"<chain of {len(self._recipe.steps())} steps from {self._operands[0].tensor._spec}>"
@@ -208,7 +204,7 @@ def _extended(recipe: _Recipe, step: _Step, specs: Sequence[Spec]) -> _Recipe:
     return _Recipe(recipe, step, program.graph.outputs[0].spec)
 
 
-def _replay(recipe: _Recipe, *operands: Tensor) -> Any:
+def replay(recipe: _Recipe, *operands: Tensor) -> Any:
     def separate(result: Tensor) -> Tensor:
         is_view = any(result._shared_storage() is each._storage for each in operands)
         return result.clone() if is_view else result
