@@ -34,6 +34,13 @@ def _matrix_product(call: ExecutionCall) -> Run:
     allocate, quietly = allocator_for(call), workers.quietly
     if call.output.dtype == np.float16:
         return lambda a, b: quietly().run(np.matmul, a, b, out=allocate(), dtype=np.float32)
+    if (
+        call.output.ndim == 2
+        and call.output.dtype.char in "fd"
+        and not memory.is_pooled(call.output.spec)
+        and all(each.spec.is_dense and min(each.shape) > 1 for each in call.inputs)
+    ):
+        return lambda a, b: quietly().run(a.dot, b)  # The same BLAS call, reached in half the time.
     return lambda a, b: quietly().run(np.matmul, a, b, allocate())
 
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from neureka_numpy.summation import reducer
-from neureka_py.backend import Access, Action, DType, FunctionWriter, HostArray, Kernel, convert_number
+from neureka_py.backend import Access, Action, DType, FunctionWriter, HostArray, Kernel, Shape, convert_number
 
 
 class Scratch(NamedTuple):
@@ -17,6 +18,20 @@ class Scratch(NamedTuple):
 
     dtype: DType
     axes: frozenset[int]
+
+
+class Call(NamedTuple):
+    """`function(*arguments, out=target)`, with arrays by name."""
+
+    function: Callable[..., Any]
+    arguments: list[str]
+    target: str
+    keeps_dtype: bool = False
+    """It is a ufunc which, left to make its own result, would give that the target's dtype."""
+
+
+def shape_along(shape: Sequence[int], axes: frozenset[int]) -> Shape:
+    return tuple(length if axis in axes else 1 for axis, length in enumerate(shape))
 
 
 def axes_of(access: Access) -> frozenset[int]:
@@ -30,7 +45,7 @@ class Body:
         self.loads: list[Access] = []
         self.numbers: list[tuple[int, DType]] = []
         self.scratch: list[Scratch] = []
-        self.lines: list[str] = []
+        self.calls: list[Call] = []
         self._kernel, self._writer, self._extents = kernel, writer, extents
         self._listing: list[str] = []
         self._axes = kernel.varying_axes()
@@ -43,7 +58,7 @@ class Body:
             self._names.append(self._emit(position))
         for number, store in enumerate(kernel.stores):
             if self._direct.get(store.value) != number:
-                self._call(_copy, "copy", [self._names[store.value]], f"y{number}")
+                self._call("copy", Call(_copy, [self._names[store.value]], f"y{number}"))
 
     @property
     def source(self) -> str:
@@ -86,12 +101,13 @@ class Body:
         self._free += released
         if action is Action.REDUCE:
             reduced = self._kernel.reduced
-            detail = reducer(detail, reduced, dtype, math.prod(self._extents[axis] for axis in reduced))
+            terms = math.prod(self._extents[axis] for axis in reduced)
+            detail = reducer(detail, reduced, dtype, terms)
             if not self._axes[operands[0]].issuperset(reduced):
-                arguments = [
-                    self._writer.call(_stretched, [arguments[0], "extents", self._writer.name_of(reduced)])
-                ]
-        self._call(detail or _copy, name or f"cast to {dtype}", arguments, target)
+                detail, arguments = partial(_reduce_stretched, detail, reduced), [*arguments, "extents"]
+        given = tuple(self._kernel.instructions[operand].dtype for operand in operands)
+        keeps_dtype = isinstance(detail, np.ufunc) and _natural_dtype(detail, given) == dtype
+        self._call(name or f"cast to {dtype}", Call(detail or _copy, arguments, target, keeps_dtype))
         return target
 
     def _scratch_for(self, position: int) -> str:
@@ -103,18 +119,23 @@ class Body:
         self.scratch.append(wanted)
         return f"s{len(self.scratch) - 1}"
 
-    def _call(self, function: Callable[..., Any], name: str, arguments: list[str], target: str) -> None:
-        self.lines.append(self._writer.call(function, [*arguments, f"out={target}"]))
-        self._listing.append(f"{name}({', '.join(arguments)}, out={target})")
+    def _call(self, name: str, call: Call) -> None:
+        self.calls.append(call)
+        self._listing.append(f"{name}({', '.join(call.arguments)}, out={call.target})")
+
+
+def _natural_dtype(ufunc: Any, operands: tuple[DType, ...]) -> DType | None:
+    return None if any(each.hasobject for each in operands) else ufunc.resolve_dtypes((*operands, None))[-1]
 
 
 def _copy(source: HostArray, out: HostArray) -> None:
     out[...] = source
 
 
-def _stretched(block: HostArray, extents: Sequence[int], axes: Sequence[int]) -> HostArray:
-    """A block that is constant along reduced axes, with their full lengths."""
+def _reduce_stretched(
+    reduce: Callable[..., Any], axes: Sequence[int], block: HostArray, extents: Sequence[int], out: HostArray
+) -> None:
+    """Reduce a block that is constant along some of `axes`, as if it had their full lengths."""
     shape = (1,) * (len(extents) - block.ndim) + block.shape
-    return np.broadcast_to(
-        block, [extents[axis] if axis in axes else length for axis, length in enumerate(shape)]
-    )
+    full = [extents[axis] if axis in axes else length for axis, length in enumerate(shape)]
+    reduce(np.broadcast_to(block, full), out=out)

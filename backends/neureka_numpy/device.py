@@ -37,6 +37,12 @@ class NumpyDevice(Device):
     def view(self, source: Spec, spec: Spec, offset: int) -> Callable[[HostArray], HostArray]:
         return memory.viewer(source, spec, offset)
 
+    def sliced(
+        self, array: HostArray, source: Spec, spec: Spec, offset: int, slices: tuple[slice, ...]
+    ) -> HostArray:
+        part = array[slices]
+        return part if len(spec.shape) == len(source.shape) else part.reshape(spec.shape)
+
     def owner(self, array: HostArray) -> Hashable:
         return memory.owner(array)
 

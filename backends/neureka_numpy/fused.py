@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from neureka_numpy import memory, workers
-from neureka_numpy.body import Body, axes_of
+from neureka_numpy.body import Body, shape_along
 from neureka_numpy.summation import reducer
+from neureka_numpy.whole import compile_whole, viewer
 from neureka_py import registry
 from neureka_py.backend import (
     Access,
@@ -37,7 +38,7 @@ _REDUCED_PER_BLOCK = 32  # Keeps partial results to a few percent of the input.
 
 def compile_kernel(kernel: Kernel) -> Launcher:
     if kernel.size <= BLOCK or _is_quick(kernel) or any(spec.dtype.hasobject for spec in kernel.buffers):
-        return _whole(kernel)
+        return compile_whole(kernel)
     blocked = _Blocked(kernel.collapsed())
     return Launcher(blocked, blocked.source)
 
@@ -62,49 +63,14 @@ def _is_streaming(kernel: Kernel) -> bool:
     return all(abs(access.strides[-1]) <= 1 for access in kernel.accesses)
 
 
-def _shape_along(shape: Sequence[int], axes: frozenset[int]) -> Shape:
-    return tuple(length if axis in axes else 1 for axis, length in enumerate(shape))
-
-
-def _viewer(kernel: Kernel, access: Access) -> Callable[[HostArray], HostArray] | None:
-    """How to get the array for an access from its buffer, unless the buffer will do as it is."""
-    source = kernel.buffers[access.buffer]
-    spec = spec_of(_shape_along(kernel.shape, axes_of(access)), source.dtype, source.device, access.strides)
-    return None if spec is source and not access.offset else memory.viewer(source, spec, access.offset)
-
-
-def _whole(kernel: Kernel) -> Launcher:
-    writer = FunctionWriter()
-    body = Body(kernel, writer, kernel.shape)
-    buffers = [f"b{position}" for position in range(len(kernel.buffers))]
-    arguments, results = buffers[: len(kernel.arguments)], buffers[len(kernel.arguments) :]
-    for name, spec in zip(results, kernel.results, strict=True):
-        writer.add(f"{name} = {writer.call(memory.allocator(spec), [])}")
-    for prefix, accesses in (("x", body.loads), ("y", [store.access for store in kernel.stores])):
-        for number, access in enumerate(accesses):
-            view, buffer = _viewer(kernel, access), buffers[access.buffer]
-            writer.add(f"{prefix}{number} = {writer.call(view, [buffer]) if view else buffer}")
-    for number, (position, dtype) in enumerate(body.numbers):
-        writer.add(f"n{number} = {writer.call(convert_number, [buffers[position], writer.name_of(dtype)])}")
-    for number, (dtype, axes) in enumerate(body.scratch):
-        allocate = memory.allocator(spec_of(_shape_along(kernel.shape, axes), dtype, None))
-        writer.add(f"s{number} = {writer.call(allocate, [])}")
-    if kernel.reduced:
-        writer.add(f"extents = {writer.name_of(kernel.shape)}")
-    for line in body.lines:
-        writer.add(line)
-    run, quietly = writer.finish(arguments, results), workers.quietly
-    return Launcher(lambda *arrays: quietly().run(run, *arrays), body.source)
-
-
 class _Blocked:
     def __init__(self, kernel: Kernel) -> None:
         self._kernel = kernel
         self._extents = extents = _block_extents(kernel)
         writer = FunctionWriter()
         self._body = body = Body(kernel, writer, extents)
-        for line in body.lines:
-            writer.add(line)
+        for function, arguments, target, _ in body.calls:
+            writer.add(writer.call(function, [*arguments, f"out={target}"]))
         counts = {
             "x": len(body.loads),
             "y": len(kernel.stores),
@@ -119,16 +85,15 @@ class _Blocked:
         )
 
         accesses = [*body.loads, *(store.access for store in kernel.stores)]
-        self._views = [(access.buffer, _viewer(kernel, access)) for access in accesses]
+        self._views = [(access.buffer, viewer(kernel, access)) for access in accesses]
         self._allocate_results = list(map(memory.allocator, kernel.results))
         self._allocate_scratch = [
-            memory.allocator(spec_of(_shape_along(extents, axes), dtype, None))
-            for dtype, axes in body.scratch
+            memory.allocator(spec_of(shape_along(extents, axes), dtype, None)) for dtype, axes in body.scratch
         ]
         self._counts = [-(-length // extent) for length, extent in zip(kernel.shape, extents, strict=True)]
         self._partials = self._partial_results()
         self._accesses = accesses
-        self._threads = workers.THREADS if kernel.size * len(body.lines) >= _SMALLEST_SHARED else 1
+        self._threads = workers.THREADS if kernel.size * len(body.calls) >= _SMALLEST_SHARED else 1
 
     def __call__(self, *arguments: Any) -> list[HostArray]:
         results = [allocate() for allocate in self._allocate_results]

@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Callable
 from functools import partial
-from operator import methodcaller
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -92,10 +92,13 @@ def allocator(spec: Spec) -> Callable[[], HostArray]:
         stored = allocator(spec_of(tuple(spec.shape[axis] for axis in spec.order), spec.dtype, None))
         back = tuple(np.argsort(spec.order).tolist())
         return lambda: stored().transpose(back)
-    nbytes = spec.size * spec.dtype.itemsize
-    if nbytes < _SMALLEST_POOLED or spec.dtype.hasobject:
-        return partial(np.empty, spec.shape, spec.dtype)
-    return partial(POOL.array, spec.shape, spec.dtype, nbytes)
+    if is_pooled(spec):
+        return partial(POOL.array, spec.shape, spec.dtype, spec.size * spec.dtype.itemsize)
+    return partial(np.empty, spec.shape, spec.dtype)
+
+
+def is_pooled(spec: Spec) -> bool:
+    return spec.size * spec.dtype.itemsize >= _SMALLEST_POOLED and not spec.dtype.hasobject
 
 
 def empty(shape: Shape, dtype: DType) -> HostArray:
@@ -109,7 +112,14 @@ def viewer(source: Spec, spec: Spec, offset: int) -> Callable[[HostArray], HostA
     if not spec.size:
         return lambda array: np.empty(shape, dtype)
     if spec.is_contiguous and source.is_contiguous and spec.size == source.size:
-        return methodcaller("reshape", shape)
+        return lambda array: array.reshape(shape)
+    if (
+        source.is_contiguous
+        and spec.size == source.size
+        and spec.shape[::-1] == source.shape
+        and spec.strides[::-1] == source.strides
+    ):
+        return attrgetter("T")
     if source.is_dense and not dtype.hasobject:
         start, order = offset * dtype.itemsize, source.order
         if source.is_contiguous:

@@ -17,10 +17,14 @@ def reducer(reduction: Reduction, axes: tuple[int, ...], dtype: DType, terms: in
     """A function `(block, out=)` that reduces at most `terms` elements into each of `out`."""
     if reduction.is_sum and dtype.char in "fF" and terms > _RUN:
         return partial(_tree_sum, axes=axes)
-    return partial(reduction.form.reduce, axis=axes, dtype=dtype, keepdims=True)
+    reduce = reduction.form.reduce
+    return lambda block, out: reduce(block, axes, dtype, out, True)
 
 
 def _tree_sum(block: HostArray, axes: tuple[int, ...], out: HostArray) -> None:
+    if block.flags.c_contiguous and axes[0] + len(axes) == block.ndim:  # numpy sums these pairwise itself.
+        np.add.reduce(block, axes, None, out, keepdims=True)
+        return
     steps = [
         abs(stride) if length > 1 else np.inf
         for stride, length in zip(block.strides, block.shape, strict=True)

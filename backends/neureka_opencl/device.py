@@ -129,6 +129,11 @@ class OpenCLDevice(Device):
     def view(self, source: Spec, spec: Spec, offset: int) -> Callable[[Memory], Memory]:
         return lambda memory: (memory[0], memory[1] + offset)
 
+    def sliced(
+        self, array: Memory, source: Spec, spec: Spec, offset: int, slices: tuple[slice, ...]
+    ) -> Memory:
+        return array[0], array[1] + offset
+
     def owner(self, array: Memory) -> Hashable:
         return id(array[0])
 

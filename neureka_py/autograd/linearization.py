@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any
 
-from neureka_py.autograd import rules
+from neureka_py.autograd import rules, tape
 from neureka_py.compiler import program as programs
 from neureka_py.compiler.graph import Node, Role, ancestors
 from neureka_py.compiler.trace import Trace, symbolic
 from neureka_py.dispatch.mode import Mode
 from neureka_py.errors import AutogradError
-from neureka_py.tensors.spec import Spec
+from neureka_py.runtime.device import Array
+from neureka_py.tensors.spec import NUMBER_SPECS, Spec
+from neureka_py.tensors.storage import Storage
 from neureka_py.tensors.tensor import Tensor
 
 _Sweep = Callable[[Mapping[int, Tensor]], dict[int, Tensor]]
+# Marks an error that views other memory, so that it is copied before it becomes anyone's gradient.
+_NOT_ITS_OWN = Storage(None, NUMBER_SPECS[float])
 _FREE = (Role.CONSTANT, Role.CAPTURED, Role.HOST, Role.VIEW, Role.IDENTITY, Role.DETACH)
 
 
@@ -45,16 +50,48 @@ class Linearization:
         names = dict.fromkeys(node.name for node in self._program.graph.nodes if node.choice)
         return ", ".join(list(names)[:6])
 
+    def call(
+        self, operands: Sequence[Any], arrays: Sequence[Array], edges: Sequence[tape.Edge | None]
+    ) -> Tensor:
+        """The result of a plain program outside any trace, put on the tape."""
+        results = self.forward.evaluate(arrays)
+        tape.record(self, operands, edges, results, None)
+        return results[0]
+
     def pull_back(
-        self, saved: list[Tensor], errors: Mapping[int, Tensor], mode: Mode
-    ) -> Iterable[tuple[int, Tensor]]:
-        """From errors by position of result to errors by position of input."""
-        return self._run("reverse", self._reverse, saved, errors, mode)
+        self, record: tape.Record, errors: Mapping[int, Tensor], mode: Mode
+    ) -> list[tuple[tape.Edge | None, Tensor]]:
+        """From errors by position of result to the errors that go along the record's edges."""
+        key: list[Any] = ["reverse", *errors]
+        arrays = []
+        for saved in record.intact():
+            key.append(saved[1])
+            arrays.append(saved[0])
+        for error in errors.values():
+            key.append(error._spec)
+            arrays.append(error._data)
+        program, positions = self._derived.get(tuple(key)) or self._derive(key, self._reverse, errors)
+        if mode.grad or mode.trace is not None:
+            shares = program.results([*record.values(), *errors.values()], mode)
+        else:
+            shares = program.evaluate(arrays)
+            for output, position, steps in program.aliases:
+                if steps or position < len(self.saved):
+                    shares[output]._storage = _NOT_ITS_OWN
+                else:
+                    shares[output] = [*errors.values()][position - len(self.saved)]
+        sent: list[tuple[tape.Edge | None, Tensor]] = []
+        for share in shares:
+            sent.append((record.edges[positions[len(sent)]], share))
+        return sent
 
     def push_forward(
         self, saved: list[Tensor], tangents: Mapping[int, Tensor], mode: Mode
     ) -> Iterable[tuple[int, Tensor]]:
-        return self._run("forward", self._forward, saved, tangents, mode)
+        operands = [*saved, *tangents.values()]
+        key = ["forward", *tangents, *(each._spec for each in operands)]
+        program, positions = self._derived.get(tuple(key)) or self._derive(key, self._forward, tangents)
+        return zip(positions, program.results(operands, mode), strict=True)
 
     def typical_backward(self) -> programs.Program:
         """The Program that backward runs when each output gets a dense error."""
@@ -73,16 +110,11 @@ class Linearization:
         found = rules.forward(graph, {graph.inputs[position]: each for position, each in tangents.items()})
         return {k: found[self._ends[k]] for k in sorted(self.differentiable) if self._ends[k] in found}
 
-    def _run(
-        self, name: str, sweep: _Sweep, saved: list[Tensor], seeds: Mapping[int, Tensor], mode: Mode
-    ) -> Iterable[tuple[int, Tensor]]:
-        operands = [*saved, *seeds.values()]
-        specs = [each._spec for each in operands]
-        key = (name, *seeds, *specs)
-        if key not in self._derived:
-            self._derived[key] = self._trace(sweep, list(seeds), specs)
-        program, positions = self._derived[key]
-        return zip(positions, program.results(operands, mode), strict=True)
+    def _derive(
+        self, key: list[Any], sweep: _Sweep, seeds: Collection[int]
+    ) -> tuple[programs.Program, list[int]]:
+        """`key` holds the direction, the positions of the seeds, and the specs of all operands."""
+        return self._derived.setdefault(tuple(key), self._trace(sweep, list(seeds), key[1 + len(seeds) :]))
 
     def _trace(
         self, sweep: _Sweep, seeded: list[int], specs: list[Spec]

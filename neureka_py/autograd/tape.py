@@ -2,27 +2,30 @@
 
 from __future__ import annotations
 
-import heapq
 import itertools
 import weakref
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from heapq import heappop, heappush
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from neureka_py.dispatch import calls
-from neureka_py.dispatch.mode import Mode, current_mode, enable_grad, switched
+from neureka_py.dispatch.mode import current_mode, enable_grad, with_grad
 from neureka_py.errors import AutogradError, ShapeError
 from neureka_py.tensors import conversion, writes
-from neureka_py.tensors.storage import steps_between
+from neureka_py.tensors.spec import NUMBER_SPECS, Spec
+from neureka_py.tensors.storage import Storage, ViewStep, steps_between
 from neureka_py.tensors.tensor import Tensor, wrap
 
 if TYPE_CHECKING:
     from neureka_py.autograd.linearization import Linearization
+    from neureka_py.compiler.trace import Trace
 
 # A place on the tape: a record, and which of its results.
 Edge: TypeAlias = tuple["Record | Leaf", int]
 
-_serials = itertools.count()
-next_serial = _serials.__next__
+# A value's array and spec; then its storage, the version that had, and the view steps, if it is in memory.
+_Saved: TypeAlias = tuple[Any, Spec, Storage | None, int, ViewStep | None]
+next_serial = itertools.count().__next__
 
 
 class Leaf:
@@ -33,7 +36,7 @@ class Leaf:
     def __init__(self, tensor: Tensor | None, outer: Edge | None = None) -> None:
         self.tensor = None if tensor is None else weakref.ref(tensor)
         self.edges: Sequence[Edge | None] = (outer,)
-        self.serial = next(_serials)
+        self.serial = next_serial()
 
 
 class Record:
@@ -42,29 +45,35 @@ class Record:
     __slots__ = ("edges", "linearization", "saved", "serial")
 
     def __init__(
-        self, linearization: Linearization, edges: Sequence[Edge | None], saved: list[tuple[Tensor, int]]
+        self, linearization: Linearization, edges: Sequence[Edge | None], saved: list[_Saved]
     ) -> None:
         self.linearization, self.edges = linearization, edges
-        self.saved: list[tuple[Tensor, int]] | None = saved
-        self.serial = next(_serials)
+        self.saved: list[_Saved] | None = saved
+        self.serial = next_serial()
 
-    def values(self, with_history: bool) -> list[Tensor]:
+    def intact(self) -> list[_Saved]:
         if self.saved is None:
             raise AutogradError(
                 "backward has already run through this computation and freed its values; "
                 "compute it again, or pass retain_graph=True the first time"
             )
-        values = []
-        for (value, version), position in zip(self.saved, self.linearization.saved, strict=True):
-            if value._storage is not None and value._storage.version != version:
+        for _, spec, storage, version, _ in self.saved:
+            if storage is not None and storage.version != version:
                 raise AutogradError(
-                    f"a {value._spec} tensor that the gradient of {self.linearization} needs was overwritten "
+                    f"a {spec} tensor that the gradient of {self.linearization} needs was overwritten "
                     "after it was used; write to a .clone(), or write after backward"
                 )
-            # A saved result does not hold its own edge, or the record would keep itself alive.
-            result = position - len(self.edges)
-            if with_history and result in self.linearization.differentiable:
-                value = wrap(value._data, value._spec) if value._storage is None else value._alias(None)
+        return self.saved
+
+    def values(self) -> list[Tensor]:
+        """The saved values as tensors, at their places on the tape."""
+        values, linearization = [], self.linearization
+        for (data, spec, storage, _, steps), position in zip(self.intact(), linearization.saved, strict=True):
+            value, result = wrap(data, spec), position - len(self.edges)
+            value._storage, value._steps = storage, steps
+            if result < 0:
+                value._edge = self.edges[position]
+            elif result in linearization.differentiable:
                 value._edge = (self, result)
             values.append(value)
         return values
@@ -82,8 +91,14 @@ def edge_of(tensor: Tensor) -> Edge | None:
 
 def edges_of(operands: Iterable[Any]) -> list[Edge | None] | None:
     """Each operand's edge, or None if none has one."""
-    edges = [edge_of(each) if isinstance(each, Tensor) else None for each in operands]
-    return edges if any(edges) else None
+    edges, is_tracked = [], False
+    for operand in operands:
+        edge = None
+        if isinstance(operand, Tensor):
+            edge = operand._edge if operand._base is None else edge_of(operand)
+        edges.append(edge)
+        is_tracked = is_tracked or edge is not None
+    return edges if is_tracked else None
 
 
 def rerouted(tensor: Tensor, edge: Edge | None) -> Tensor:
@@ -99,20 +114,23 @@ def record(
     operands: Sequence[Any],
     edges: Sequence[Edge | None],
     results: Sequence[Tensor],
-    mode: Mode,
+    trace: Trace | None,
 ) -> None:
-    saved = []
-    values = (*operands, *results)
+    saved: list[_Saved] = []
+    count = len(edges)
     for position in linearization.saved:
-        value, edge = values[position], edges[position] if position < len(edges) else None
-        if mode.trace is not None:
+        value = operands[position] if position < count else results[position - count]
+        if trace is not None:
             # A node never changes, so a trace keeps the old value whatever is written later.
-            node = mode.trace.read(value)
-            kept = wrap(node, calls.as_operand(value)._spec)
-            kept._edge = edge
+            saved.append((trace.read(value), calls.as_operand(value)._spec, None, 0, None))
+        elif isinstance(value, Tensor):
+            storage = value._storage or value._shared_storage()
+            if storage.is_borrowed:  # Its owner's writes would leave no mark on the version.
+                value = value._copy_keeping_history(None)
+                storage = value._shared_storage()
+            saved.append((value._data, value._spec, storage, storage.version, value._steps))
         else:
-            kept = value._alias(edge) if isinstance(value, Tensor) else calls.as_operand(value)
-        saved.append((kept, 0 if kept._storage is None else kept._storage.version))
+            saved.append((value, NUMBER_SPECS[type(value)], None, 0, None))
     entry = Record(linearization, edges, saved)
     for position in linearization.differentiable:
         results[position]._edge = (entry, position)
@@ -122,24 +140,32 @@ def backward(output: Tensor, error: Any, retain: bool, create_graph: bool) -> No
     edge = edge_of(output)
     if edge is None:
         raise AutogradError("this tensor depends on none that has requires_grad=True, or was made in no_grad")
-    with switched(grad=create_graph):
-        seed = seed_for(output, error)
-        arrived = pull_back([(edge, seed)], retain)
-        taken = {id(error)}
-        for leaf, gradient in arrived.items():
-            tensor = None if leaf.tensor is None else leaf.tensor()
-            if tensor is None or tensor._edge is None:
-                continue
-            earlier = tensor.grad
-            gradient = gradient if gradient._spec.device is tensor.device else gradient.to(tensor.device)
-            tensor.grad = owned(gradient, taken) if earlier is None else earlier + gradient
+    with_grad(create_graph, _accumulate, output, edge, error, retain)
+
+
+def _accumulate(output: Tensor, edge: Edge, error: Any, retain: bool) -> None:
+    taken, trace = {id(error)}, current_mode().trace
+    for leaf, gradient in pull_back([(edge, seed_for(output, error))], retain).items():
+        tensor = None if leaf.tensor is None else leaf.tensor()
+        if tensor is None or tensor._edge is None:
+            continue
+        if gradient._spec.device is not tensor._spec.device:
+            gradient = gradient.to(tensor.device)
+        earlier = tensor._grad if trace is None else trace.gradient(tensor)
+        tensor.grad = owned(gradient, taken) if earlier is None else earlier + gradient
 
 
 def seed_for(output: Tensor, error: Any) -> Tensor:
     """`error` in the shape and dtype of `output`. A number is stored once, however large the shape."""
+    mode = current_mode()
+    if error is None and mode.trace is None:
+        # As an alias it has a storage, so that it is copied before it becomes anyone's gradient.
+        return mode.scope.cached((_constant, output._spec), lambda: seed_for(output, 1)._alias(None))
     if error is None or isinstance(error, int | float):
         subject = (output.shape, output.dtype, output.device)
         return calls.run(_constant, subject, (1 if error is None else error,))  # type: ignore[no-any-return]
+    if isinstance(error, Tensor) and error._spec is output._spec:
+        return error
     return _fitted_error(
         output, error if isinstance(error, Tensor) else conversion.tensor(error, output.dtype, output.device)
     )
@@ -176,23 +202,23 @@ def pull_back(
             if edge is None or (within is not None and edge[0] not in within):
                 continue
             entry, position = edge
-            if entry not in errors:
-                errors[entry] = {}
-                heapq.heappush(queue, (-entry.serial, entry))
-            waiting = errors[entry]
-            waiting[position] = waiting[position] + error if position in waiting else error
+            waiting = errors.get(entry)
+            if waiting is None:
+                errors[entry] = {position: error}
+                heappush(queue, (-entry.serial, entry))
+            else:
+                waiting[position] = waiting[position] + error if position in waiting else error
         if not queue:
             return arrived
-        entry = heapq.heappop(queue)[1]  # The latest first: all that used its results have reported.
+        entry = heappop(queue)[1]  # The latest first: all that used its results have reported.
         waiting = errors.pop(entry)
         if isinstance(entry, Leaf):
             arrived[entry] = waiting[0]
-            sent = [(entry.edges[0], waiting[0])]
+            sent = ((entry.edges[0], waiting[0]),)
             continue
         if mode.trace is not None:
             mode.trace.passes(entry, frees=not retain)
-        shares = entry.linearization.pull_back(entry.values(mode.grad), waiting, mode)
-        sent = [(entry.edges[position], share) for position, share in shares]
+        sent = entry.linearization.pull_back(entry, waiting, mode)
         if entry.saved and not retain:
             entry.saved = None
 
@@ -207,7 +233,7 @@ def push_forward(tangents: Mapping[Edge, Tensor], through: Iterable[Record | Lea
         if isinstance(entry, Leaf):
             found[entry, 0] = incoming[0]
         else:
-            outgoing = entry.linearization.push_forward(entry.values(mode.grad), incoming, mode)
+            outgoing = entry.linearization.push_forward(entry.values(), incoming, mode)
             found.update({(entry, position): tangent for position, tangent in outgoing})
     return found
 

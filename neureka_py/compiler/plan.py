@@ -52,6 +52,8 @@ class Plan:
     run: Callable[..., Sequence[Array]]
     specs: tuple[Spec, ...]
     steps: Sequence[Step]
+    inputs: Sequence[Node]
+    outputs: Sequence[Node]
 
 
 def make_plan(graph: Graph, specs: Sequence[Spec], aliases: Collection[int]) -> Plan:
@@ -63,7 +65,8 @@ def make_plan(graph: Graph, specs: Sequence[Spec], aliases: Collection[int]) -> 
     steps = _steps(groups, {node.root for node in outputs})
     if profile := current_mode().scope.profile:
         steps = [step._replace(run=profile.timed(step)) for step in steps]
-    return Plan(_replay(lowered.inputs, steps, outputs), tuple(node.spec for node in outputs), steps)
+    run = _replay(lowered.inputs, steps, outputs)
+    return Plan(run, tuple(node.spec for node in outputs), steps, lowered.inputs, outputs)
 
 
 def _steps(groups: Sequence[Group], outputs: set[Node]) -> list[Step]:

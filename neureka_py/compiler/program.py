@@ -23,6 +23,7 @@ from neureka_py.tensors.storage import ViewStep, steps_between
 from neureka_py.tensors.tensor import Tensor, wrap
 
 Pack = Callable[[list[Tensor]], Any]
+_new = object.__new__
 
 
 class Alias(NamedTuple):
@@ -54,6 +55,10 @@ def staged(body: Callable[..., Tensor], specs: Sequence[Spec]) -> Callable[..., 
     return lambda *arrays: plan.run(*arrays)[0]
 
 
+def arrays_of(operands: Sequence[Any]) -> list[Array]:
+    return [each._data if isinstance(each, Tensor) else each for each in operands]
+
+
 def spec_of_operand(operand: Any) -> Spec:
     return operand._spec if isinstance(operand, Tensor) else NUMBER_SPECS[type(operand)]
 
@@ -71,6 +76,10 @@ class Program:
         self.specs = specs or [node.spec for node in graph.inputs]
         self.is_plain = not (aliases or pack or graph.writes)
         """It has one fresh result and no effects, so that running its plan is all there is to do."""
+        self._is_view = (
+            len(graph.inputs) == 1 and not (pack or graph.writes) and any(x.steps for x in aliases)
+        )
+        self.written = [position for position, _ in graph.writes]
         self._linearizations: dict[tuple[bool, ...], Linearization] = {}
 
     @classmethod
@@ -90,51 +99,62 @@ class Program:
         with switched(scope=self.scope, trace=None, grad=False):
             return make_plan(self.graph, self.specs, {alias.output for alias in self.aliases})
 
-    def __call__(self, operands: Sequence[Any], mode: Mode) -> Any:
+    def call(self, operands: Sequence[Any], mode: Mode) -> Any:
+        """What the traced body returns for these operands."""
+        if self._is_view and mode.trace is None and (not mode.grad or tape.edge_of(operands[0]) is None):
+            (view,) = self.evaluate([operands[0]._data])
+            writes.link_view(view, operands[0], self.aliases[0].steps, mode.grad)
+            return view
         results = self.results(operands, mode)
         return results[0] if self.pack is None else self.pack(results)
 
     def results(self, operands: Sequence[Any], mode: Mode) -> list[Tensor]:
         edges = tape.edges_of(operands) if mode.grad else None
-        if self.graph.writes:
+        if self.written:
             return self._results_with_writes(operands, mode, is_tracked=edges is not None)
         if edges is None:
-            results = self._evaluate(operands, mode)
-            self._link_aliases(operands, results, mode)
-            return results
+            return self._linked_results(operands, mode, self)
         linearization = self.linearization(tuple([edge is not None for edge in edges]))
-        results = linearization.forward._evaluate(operands, mode)
-        self._link_aliases(operands, results, mode)
-        tape.record(linearization, operands, edges, results, mode)
+        results = self._linked_results(operands, mode, linearization.forward)
+        tape.record(linearization, operands, edges, results, mode.trace)
         return results[: len(self.graph.outputs)]
 
+    def evaluate(self, arrays: Sequence[Array]) -> list[Tensor]:
+        """Run the plan, with no regard for gradients, traces or what shares memory."""
+        plan = self.plan
+        results: list[Tensor] = []
+        try:
+            for array in plan.run(*arrays):
+                result = _new(Tensor)
+                result._data, result._spec = array, plan.specs[len(results)]
+                results.append(result)
+        except Exception:
+            refuse_leaked(arrays)
+            raise
+        return results
+
     def linearization(self, tracked: tuple[bool, ...]) -> Linearization:
-        if tracked not in self._linearizations:
-            self._linearizations[tracked] = Linearization(self, tracked)
-        return self._linearizations[tracked]
+        return self._linearizations.get(tracked) or self._linearizations.setdefault(
+            tracked, Linearization(self, tracked)
+        )
 
     def with_outputs(self, outputs: Sequence[Node]) -> Program:
         """This program without its writes, and with further outputs."""
         graph = replace(self.graph, outputs=(*self.graph.outputs, *outputs), writes=())
         return Program(graph, self.scope, () if self.graph.writes else self.aliases, list, self.specs)
 
-    def _evaluate(self, operands: Sequence[Any], mode: Mode) -> list[Tensor]:
-        if mode.trace is not None:
-            return [wrap(node, node.spec) for node in mode.trace.inline(self.graph, operands)]
-        arrays = [each._data if isinstance(each, Tensor) else each for each in operands]
-        plan = self.plan
-        try:
-            return list(map(wrap, plan.run(*arrays), plan.specs))
-        except Exception:
-            refuse_leaked(arrays)
-            raise
-
-    def _link_aliases(self, operands: Sequence[Any], results: list[Tensor], mode: Mode) -> None:
+    def _linked_results(self, operands: Sequence[Any], mode: Mode, runner: Program) -> list[Tensor]:
+        """The results of `runner`, which is this program with or without further outputs."""
+        if mode.trace is None:
+            results = runner.evaluate(arrays_of(operands))
+        else:
+            results = [wrap(node, node.spec) for node in mode.trace.inline(runner.graph, operands)]
         for output, position, steps in self.aliases:
             if steps:
                 writes.link_view(results[output], operands[position], steps, mode.grad)
             else:
                 results[output] = operands[position]
+        return results
 
     def _for_layouts_of(self, operands: Sequence[Any]) -> Program:
         """This program, planned for operands among which copies have replaced views."""
@@ -150,16 +170,14 @@ class Program:
         return self.with_outputs([value for _, value in self.graph.writes])
 
     def _results_with_writes(self, operands: Sequence[Any], mode: Mode, is_tracked: bool) -> list[Tensor]:
-        positions = [position for position, _ in self.graph.writes]
-        targets = [operands[position] for position in positions]
-        for target in targets:
-            writes.check_writable(target)
         if mode.trace is None and not is_tracked:
-            separate = writes.separated(operands, positions)
-            for target in targets:
-                writes.announce(target)
-            results = self._for_layouts_of(separate)._evaluate(separate, mode)
+            separate = writes.ready_for(operands, self.written)
+            program = self if separate is operands else self._for_layouts_of(separate)
+            results = program.evaluate(arrays_of(separate))
         else:
+            targets = [operands[position] for position in self.written]
+            for target in targets:
+                writes.check_writable(target)
             # Backward may need the values that are about to go, so it gets copies of them.
             sources = operands if mode.trace else writes.separated([*targets, *operands], range(len(targets)))
             sources = sources[-len(operands) :]

@@ -79,13 +79,34 @@ class Parameters:
             theirs: ours for theirs, ours in _PYTORCH_NAMES if ours in names and theirs not in names
         }
         self._required = {each.name for each in parameters} - {*self._defaults, self.variadic}
+        are_plain = self._required.issuperset(self.operands) and not (
+            self.sequences or self._integer_settings
+        )
+        self.leading = (
+            len(self.operands) if are_plain and self.positional[: len(self.operands)] == self.operands else -1
+        )
+        """How many operands come first, where they are all that there are and none is optional; else -1."""
+        self.bare_pattern: Pattern = tuple((name, OPERAND) for name in self.operands)
 
     def packed(self, args: Sequence[Any]) -> Sequence[Any]:
         """Lets an expression write `concat(a, b)` for `concat((a, b))`."""
         takes_sequence = bool(self.positional) and self.positional[0] in self.sequences
         return (args,) if takes_sequence and args and not isinstance(args[0], tuple | list) else args
 
-    def split(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> tuple[list[Any], Pattern]:
+    def split(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> tuple[Sequence[Any], Pattern]:
+        count, bare = self.leading, self.bare_pattern
+        if not 0 <= count <= len(args) <= len(self.positional):
+            return self._split_in_full(args, kwargs)
+        for position in range(count, len(args)):
+            value = args[position]
+            bare += ((self.positional[position], value if type(value) in _PLAIN_TYPES else freeze(value)),)
+        for name, value in kwargs.items():
+            if name in self._synonyms or name in self.positional[: len(args)]:
+                return self._split_in_full(args, kwargs)
+            bare += ((name, value if type(value) in _PLAIN_TYPES else freeze(value)),)
+        return args[:count], bare
+
+    def _split_in_full(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> tuple[list[Any], Pattern]:
         given = dict(zip(self.positional, args, strict=False))
         if len(args) > len(given):
             if self.variadic is None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from neureka_py import dtypes
+from neureka_py.autograd import tape
 from neureka_py.compiler import program as programs
 from neureka_py.dispatch import resolution
 from neureka_py.dispatch.mode import Mode, current_mode, switched
@@ -32,40 +33,40 @@ _new = object.__new__
 def run(body: Body, subject: Hashable, operands: Sequence[Any]) -> Any:
     """The result of `body(subject, *operands)`, from the Program cached for these operands' specs."""
     mode = current_mode()
-    key, arrays = [body, subject], []
-    is_plain = mode.trace is None
+    key: list[Any] = [body, subject]
+    arrays = []
+    is_direct = mode.trace is None
     for operand in operands:
         if isinstance(operand, Tensor):
             key.append(operand._spec)
             arrays.append(operand._data)
             if (operand._edge is not None or operand._base is not None) and mode.grad:
-                is_plain = False
+                is_direct = is_direct and tape.edge_of(operand) is None
         elif type(operand) in NUMBER_SPECS:
             key.append(NUMBER_SPECS[type(operand)])
             arrays.append(operand)
         else:
             return run(body, subject, _converted(body, subject, operands))
     try:
-        program = mode.scope.cache.get(tuple(key)) or program_for(body, subject, key[2:])  # type: ignore[arg-type]
+        program = mode.scope.cache.get(tuple(key)) or program_for(body, subject, key[2:])
     except WriteError:
         if not _materialized(operands):
             raise
         return run(body, subject, operands)
-    if not (is_plain and program.is_plain):
-        if isinstance(program, programs.Program) and _materialized(
-            operands[x.input] for x in program.aliases if x.steps
-        ):
+    if is_direct and program.is_plain:
+        plan = program.plan  # type: ignore[union-attr]
+        result = _new(Tensor)
+        try:
+            (result._data,), result._spec = plan.run(*arrays), plan.specs[0]
+        except Exception:
+            programs.refuse_leaked(arrays)
+            raise
+        return result
+    for alias in program.aliases:
+        if alias.steps and operands[alias.input].is_virtual:
+            operands[alias.input].materialize()
             return run(body, subject, operands)
-        return program(operands, mode)
-    plan = program.plan  # type: ignore[union-attr]
-    result = _new(Tensor)
-    try:
-        (result._data,) = plan.run(*arrays)
-    except Exception:
-        programs.refuse_leaked(arrays)
-        raise
-    result._spec = plan.specs[0]
-    return result
+    return program.call(operands, mode)
 
 
 def apply(name: str, operands: Sequence[Any], pattern: Pattern) -> Any:
@@ -92,8 +93,12 @@ def apply_into(out: Tensor, name: str, operands: Sequence[Any], pattern: Pattern
         raise ArgumentError(f"{name}: out must be a tensor, not {type(out).__name__}")
     writes.check_not_a_parameter(out)
     # Passed twice, `out` would look like another tensor that overlaps it, and be copied.
-    is_out = tuple([operand is out for operand in operands])
-    run(_resolve_into, (name, pattern, is_out), [out, *[each for each in operands if each is not out]])
+    is_out, others = [], [out]
+    for operand in operands:
+        is_out.append(operand is out)
+        if operand is not out:
+            others.append(operand)
+    run(resolve_into, (name, pattern, tuple(is_out)), others)
     return out
 
 
@@ -123,11 +128,12 @@ class Interpreted:
     """Stands in for the Program of a body that needs values, by running it operation by operation."""
 
     is_plain = False
+    aliases: Sequence[programs.Alias] = ()
 
     def __init__(self, body: Callable[..., Any], device: Device, reason: str) -> None:
         self._body, self._device, self.reason = body, device, reason
 
-    def __call__(self, operands: Sequence[Any], mode: Mode) -> Any:
+    def call(self, operands: Sequence[Any], mode: Mode) -> Any:
         if mode.trace is not None:
             raise TraceError(self.reason)
         with switched(device=self._device):
@@ -157,7 +163,7 @@ def _materialized(operands: Iterable[Any]) -> bool:
     return bool([each.materialize() for each in operands if getattr(each, "is_virtual", False)])
 
 
-def _resolve_into(subject: tuple[str, Pattern, tuple[bool, ...]], out: Tensor, *others: Tensor) -> tuple[()]:
+def resolve_into(subject: tuple[str, Pattern, tuple[bool, ...]], out: Tensor, *others: Tensor) -> tuple[()]:
     name, pattern, is_out = subject
     remaining = iter(others)
     result = apply(name, [out if same else next(remaining) for same in is_out], pattern)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from neureka_py.compiler.trace import Trace
     from neureka_py.runtime.device import Device
 
+T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 
@@ -60,6 +61,16 @@ class switched:
                 return function(*args, **kwargs)
 
         return cast(F, in_mode)
+
+
+def with_grad(grad: bool, function: Callable[..., T], *arguments: Any) -> T:
+    """Call `function` with recording on or off. It costs a fraction of a `switched` block."""
+    mode = current_mode()
+    token = _MODE.set(Mode(mode.scope, grad, mode.trace, mode.device, mode))
+    try:
+        return function(*arguments)
+    finally:
+        _MODE.reset(token)
 
 
 def no_grad() -> switched:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from neureka_py import dtypes
 from neureka_py.dispatch import calls
+from neureka_py.dispatch import shortcuts as unrolled
 from neureka_py.dispatch.algorithm import ANY_DEVICE, ADAgent, Algorithm, ExecutionCall
 from neureka_py.dispatch.arguments import Parameters, taking_operands
 from neureka_py.dispatch.implementations import Expansion
@@ -94,6 +96,15 @@ class Operation:
             self.declared_algorithms = (own, *algorithms)
         self.__doc__ = doc or declaration.__doc__
         self.__name__, self.__signature__ = name, self.parameters.signature
+        shortcut = {1: unrolled.unary, 2: unrolled.binary}.get(self.parameters.leading)
+        self.function: Callable[..., Tensor] = (
+            shortcut((name, self.parameters.bare_pattern), self._call)
+            if shortcut
+            else lambda *args, **kwargs: self._call(*args, **kwargs)
+        )
+        """What calling the operation calls. As a plain function, it can be a method of Tensor too."""
+        vars(self.function).update(__signature__=self.__signature__)
+        self.function.__name__, self.function.__doc__ = name, self.__doc__
 
     @property
     def arity(self) -> int | None:
@@ -123,8 +134,15 @@ class Operation:
         assert self.definition is not None
         return self.parameters.invoke(self.definition, call.params)
 
-    def __call__(
-        self, *args: Any, out: Tensor | None = None, requires_grad: bool = False, **kwargs: Any
+    if TYPE_CHECKING:
+
+        def __call__(self, /, *args: Any, **kwargs: Any) -> Tensor: ...
+
+    else:
+        __call__ = property(attrgetter("function"))  # No Python frame lies between the caller and it.
+
+    def _call(
+        self, /, *args: Any, out: Tensor | None = None, requires_grad: bool = False, **kwargs: Any
     ) -> Tensor:
         try:
             operands, pattern = self.parameters.split(args, kwargs)

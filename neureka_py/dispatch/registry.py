@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-from neureka_py.dispatch.mode import current_mode, switched
+from neureka_py.dispatch.mode import ROOT_SCOPE, current_mode, switched
 from neureka_py.dispatch.operation import Operation
 from neureka_py.dispatch.scope import Scope
 from neureka_py.errors import RegistryError
@@ -17,6 +17,8 @@ from neureka_py.tensors.tensor import Tensor
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _READS_AS_INPUT = re.compile(r"[Ii]g?([0-9]+|[jJ])(x.*)?")
+_methods: set[str] = set()
+"""The attributes of Tensor that stand for operations."""
 
 
 class Registry:
@@ -57,10 +59,14 @@ class Registry:
                     f"'{spelling}' already names the operation {self[spelling].name}: choose another name, "
                     "add an algorithm to it, or pass replace=True with its own name"
                 )
-        current_mode().scope.add_operation(operation)
+        scope = current_mode().scope
+        scope.add_operation(operation)
         for name in names:
-            if not any(name in vars(each) for each in Tensor.__mro__):
-                setattr(Tensor, name, _FluentMethod(name))
+            if name in _methods:
+                setattr(Tensor, name, _ScopedMethod(name))
+            elif not any(name in vars(each) for each in Tensor.__mro__):
+                _methods.add(name)
+                setattr(Tensor, name, operation.function if scope is ROOT_SCOPE else _ScopedMethod(name))
         return operation
 
     @contextmanager
@@ -70,8 +76,8 @@ class Registry:
             yield self
 
 
-class _FluentMethod:
-    """`tensor.name(...)`, for as long as the current scope has an operation of that name."""
+class _ScopedMethod:
+    """`tensor.name(...)`, where scopes may differ in which operation has that name, if any does."""
 
     def __init__(self, name: str) -> None:
         self._name, self._key = name, ("method", name)
@@ -81,7 +87,7 @@ class _FluentMethod:
         operation = scope.cache.get(self._key) or scope.cached(self._key, partial(scope.find, self._name))
         if operation is None:
             raise AttributeError(f"no operation '{self._name}' is registered in this scope")
-        return operation if tensor is None else partial(operation.__call__, tensor)
+        return operation if tensor is None else partial(operation.function, tensor)
 
 
 registry = Registry()

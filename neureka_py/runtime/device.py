@@ -77,6 +77,10 @@ class Device(ABC):
     def view(self, source: Spec, spec: Spec, offset: int) -> Callable[[Array], Array]:
         """A function from an array laid out as `source` to the view that starts `offset` elements on."""
 
+    def sliced(self, array: Array, source: Spec, spec: Spec, offset: int, slices: tuple[slice, ...]) -> Array:
+        """One `view`, which takes these slices and then drops some axes of length 1."""
+        return self.view(source, spec, offset)(array)
+
     @abstractmethod
     def owner(self, array: Array) -> Hashable:
         """A value that is equal for any two arrays that may share memory."""

@@ -10,7 +10,7 @@ import numpy as np
 from neureka_py import dtypes
 from neureka_py.dispatch import calls
 from neureka_py.errors import IndexingError
-from neureka_py.tensors import conversion, writes
+from neureka_py.tensors import conversion, slices, writes
 from neureka_py.tensors.tensor import Tensor
 
 TENSOR = "<tensor>"
@@ -18,15 +18,20 @@ _BASIC = frozenset({int, slice, type(None), type(...)})
 
 
 def get(x: Tensor, index: Any) -> Tensor:
+    if (view := slices.cut(x, index)) is not None:
+        return view
     x, tensors, key = _prepared(x, _entries(x, index))
     return calls.apply_named("subscript", x, tensors, key=key)  # type: ignore[no-any-return]
 
 
 def put(x: Tensor, index: Any, value: Any) -> None:
     writes.check_not_a_parameter(x)
-    entries = _entries(x, index)
     if isinstance(value, list | tuple | range):
         value = conversion.asarray(value, dtype=x.dtype, device=x.device)
+    if (view := slices.cut(x, index)) is not None:
+        view.assign(value)
+        return
+    entries = _entries(x, index)
     if len(entries) == 1 and _is_mask(mask := entries[0]) and not np.shape(value):
         # One value needs no count of the positions, so this neither waits for the device nor stops a trace.
         _check_mask(mask, x.shape[: mask.ndim])

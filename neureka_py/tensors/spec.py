@@ -61,6 +61,10 @@ class Spec:
                 extent += stride * (length - 1)
         return False
 
+    @cached_property
+    def is_writable(self) -> bool:
+        return self.device is not None and not self.overlaps
+
     def dense(self) -> Spec:
         """The spec of a copy that keeps the order of the axes in memory."""
         return spec_of(self.shape, self.dtype, self.device, dense_strides(self.shape, self.order))

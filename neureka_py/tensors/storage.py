@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 class Storage:
     """The array that views were taken from, and how often it has been written."""
 
-    version = 0
-    is_borrowed = False
-    """The memory is someone else's, so it can change without notice."""
-    snapshots: WeakSet[Snapshot] | None = None
+    __slots__ = ("data", "is_borrowed", "snapshots", "spec", "version")
 
     def __init__(self, data: Any, spec: Spec) -> None:
-        self.data, self.spec = data, spec
+        self.data, self.spec, self.version = data, spec, 0
+        self.is_borrowed = False
+        """The memory is someone else's, so it can change without notice."""
+        self.snapshots: WeakSet[Snapshot] | None = None
 
 
 class ViewStep(NamedTuple):

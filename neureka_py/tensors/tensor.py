@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
@@ -22,12 +21,8 @@ from neureka_py.tensors.pytorch_methods import PyTorchMethods
 from neureka_py.tensors.spec import Shape, Spec, Strides
 from neureka_py.tensors.storage import Storage, ViewStep
 
-_Binary = Callable[[Any, Any], "Tensor"]
-
 _new = object.__new__
-_creating_storage = threading.Lock()
 OPERAND = "<operand>"
-_TWO_OPERANDS = (("x1", OPERAND), ("x2", OPERAND))
 
 
 def wrap(data: Array, spec: Spec) -> Tensor:
@@ -35,31 +30,6 @@ def wrap(data: Array, spec: Spec) -> Tensor:
     tensor = _new(Tensor)
     tensor._data, tensor._spec = data, spec
     return tensor
-
-
-def _unary(name: str) -> Callable[[Any], Tensor]:
-    subject = (name, (("x", OPERAND),))
-    return lambda self: calls.run(resolution.resolve, subject, (self,))
-
-
-def _binary(name: str) -> _Binary:
-    subject = (name, _TWO_OPERANDS)
-    return lambda self, other: calls.run(resolution.resolve, subject, (self, other))
-
-
-def _arithmetic(name: str) -> tuple[_Binary, _Binary, _Binary]:
-    """The plain, reflected and in-place operators."""
-    plain = _binary(name)
-    return (
-        plain,
-        lambda self, other: plain(other, self),
-        lambda self, other: calls.apply_into(self, name, (self, other), _TWO_OPERANDS),
-    )
-
-
-def _equality(name: str) -> _Binary:
-    compare = _binary(name)
-    return lambda self, other: NotImplemented if other is None else compare(self, other)
 
 
 class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMethods):
@@ -171,11 +141,13 @@ class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMeth
 
     @grad.setter
     def grad(self, gradient: Tensor | None) -> None:
-        if gradient is not None and not (
-            isinstance(gradient, Tensor)
-            and (gradient.shape, gradient.dtype, gradient.device) == (self.shape, self.dtype, self.device)
-        ):
-            raise ArgumentError(f"this gradient must be None or a {self._spec} tensor on {self.device}")
+        if gradient is not None and getattr(gradient, "_spec", None) is not self._spec:
+            wanted = (self.shape, self.dtype, self.device)
+            if (
+                not isinstance(gradient, Tensor)
+                or (gradient.shape, gradient.dtype, gradient.device) != wanted
+            ):
+                raise ArgumentError(f"this gradient must be None or a {self._spec} tensor on {self.device}")
         trace = current_mode().trace
         if trace is None:
             self._grad = gradient
@@ -289,35 +261,28 @@ class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMeth
         writes.assign(self, value)
         return self
 
-    __add__, __radd__, __iadd__ = _arithmetic("add")
-    __sub__, __rsub__, __isub__ = _arithmetic("subtract")
-    __mul__, __rmul__, __imul__ = _arithmetic("multiply")
-    __truediv__, __rtruediv__, __itruediv__ = _arithmetic("divide")
-    __floordiv__, __rfloordiv__, __ifloordiv__ = _arithmetic("floor_divide")
-    __mod__, __rmod__, __imod__ = _arithmetic("remainder")
-    __pow__, __rpow__, __ipow__ = _arithmetic("pow")
-    __matmul__, __rmatmul__, __imatmul__ = _arithmetic("matmul")
-    __and__, __rand__, __iand__ = _arithmetic("bitwise_and")
-    __or__, __ror__, __ior__ = _arithmetic("bitwise_or")
-    __xor__, __rxor__, __ixor__ = _arithmetic("bitwise_xor")
-    __lshift__, __rlshift__, __ilshift__ = _arithmetic("bitwise_left_shift")
-    __rshift__, __rrshift__, __irshift__ = _arithmetic("bitwise_right_shift")
-    __lt__, __le__ = _binary("less"), _binary("less_equal")
-    __gt__, __ge__ = _binary("greater"), _binary("greater_equal")
-    __eq__, __ne__ = _equality("equal"), _equality("not_equal")  # type: ignore[assignment]
-    __neg__, __pos__ = _unary("negative"), _unary("positive")
-    __abs__, __invert__ = _unary("abs"), _unary("bitwise_invert")
-    __hash__ = object.__hash__
     __array_priority__ = 1000  # So that `array + tensor` stays on the device and on the tape.
 
     if TYPE_CHECKING:
 
         def __getattr__(self, operation: str) -> Callable[..., Tensor]: ...
+        def __neg__(self) -> Tensor: ...
+        def __add__(self, other: Any) -> Tensor: ...
+
+        # `operators` supplies these.
+        __pos__ = __abs__ = __invert__ = __neg__
+        __sub__ = __mul__ = __truediv__ = __floordiv__ = __mod__ = __pow__ = __matmul__ = __add__
+        __radd__ = __rsub__ = __rmul__ = __rtruediv__ = __rfloordiv__ = __rmod__ = __rpow__ = __add__
+        __and__ = __or__ = __xor__ = __lshift__ = __rshift__ = __rmatmul__ = __add__
+        __rand__ = __ror__ = __rxor__ = __rlshift__ = __rrshift__ = __add__
+        __lt__ = __le__ = __gt__ = __ge__ = __add__
+        __eq__ = __ne__ = __add__  # type: ignore[assignment]
 
     def _shared_storage(self) -> Storage:
         if self._storage is None:
-            with _creating_storage:
-                self._storage = self._storage or Storage(self._data, self._spec)
+            storage = Storage(self._data, self._spec)
+            # No call lies between this test and the store, so no other thread can come between them.
+            self._storage = self._storage or storage
         return self._storage
 
     def _alias(self, edge: tape.Edge | None) -> Tensor:
@@ -344,8 +309,10 @@ def _rebuild(values: HostArray, device: Device, requires_grad: bool) -> Tensor:
 
 # The engine behind the methods works on tensors in turn, so it can only be imported once the class exists.
 from neureka_py.autograd import tape  # noqa: E402
-from neureka_py.dispatch import calls, resolution  # noqa: E402
-from neureka_py.tensors import conversion, indexing, printing, writes  # noqa: E402
+from neureka_py.tensors import conversion, indexing, operators, printing, writes  # noqa: E402
+
+for _name, _method in operators.methods():
+    setattr(Tensor, _name, _method)
 
 # isort: split
 from neureka_py import fluent  # noqa: E402, F401

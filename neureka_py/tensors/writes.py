@@ -19,12 +19,15 @@ from neureka_py.tensors.tensor import Tensor
 
 
 def link_view(view: Tensor, source: Tensor, steps: Sequence[ViewStep], follows_gradients: bool) -> None:
-    """Note that `steps` lead from `source` to `view`."""
+    """Note that `steps`, which start from no earlier step, lead from `source` to `view`."""
     last = source._steps
-    for _, operation, params, read_only in steps:
-        last = ViewStep(last, operation, params, read_only or (last is not None and last.read_only))
-        follows_gradients = follows_gradients and operation != "detach"
-    view._storage, view._steps = source._shared_storage(), last
+    for step in steps:
+        if last is not step.previous:
+            step = ViewStep(
+                last, step.operation, step.params, step.read_only or bool(last and last.read_only)
+            )
+        last, follows_gradients = step, follows_gradients and step.operation != "detach"
+    view._storage, view._steps = source._storage or source._shared_storage(), last
     if follows_gradients:
         view._base = base = source if source._base is None else source._base
         view._base_edge = base._edge
@@ -128,6 +131,26 @@ def check_result_fits(name: str, result: Tensor, out: Tensor) -> None:
         raise DTypeError(f"{name}: a {result.dtype} result cannot be written to {out.dtype}; use astype")
 
 
+def ready_for(operands: Sequence[Any], written: Sequence[int]) -> Sequence[Any]:
+    """Check and announce writes to the operands at these positions, and return the operands, `separated`."""
+    storages, may_overlap = set(), False
+    for operand in operands:
+        storage = getattr(operand, "_storage", None)
+        if storage is not None:
+            may_overlap = may_overlap or storage.is_borrowed or storage in storages
+            storages.add(storage)
+    for position in written:
+        target = operands[position]
+        # A whole tensor that has memory of its own passes every check.
+        if may_overlap or not isinstance(target, Tensor) or target._steps or not target._spec.is_writable:
+            check_writable(calls.as_operand(target))
+    if may_overlap or len(set(map(id, operands))) < len(operands):
+        operands = separated(operands, written)
+    for position in written if storages else ():
+        announce(operands[position])
+    return operands
+
+
 def separated(operands: Sequence[Any], written: Iterable[int]) -> Sequence[Any]:
     """`operands`, with a copy in place of each that shares memory with a written one."""
     if len(operands) == 1:
@@ -136,10 +159,8 @@ def separated(operands: Sequence[Any], written: Iterable[int]) -> Sequence[Any]:
     owners = {_owner(operands[position]) for position in positions}
     if len(owners) < len(positions):
         raise WriteError("two tensors that one call writes share memory; write them in separate calls")
-    return [
-        each.clone() if position not in positions and _owner(each) in owners else each
-        for position, each in enumerate(operands)
-    ]
+    shared = [k for k, each in enumerate(operands) if k not in positions and _owner(each) in owners]
+    return [each.clone() if k in shared else each for k, each in enumerate(operands)] if shared else operands
 
 
 def announce(target: Tensor) -> None:
