@@ -112,6 +112,14 @@ def test_an_equal_chain_reuses_the_program(a):
         assert (len(asked), len(nk.dispatch.mode.current_mode().scope.cache)) == cached
 
 
+def test_a_step_is_found_again_only_for_the_same_arguments(a):
+    for _ in range(2):
+        assert [a.chain().sum(axis).run().shape for axis in (0, 1)] == [(1, 2), (2, 1)]
+        assert [a.chain().add(n).run()[0, 0].item() for n in (1, 2)] == [2, 3]
+        with pytest.raises(nk.NeurekaError):
+            a.chain().sum(0.0)
+
+
 def test_it_fuses_and_reads_a_repeated_tensor_once(a):
     text = a.chain().multiply_i(a).add_i(a).tanh().explain()
     assert "Inputs: float32[2, 2]\n" in text

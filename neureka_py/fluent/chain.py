@@ -20,6 +20,7 @@ from neureka_py.tensors.tensor import Tensor
 from neureka_py.tensors.writes import Snapshot
 
 _SO_FAR = object()
+_INTEGERS = frozenset({int})
 
 
 class _Step(NamedTuple):
@@ -55,8 +56,10 @@ class Chain:
     """
 
     def __init__(self, source: Tensor) -> None:
-        spec = source._spec
-        self._recipe = current_mode().scope.cached((_Recipe, spec), partial(_Recipe, None, None, spec))
+        scope, key = current_mode().scope, (_Recipe, source._spec)
+        self._recipe: _Recipe = scope.cache.get(key) or scope.cached(
+            key, partial(_Recipe, None, None, source._spec)
+        )
         self._operands: list[Any] = [Snapshot(source)]
         self._slots = {id(source._data): 0}
 
@@ -98,17 +101,26 @@ class Chain:
 
     def apply(self, name: str, /, *args: Any, **kwargs: Any) -> Self:
         """Add the registered operation `name`, with the value so far as its first operand."""
-        parameters = current_mode().scope.operation(name).parameters
+        scope = current_mode().scope
+        # A step such as tanh() or sum(0) is found again without reading its arguments.
+        key = (self._recipe, name, args) if not kwargs and _INTEGERS.issuperset(map(type, args)) else None
+        if known := scope.cache.get(key):
+            self._recipe = known
+            return self
+        parameters = scope.operation(name).parameters
         if "keepdims" in parameters.signature.parameters and "keepdim" not in kwargs:
             kwargs.setdefault("keepdims", True)
         operands, pattern = parameters.split(parameters.packed((_SO_FAR, *args)), kwargs)
         if not operands or operands[0] is not _SO_FAR:
             raise ArgumentError(f"{name} cannot be a step: its first argument is not a tensor")
-        return self._add(resolution.resolve, (name, pattern), operands[1:])
+        self._add(resolution.resolve, (name, pattern), operands[1:])
+        if key and len(operands) == 1:
+            scope.cached(key, lambda: self._recipe)
+        return self
 
     def __getattr__(self, name: str) -> Callable[..., Self]:
-        scope = current_mode().scope
-        if scope.find(name) is None:
+        scope, key = current_mode().scope, (Chain, name)
+        if not (scope.cache.get(key) or scope.cached(key, partial(scope.find, name))):
             hint = "" if name.startswith("_") else suggest(name, [*scope.names(), *vars(Chain)])
             raise AttributeError(f"a chain has no step '{name}'{hint}")
         return partial(self.apply, name)
@@ -136,21 +148,15 @@ class Chain:
         return [each.tensor if type(each) is Snapshot else each for each in self._operands]
 
     def _add(self, body: calls.Body, subject: Hashable, operands: Sequence[Any]) -> Self:
-        slots, specs = [], []
-        for operand in operands:
-            slot, spec = self._keep(operand)
-            slots.append(slot)
-            specs.append(spec)
-        scope, key = current_mode().scope, (self._recipe, body, subject, *slots, *specs)
-        recipe = scope.cache.get(key)
-        if recipe is None:
-            try:
-                step = _Step(body, subject, tuple(slots))
-                recipe = scope.cached(key, partial(_extended, self._recipe, step, specs))
-            except Exception:
-                self._drop_unused_operands()
-                raise
-        self._recipe = recipe
+        scope, count = current_mode().scope, len(self._operands)
+        try:
+            places = tuple(map(self._keep, operands))
+            key = (self._recipe, body, subject, places)
+            self._recipe = scope.cache.get(key) or scope.cached(key, partial(_extended, *key))
+        except BaseException:
+            del self._operands[count:]
+            self._slots = {data: slot for data, slot in self._slots.items() if slot < count}
+            raise
         return self
 
     def _keep(self, operand: Any) -> tuple[int, Spec]:
@@ -176,11 +182,6 @@ class Chain:
             return operand.item()
         return conversion.borrow(operand, self._operands[0].tensor.device)
 
-    def _drop_unused_operands(self) -> None:
-        used = 1 + max((slot for step in self._recipe.steps() for slot in step.slots), default=0)
-        del self._operands[used:]
-        self._slots = {key: slot for key, slot in self._slots.items() if slot < used}
-
 
 def _still_holds(snapshot: Snapshot, tensor: Tensor) -> bool:
     """A write would have moved the snapshot to a copy."""
@@ -188,13 +189,16 @@ def _still_holds(snapshot: Snapshot, tensor: Tensor) -> bool:
     return held._data is tensor._data and held._spec is tensor._spec and snapshot.edge is tape.edge_of(tensor)
 
 
-def _extended(recipe: _Recipe, step: _Step, specs: Sequence[Spec]) -> _Recipe:
+def _extended(
+    recipe: _Recipe, body: calls.Body, subject: Hashable, places: Sequence[tuple[int, Spec]]
+) -> _Recipe:
     """`recipe` and one more step, which is traced, and so checked, but not run."""
+    step = _Step(body, subject, tuple(slot for slot, _ in places))
     if recipe.has_several:
         raise ArgumentError("the last step has several results, so no step can follow it; run() the chain")
     if recipe.spec is None:
         return _Recipe(recipe, step, None)
-    program = calls.program_for(step.body, step.subject, [recipe.spec, *specs])
+    program = calls.program_for(body, subject, [recipe.spec, *(spec for _, spec in places)])
     if not isinstance(program, Program):
         return _Recipe(recipe, step, None)
     if program.graph.writes:
