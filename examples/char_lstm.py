@@ -6,6 +6,7 @@ python examples/char_lstm.py --text novel.txt
 
 import argparse
 import math
+import sys
 from pathlib import Path
 from pydoc_data.topics import topics
 
@@ -95,4 +96,5 @@ def main(arguments=None):
 
 
 if __name__ == "__main__":
+    sys.stdout.reconfigure(errors="backslashreplace")  # The terminal may lack some of the text's characters.
     main()

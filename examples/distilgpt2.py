@@ -4,6 +4,7 @@ python examples/distilgpt2.py "The best thing about a small library is"
 """
 
 import argparse
+import sys
 
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
@@ -139,4 +140,5 @@ def main(arguments=None):
 
 
 if __name__ == "__main__":
+    sys.stdout.reconfigure(errors="backslashreplace")  # The terminal may lack some of the text's characters.
     main()

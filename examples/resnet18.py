@@ -6,6 +6,7 @@ python examples/resnet18.py cat.jpg
 
 import argparse
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -94,4 +95,5 @@ def main(arguments=None):
 
 
 if __name__ == "__main__":
+    sys.stdout.reconfigure(errors="backslashreplace")  # The terminal may lack some of a name's characters.
     main()

@@ -1,5 +1,9 @@
 """Slow tests import their examples themselves, since those need packages that the quick tests do not."""
 
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -55,6 +59,14 @@ def test_the_lstm_says_why_a_text_will_not_do(tmp_path, capsys, contents, messag
     with pytest.raises(SystemExit):
         char_lstm.main(["--device", "cpu", "--text", str(tmp_path / "a.txt")])
     assert message in capsys.readouterr().err
+
+
+def test_the_lstm_writes_to_a_terminal_that_has_only_ascii(tmp_path):
+    (tmp_path / "a.txt").write_text("größe " * 60, "utf-8")
+    options = ["--device", "cpu", "--text", tmp_path / "a.txt", "--steps", "0", "--length", "1"]
+    environment = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    run = subprocess.run([sys.executable, char_lstm.__file__, *options], env=environment, capture_output=True)
+    assert rb"gr\xf6\xdfe" in run.stdout, run.stderr
 
 
 @pytest.mark.slow

@@ -10,7 +10,7 @@ import pytest
 import neureka_py as nk
 from neureka_py.dispatch.mode import switched
 
-PAGE = (Path(__file__).parents[1] / "docs" / "coming-from.md").read_text()
+PAGE = (Path(__file__).parents[1] / "docs" / "coming-from.md").read_text("utf-8")
 SETUP = re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1]
 CELLS = [[cell.strip() for cell in line.split("|")[1:-1]] for line in PAGE.splitlines()]
 ROWS = [row[:3] for row in CELLS if len(row) > 2 and row[1] not in ("Here", "---")]

@@ -9,7 +9,8 @@ import pytest
 import neureka_py as nk
 
 CASES = [
-    json.loads(line) for line in (Path(__file__).parent / "data/neureka_cases.jsonl").read_text().splitlines()
+    json.loads(line)
+    for line in (Path(__file__).parent / "data/neureka_cases.jsonl").read_text("utf-8").splitlines()
 ]
 
 
