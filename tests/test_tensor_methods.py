@@ -13,6 +13,18 @@ def x(device):
     return nk.tensor(VALUES, device=device)
 
 
+def test_selections_and_new_tensors_are_pytorchs(x):
+    index = nk.tensor([[2, 0]], device=x.device)
+    assert x.gather(1, index).tolist() == [[2, 0]]
+    assert x.gather(0, index // 2).tolist() == [[3, 1]]
+    assert x.index_select(1, index[0]).tolist() == [[2, 0], [5, 3]]
+    assert x.T.ravel().tolist() == [0, 3, 1, 4, 2, 5]
+    assert (4 in x, 6 in x) == (True, False)
+    made = index.new_zeros(2), index.new_ones((1, 2)), x.new_full((1,), 7, dtype=nk.int8)
+    assert [each.tolist() for each in made] == [[0, 0], [[1, 1]], [7]]
+    assert [(each.dtype, each.device) for each in made] == [(nk.int64, x.device)] * 2 + [(nk.int8, x.device)]
+
+
 @pytest.mark.parametrize(
     ("view", "shape"),
     [
@@ -175,6 +187,7 @@ def test_data_updates_a_parameter(x):
         (lambda x: x.T.view(6), nk.ArgumentError, "no view"),
         (lambda x: x.expand(-1, 2, 3), nk.ShapeError, "negative"),
         (lambda x: x.expand(2, 2, 3).add_(1), nk.WriteError, "broadcast"),
+        (lambda x: x.gather(1, nk.zeros(3, 1, dtype=int, device=x.device)), nk.ShapeError, "does not fit"),
         (lambda x: x[None].t(), nk.ShapeError, "two axes"),
         (lambda x: x.astype(nk.int16).mul_(0.5), nk.DTypeError, "cannot be written"),
         (lambda x: x.requires_grad_().mul_(2), nk.AutogradError, "no_grad"),

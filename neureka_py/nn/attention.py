@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import math
+import operator
+from collections.abc import Mapping
+from functools import reduce
 from typing import Any
 
 from neureka_py import dtypes
@@ -103,23 +106,23 @@ class MultiheadAttention(Module):
 def _joint_mask(attn_mask: Tensor | None, key_padding_mask: Tensor | None, scores: Shape) -> Tensor | None:
     """What to add to scores of this shape."""
     *batch, heads, queries, keys = scores
-    total = None
-    for name, mask, shapes in (
-        (
-            "attn_mask",
-            attn_mask,
-            {(queries, keys): scores[-2:], (math.prod(batch) * heads, queries, keys): scores},
-        ),
-        ("key_padding_mask", key_padding_mask, {(*batch, keys): (*batch, 1, 1, keys)}),
-    ):
-        if mask is None:
-            continue
-        if mask.shape not in shapes:
-            raise ShapeError(f"{name} must have shape {' or '.join(map(str, shapes))}, not {mask.shape}")
-        if mask.dtype.kind not in "bf":
-            raise DTypeError(f"{name} is bool, to hide, or float, to add, and not {mask.dtype}")
-        added = (where(mask, -math.inf, 0.0) if mask.dtype == dtypes.bool else mask).reshape(
-            shapes[mask.shape]
-        )
-        total = added if total is None else total + added
-    return total
+    terms = []
+    if attn_mask is not None:
+        shapes: dict[Shape, Shape] = {
+            (queries, keys): (queries, keys),
+            (math.prod(batch) * heads, queries, keys): scores,
+        }
+        terms.append(_additive("attn_mask", attn_mask, shapes))
+    if key_padding_mask is not None:
+        terms.append(_additive("key_padding_mask", key_padding_mask, {(*batch, keys): (*batch, 1, 1, keys)}))
+    return reduce(operator.add, terms) if terms else None
+
+
+def _additive(name: str, mask: Tensor, shapes: Mapping[Shape, Shape]) -> Tensor:
+    """`mask` as floats. `shapes` leads from each shape that it may have to one that fits the scores."""
+    if mask.shape not in shapes:
+        raise ShapeError(f"{name} must have shape {' or '.join(map(str, shapes))}, not {mask.shape}")
+    if mask.dtype.kind not in "bf":
+        raise DTypeError(f"{name} is bool, to hide, or float, to add, and not {mask.dtype}")
+    floats = where(mask, -math.inf, 0.0) if mask.dtype == dtypes.bool else mask
+    return floats.reshape(shapes[mask.shape])

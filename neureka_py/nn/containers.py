@@ -126,11 +126,10 @@ class Sequential(_List):
     """Modules that each take the result of the one before. One dict gives them names."""
 
     def __init__(self, *modules: Any) -> None:
-        named = (
-            modules[0].items()
-            if len(modules) == 1 and isinstance(modules[0], Mapping)
-            else enumerate(modules)
-        )
+        only = modules[0] if len(modules) == 1 else None
+        if isinstance(only, list | tuple):
+            raise ArgumentError("Sequential takes its modules one by one: write Sequential(*modules)")
+        named = only.items() if isinstance(only, Mapping) else enumerate(modules)
         for name, module in named:
             self._put(str(name), module)
 
@@ -140,6 +139,7 @@ class Sequential(_List):
         return super().__getitem__(index)
 
     def forward(self, input: Any) -> Any:
-        for module in self:
-            input = module(input)
+        for part in tuple(vars(self).values()):
+            if isinstance(part, Module):
+                input = part(input)
         return input

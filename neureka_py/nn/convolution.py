@@ -42,10 +42,8 @@ class _Filters(Module):
             raise ArgumentError(f"padding_mode is one of {', '.join(modes)}, not {padding_mode!r}")
         self.in_channels, self.out_channels, self.groups = in_channels, out_channels, groups
         self.kernel_size = per_axis("kernel_size", kernel_size, self._axes)
-        self.stride, self.dilation = (
-            per_axis("stride", stride, self._axes),
-            per_axis("dilation", dilation, self._axes),
-        )
+        self.stride = per_axis("stride", stride, self._axes)
+        self.dilation = per_axis("dilation", dilation, self._axes)
         is_named = padding == "valid" or (padding == "same" and max(self.stride) == 1)
         if isinstance(padding, str) and (self._is_transposed or not is_named):
             raise ArgumentError(

@@ -2,10 +2,12 @@
 
 # ruff: noqa: F401
 # mypy: implicit-reexport
+# The type of a composite is that of its definition, which lacks `out`.
+# mypy: disable-error-code="call-arg"
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from neureka_py.dispatch.registry import registry
@@ -56,12 +58,8 @@ tanh = registry["tanh"]
 _SOFTPLUS = Function("where(beta * I[0] > limit, I[0], softplus(beta * I[0]) / beta)")
 
 
-def _applied(operation: Callable[..., Tensor], input: Tensor, inplace: bool, *settings: Any) -> Tensor:
-    return operation(input, *settings, out=input if inplace else None)
-
-
 def relu(input: Tensor, inplace: bool = False) -> Tensor:
-    return _applied(activations.relu, input, inplace)
+    return activations.relu(input, out=input if inplace else None)
 
 
 def relu6(input: Tensor, inplace: bool = False) -> Tensor:
@@ -69,31 +67,31 @@ def relu6(input: Tensor, inplace: bool = False) -> Tensor:
 
 
 def hardtanh(input: Tensor, min_val: float = -1.0, max_val: float = 1.0, inplace: bool = False) -> Tensor:
-    return _applied(layers.hardtanh, input, inplace, min_val, max_val)
+    return layers.hardtanh(input, min_val, max_val, out=input if inplace else None)
 
 
 def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = False) -> Tensor:
-    return _applied(activations.leaky_relu, input, inplace, negative_slope)
+    return activations.leaky_relu(input, negative_slope, out=input if inplace else None)
 
 
 def elu(input: Tensor, alpha: float = 1.0, inplace: bool = False) -> Tensor:
-    return _applied(activations.elu, input, inplace, alpha)
+    return activations.elu(input, alpha, out=input if inplace else None)
 
 
 def selu(input: Tensor, inplace: bool = False) -> Tensor:
-    return _applied(activations.selu, input, inplace)
+    return activations.selu(input, out=input if inplace else None)
 
 
 def silu(input: Tensor, inplace: bool = False) -> Tensor:
-    return _applied(activations.silu, input, inplace)
+    return activations.silu(input, out=input if inplace else None)
 
 
 def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
-    return _applied(dropping.dropout, input, inplace and training, p, training)
+    return dropping.dropout(input, p, training, out=input if inplace and training else None)
 
 
 def dropout2d(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
-    return _applied(dropping.dropout2d, input, inplace and training, p, training)
+    return dropping.dropout2d(input, p, training, out=input if inplace and training else None)
 
 
 def softplus(input: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Tensor:

@@ -19,7 +19,7 @@ class _Loss(Applying):
             self.register_buffer(name, None if weight is None else conversion.asarray(weight))
 
     def forward(self, input: Tensor, target: Tensor) -> Any:  # type: ignore[override]
-        return type(self)._function(input, target, **self._own_buffers(), **self._settings())
+        return type(self)._function(input, target, **self._attributes((*self._buffers, *self._shown)))
 
 
 class MSELoss(_Loss, function=F.mse_loss): ...

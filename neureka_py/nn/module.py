@@ -66,6 +66,8 @@ class Module:
             raise NotImplementedError(f"{type(self).__name__} has no forward method; define one")
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if not (self._hooks_before or self._hooks_after):
+            return self.forward(*args, **kwargs)
         for hook in tuple(self._hooks_before):
             if (replacement := hook.function(self, args)) is not None:
                 args = replacement if isinstance(replacement, tuple) else (replacement,)
@@ -108,7 +110,12 @@ class Module:
         if not isinstance(name, str) or not name or "." in name or hasattr(type(self), name):
             raise ArgumentError(f"{name!r} cannot name a part: use a string without '.' that names no method")
         if not isinstance(value, kind | None):
-            raise ArgumentError(f"'{name}' must be a {kind.__name__} or None, not a {type(value).__name__}")
+            found = (
+                f"the class {value.__name__}; call it"
+                if isinstance(value, type)
+                else f"a {type(value).__name__}"
+            )
+            raise ArgumentError(f"'{name}' must be a {kind.__name__} or None, not {found}")
         setattr(self, name, value)
 
     def _own(self, kind: type[T]) -> dict[str, T]:
@@ -217,15 +224,12 @@ class Module:
         """Move all parameters and buffers in place, or convert those that are floats."""
         if dtype is None and isinstance(device, np.dtype | type):
             device, dtype = None, device
-        if dtype is not None and dtypes.as_dtype(dtype).kind != "f":
-            raise DTypeError(f"a module converts to floats only, not to {dtypes.as_dtype(dtype)}")
+        floats = None if dtype is None else dtypes.as_dtype(dtype)
+        if floats is not None and floats.kind != "f":
+            raise DTypeError(f"a module converts to floats only, not to {floats}")
         target = None if device is None else discovery.device(device)
         moves = [
-            (
-                each,
-                target or each.device,
-                each.dtype if dtype is None or each.dtype.kind != "f" else dtypes.as_dtype(dtype),
-            )
+            (each, target or each.device, each.dtype if floats is None or each.dtype.kind != "f" else floats)
             for each in (*self.parameters(), *self.buffers())
         ]
         for _, place, kind in moves:
@@ -237,6 +241,10 @@ class Module:
 
     def cpu(self) -> Self:
         return self.to("cpu")
+
+    def cuda(self) -> Self:
+        """To the best GPU, of whichever vendor."""
+        return self.to("gpu")
 
     def half(self) -> Self:
         return self.to(dtypes.float16)

@@ -44,11 +44,8 @@ class LayerNorm(_Norm):
         device: DeviceLike = None,
         dtype: Any = None,
     ) -> None:
-        self.normalized_shape, self.eps, self.elementwise_affine = (
-            as_shape(normalized_shape),
-            eps,
-            elementwise_affine,
-        )
+        self.normalized_shape = as_shape(normalized_shape)
+        self.eps, self.elementwise_affine = eps, elementwise_affine
         super().__init__(self.normalized_shape, elementwise_affine, bias, device, dtype)
 
     def forward(self, input: Tensor) -> Tensor:
@@ -68,11 +65,8 @@ class RMSNorm(_Norm):
         device: DeviceLike = None,
         dtype: Any = None,
     ) -> None:
-        self.normalized_shape, self.eps, self.elementwise_affine = (
-            as_shape(normalized_shape),
-            eps,
-            elementwise_affine,
-        )
+        self.normalized_shape = as_shape(normalized_shape)
+        self.eps, self.elementwise_affine = eps, elementwise_affine
         super().__init__(self.normalized_shape, elementwise_affine, False, device, dtype)
 
     def forward(self, input: Tensor) -> Tensor:

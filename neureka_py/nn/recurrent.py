@@ -76,7 +76,9 @@ class _Recurrent(Module):
         """The state that was given, or kept, or else zeros."""
         sizes = (self.proj_size or self.hidden_size, self.hidden_size)[: 1 + self._has_cell]
         shapes = [(*leading, size) for size in sizes]
-        state = self.state if given is None else tuple(given) if isinstance(given, tuple | list) else (given,)
+        state = self.state
+        if given is not None:
+            state = tuple(given) if isinstance(given, tuple | list) else (given,)
         if state is None:
             weight = getattr(self, "weight_hh" + self._suffixes[0])
             return tuple(full(shape, 0, dtype=weight.dtype, device=weight.device) for shape in shapes)
@@ -159,18 +161,25 @@ class _Layers(_Recurrent):
     def forward(self, input: Tensor, hx: Any = None) -> tuple[Tensor, Tensor | State]:
         """The last layer's output at every step, and the last state of each layer and direction."""
         self._check(input, 3)
-        is_batch, ways = input.ndim == 3, 1 + self.bidirectional
-        x = input[:, None] if not is_batch else input.swapaxes(0, 1) if self.batch_first else input
-        start = self._start(hx, (len(self._suffixes), x.shape[1])[: 1 + is_batch])
-        starts = list(zip(*((each if is_batch else each[:, None]).unstack() for each in start), strict=True))
+        if input.ndim == 2:
+            start = self._start(hx, (len(self._suffixes),))
+            output, state = self._through(input[:, None], tuple(each[:, None] for each in start))
+            return output[:, 0], self._finish(tuple(each[:, 0] for each in state))
+        x = input.swapaxes(0, 1) if self.batch_first else input
+        output, state = self._through(x, self._start(hx, (len(self._suffixes), x.shape[1])))
+        return output.swapaxes(0, 1) if self.batch_first else output, self._finish(state)
+
+    def _through(self, x: Tensor, start: State) -> tuple[Tensor, State]:
+        """All layers, over a sequence (T, N, features)."""
+        ways = 1 + self.bidirectional
+        starts = list(zip(*(each.unstack() for each in start), strict=True))
         ends: list[State] = []
         for first in range(0, len(starts), ways):
             x = F.dropout(x, self.dropout, self.training) if first else x
             runs = [self._over(x, starts[k], self._suffixes[k]) for k in range(first, first + ways)]
             x = concat([run[0] for run in runs], -1) if self.bidirectional else runs[0][0]
             ends += [run[1:] for run in runs]
-        state = tuple(stack(parts) if is_batch else concat(parts) for parts in zip(*ends, strict=True))
-        return x[:, 0] if not is_batch else x.swapaxes(0, 1) if self.batch_first else x, self._finish(state)
+        return x, tuple(map(stack, zip(*ends, strict=True)))
 
     def flatten_parameters(self) -> None:
         """Nothing needs flattening here. PyTorch scripts call this."""

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
+from neureka_py.errors import ArgumentError
 from neureka_py.nn import functional as F
 from neureka_py.nn.module import Module
 from neureka_py.operations.dropout import checked_probability
@@ -25,13 +26,17 @@ class Applying(Module):
             cls.__doc__ = cls.__doc__ or function.__doc__
 
     def _keep(self, **settings: Any) -> None:
+        if any(isinstance(each, Tensor) and each.ndim for each in settings.values()):
+            name = type(self).__name__
+            raise ArgumentError(f"{name}(...) takes settings and makes a layer; apply it as {name}()(input)")
         vars(self).update(settings, _shown=tuple(settings))
 
-    def _settings(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self._shown}
+    def _attributes(self, names: Iterable[str]) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names}
 
     def forward(self, input: Tensor) -> Any:
-        return type(self)._function(input, **self._settings())
+        function = type(self)._function
+        return function(input, **self._attributes(self._shown)) if self._shown else function(input)
 
 
 class Identity(Module):
@@ -62,8 +67,13 @@ class Unflatten(Module):
 
 
 class _MaybeInPlace(Applying):
+    inplace: bool
+
     def __init__(self, inplace: bool = False) -> None:
         self._keep(inplace=inplace)
+
+    def forward(self, input: Tensor) -> Any:
+        return type(self)._function(input, self.inplace)
 
 
 class ReLU(_MaybeInPlace, function=F.relu): ...
@@ -132,11 +142,14 @@ class LogSoftmax(_AlongClasses, function=F.log_softmax): ...
 
 
 class _Dropout(Applying):
+    p: float
+    inplace: bool
+
     def __init__(self, p: float = 0.5, inplace: bool = False) -> None:
         self._keep(p=checked_probability(p), inplace=inplace)
 
-    def _settings(self) -> dict[str, Any]:
-        return {**super()._settings(), "training": self.training}
+    def forward(self, input: Tensor) -> Any:
+        return type(self)._function(input, self.p, self.training, self.inplace)
 
 
 class Dropout(_Dropout, function=F.dropout): ...

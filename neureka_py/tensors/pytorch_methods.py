@@ -5,6 +5,7 @@
 from __future__ import annotations
 
 import builtins
+import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +13,7 @@ import neureka_py as nk
 from neureka_py import dtypes
 from neureka_py.dispatch.mode import no_grad
 from neureka_py.errors import ArgumentError, ShapeError
-from neureka_py.tensors.shapes import integers
+from neureka_py.tensors.shapes import as_axis, integers, replaced
 
 if TYPE_CHECKING:
     from neureka_py.tensors.tensor import Tensor
@@ -48,6 +49,41 @@ class PyTorchMethods:
 
     def cpu(self: Tensor) -> Tensor:
         return self.to("cpu")
+
+    def cuda(self: Tensor) -> Tensor:
+        """On the best GPU, of whichever vendor."""
+        return self.to("gpu")
+
+    def new_zeros(self: Tensor, *shape: Any, **options: Any) -> Tensor:
+        return self.new_full(_lengths(shape), 0, **options)
+
+    def new_ones(self: Tensor, *shape: Any, **options: Any) -> Tensor:
+        return self.new_full(_lengths(shape), 1, **options)
+
+    def new_full(self: Tensor, shape: Any, fill_value: Any, **options: Any) -> Tensor:
+        """`nk.full`, by default with this tensor's dtype and device."""
+        return nk.registry["full"](
+            shape, fill_value, **{"dtype": self.dtype, "device": self.device, **options}
+        )
+
+    def ravel(self: Tensor) -> Tensor:
+        return self.flatten()
+
+    def index_select(self: Tensor, dim: builtins.int, index: Tensor) -> Tensor:
+        return self.take(index, dim)
+
+    def gather(self: Tensor, dim: builtins.int, index: Tensor) -> Tensor:
+        """`take_along_axis` without broadcasting: the result has the shape of `index`."""
+        axis = as_axis(dim, self.ndim)
+        used = replaced(index.shape, axis, self.shape[axis])
+        if index.ndim != self.ndim or any(map(operator.gt, used, self.shape)):
+            raise ShapeError(
+                f"gather: an index of shape {index.shape} does not fit within shape {self.shape}"
+            )
+        return self[tuple(map(slice, used))].take_along_axis(index, axis)
+
+    def __contains__(self: Tensor, value: Any) -> builtins.bool:
+        return builtins.bool((self == value).any())
 
     def type_as(self: Tensor, other: Tensor) -> Tensor:
         return self.to(other.device, other.dtype)
