@@ -49,6 +49,7 @@ from neureka_py.errors import (
     ExpressionError,
     IndexingError,
     NeurekaError,
+    NotStoredError,
     NumberRangeError,
     RegistryError,
     ShapeError,
@@ -76,4 +77,5 @@ def __getattr__(name: str) -> Any:
         return importlib.import_module(f"{__name__}.{name}")
     if name in registry.names():
         return registry[name]
-    raise AttributeError(f"module 'neureka_py' has no attribute '{name}'{errors.suggest(name, globals())}")
+    hint = errors.suggest(name, globals(), likeness=0.8)  # Among so many names, one is always a little alike.
+    raise AttributeError(f"module 'neureka_py' has no attribute '{name}'{hint}")

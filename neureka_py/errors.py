@@ -68,8 +68,26 @@ class TraceError(NeurekaError, RuntimeError):
     """A tensor's value was needed while its computation was only being recorded."""
 
 
-def suggest(name: str, known: Iterable[str]) -> str:
+class FileFormatError(NeurekaError, ValueError):
+    """A file is damaged or ambiguous, or its format cannot hold what was given."""
+
+
+class NotStoredError(NeurekaError, KeyError):
+    """A FileDevice holds nothing of this name."""
+
+    __str__ = Exception.__str__  # KeyError would put the message in quotes.
+
+
+class StateDictError(NeurekaError, RuntimeError, ValueError):
+    """A state_dict does not fit the module that is to load it."""
+
+
+class ExportError(NeurekaError, BufferError):
+    """A tensor cannot be handed to another library in the way that it asks for."""
+
+
+def suggest(name: str, known: Iterable[str], likeness: float = 0.5) -> str:
     """A hint at the known name nearest to `name`, to end a message with, or nothing."""
     by_lower_case = {candidate.lower(): candidate for candidate in known}
-    matches = get_close_matches(name[:100].lower(), by_lower_case, n=1, cutoff=0.5)
+    matches = get_close_matches(name[:100].lower(), by_lower_case, n=1, cutoff=likeness)
     return f"; did you mean '{by_lower_case[matches[0]]}'?" if matches else ""

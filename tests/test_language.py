@@ -211,3 +211,12 @@ def test_length_and_nesting_do_not_meet_pythons_recursion_limit():
 
 def test_functions_pickle():
     assert pickle.loads(pickle.dumps(nk.Function("i0 * i0").derivative(0)))(3) == 6
+
+
+def test_habits_from_other_libraries_get_the_right_hint():
+    with pytest.raises(nk.ExpressionError, match=r"write sum\(a\)"):
+        nk.Function("x.sum()")
+    with pytest.raises(nk.DeviceError, match="did you mean 'gpu'"):
+        nk.device("cuda:0")
+    with pytest.raises(AttributeError, match=r"'diag'$"):
+        _ = nk.diag

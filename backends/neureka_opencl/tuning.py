@@ -28,7 +28,7 @@ def stored(device: OpenCLDevice) -> dict[str, str]:
     """The winning tile's name for each class of problems."""
     try:
         winners = json.loads(cache.read("tuning", _key(device)) or b"{}")
-    except ValueError:
+    except (ValueError, RecursionError):
         return {}
     return winners if isinstance(winners, dict) else {}
 

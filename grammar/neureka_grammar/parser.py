@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -17,7 +16,7 @@ from neureka_grammar.syntax import Literal, Operator, Tree
 MAX_LENGTH = 1_000_000
 _MAX_DIGITS = 400
 _WORDS = {"True": True, "False": False, "None": None}
-_SPELLINGS = {"«x": "<<x", "x»": "x>>"}
+_SPELLINGS = {"«x": "<<x", "x»": "x>>", "^": "**"}
 # A run of one of these is a single node. The others pair up from the left.
 RUNNING_SYMBOLS = frozenset({"+", "-", "*", "/", "%", "**"})
 
@@ -32,7 +31,10 @@ def parse(text: str) -> syntax.Script:
     except _MistakeError as mistake:
         raise ParseError(mistake.args[0], text, mistake.args[1]) from None
     except UnexpectedCharacters as error:
-        raise ParseError(f"unexpected character {error.char!r}", text, error.pos_in_stream or 0) from None
+        hint = ": there are no methods or modules, so write sum(a), not a.sum()" * (error.char == ".")
+        raise ParseError(
+            f"unexpected character {error.char!r}{hint}", text, error.pos_in_stream or 0
+        ) from None
     except UnexpectedToken as error:
         position = len(text.rstrip()) if error.token.type == "$END" else error.token.start_pos or 0
         raise ParseError(_describe(error), text, position) from None
@@ -74,23 +76,18 @@ class _MistakeError(Exception):
     """A reason and a position, raised where the text is not at hand."""
 
 
-@dataclass(frozen=True, eq=False)
-class _Bracketed(Tree):
-    """Keeps `a ** (b ** c)` apart from the run `a ** b ** c` until its parent is built."""
-
-
-def _bare(*trees: Tree) -> tuple[Tree, ...]:
-    return tuple(tree.children[0] if isinstance(tree, _Bracketed) else tree for tree in trees)
-
-
 def _at(token: Token) -> int:
     return token.start_pos or 0
+
+
+def _symbol(sign: Token) -> str:
+    return _SPELLINGS.get(sign, str(sign))
 
 
 def _runs(signs: tuple[Token, ...], operands: tuple[Tree, ...]) -> Iterator[tuple[Token, list[Tree]]]:
     sign, run = signs[0], [operands[0]]
     for following, operand in zip(signs[1:], operands[1:], strict=True):
-        if following != sign or sign not in RUNNING_SYMBOLS:
+        if _symbol(following) != _symbol(sign) or _symbol(sign) not in RUNNING_SYMBOLS:
             yield sign, run
             sign, run = following, []
         run.append(operand)
@@ -100,26 +97,26 @@ def _runs(signs: tuple[Token, ...], operands: tuple[Tree, ...]) -> Iterator[tupl
 @v_args(inline=True)
 class _TreeBuilder(Transformer[Token, Tree]):
     def start(self, *statements: Tree) -> Tree:
-        return syntax.Script(children=_bare(*statements))
+        return syntax.Script(children=statements)
 
     def step(self, name: Token, value: Tree) -> Tree:
-        return syntax.Step(str(name), children=_bare(value), position=_at(name))
+        return syntax.Step(str(name), children=(value,), position=_at(name))
 
     def results(self, *values: Tree) -> Tree:
-        return syntax.Results(children=_bare(*values), position=values[0].position)
+        return syntax.Results(children=values, position=values[0].position)
 
     def write(self, target: Tree, arrow: Token, value: Tree) -> Tree:
-        return syntax.Write(children=_bare(target, value), position=_at(arrow))
+        return syntax.Write(children=(target, value), position=_at(arrow))
 
-    def _from_the_left(self, left: Tree, *rest: Any) -> Tree:
+    def _in_runs(self, left: Tree, *rest: Any) -> Tree:
         for sign, operands in _runs(rest[::2], rest[1::2]):
-            left = Operator(str(sign), children=_bare(left, *operands), position=_at(sign))
+            left = Operator(_symbol(sign), children=(left, *operands), position=_at(sign))
         return left
 
-    either = both = sum = product = _from_the_left
+    either = both = sum = product = power = _in_runs
 
     def comparison(self, *parts: Any) -> Tree:
-        operands = _bare(*parts[::2])
+        operands = parts[::2]
         links = [
             Operator(str(sign), children=operands[k : k + 2], position=_at(sign))
             for k, sign in enumerate(parts[1::2])
@@ -130,32 +127,27 @@ class _TreeBuilder(Transformer[Token, Tree]):
         return chain
 
     def adjoint(self, *parts: Any) -> Tree:
-        signs = [_SPELLINGS.get(sign, str(sign)) for sign in parts[1::2]]
+        signs = list(map(_symbol, parts[1::2]))
         if len(signs) != 2 or signs[0] != signs[1]:
             raise _MistakeError("write 't <<x other <<x error' or 'error x>> other x>> t'", _at(parts[1]))
-        return Operator(signs[0], children=_bare(*parts[::2]), position=_at(parts[1]))
+        return Operator(signs[0], children=parts[::2], position=_at(parts[1]))
 
     def signed(self, sign: Token, operand: Tree) -> Tree:
         if sign == "+":
-            return _Bracketed(children=_bare(operand), position=_at(sign))
+            return operand
         if sign == "-" and isinstance(operand, Literal) and type(operand.value) in (int, float):
             return Literal(-operand.value, position=_at(sign))
-        return Operator(str(sign), children=_bare(operand), position=_at(sign))
-
-    def raised(self, base: Tree, sign: Token, exponent: Tree) -> Tree:
-        continues = isinstance(exponent, Operator) and exponent.symbol == "**"
-        exponents = exponent.children if continues else (exponent,)
-        return Operator("**", children=_bare(base, *exponents), position=_at(sign))
+        return Operator(str(sign), children=(operand,), position=_at(sign))
 
     def subscript(self, *parts: Tree) -> Tree:
-        return syntax.Subscript(children=_bare(*parts), position=parts[1].position)
+        return syntax.Subscript(children=parts, position=parts[1].position)
 
     def transposed(self, operand: Tree, suffix: Token) -> Tree:
-        return syntax.Transposed(children=_bare(operand), position=_at(suffix))
+        return syntax.Transposed(children=(operand,), position=_at(suffix))
 
     def slice(self, start: Tree | None, colon: Token, stop: Tree | None, _: Any, step: Tree | None) -> Tree:
         bounds = (Literal(None) if bound is None else bound for bound in (start, stop, step))
-        return syntax.Slice(children=_bare(*bounds), position=_at(colon))
+        return syntax.Slice(children=tuple(bounds), position=_at(colon))
 
     def ellipsis(self, dots: Token) -> Tree:
         return Literal(..., position=_at(dots))
@@ -188,17 +180,14 @@ class _TreeBuilder(Transformer[Token, Tree]):
                 keywords.add(argument.name)
             elif keywords:
                 raise _MistakeError("a positional argument follows a keyword", argument.position)
-        return syntax.Call(str(name), children=_bare(*arguments), position=_at(name))
+        return syntax.Call(str(name), children=arguments, position=_at(name))
 
     def keyword(self, name: Token, value: Tree) -> Tree:
-        return syntax.Keyword(str(name), children=_bare(value), position=_at(name))
+        return syntax.Keyword(str(name), children=(value,), position=_at(name))
 
     def permutation(self, head: Token, operand: Tree) -> Tree:
         axes = tuple(map(int, re.findall("-?[0-9]+", head)))
-        return syntax.Permutation(axes, children=_bare(operand), position=_at(head))
-
-    def bracketed(self, inner: Tree) -> Tree:
-        return _Bracketed(children=_bare(inner), position=inner.position)
+        return syntax.Permutation(axes, children=(operand,), position=_at(head))
 
     def sequence(self, *items: Tree) -> Tree:
-        return syntax.Sequence(children=_bare(*items), position=items[0].position if items else 0)
+        return syntax.Sequence(children=items, position=items[0].position if items else 0)

@@ -8,7 +8,7 @@ from decimal import Decimal
 from neureka_grammar import syntax
 from neureka_grammar.errors import ParseError
 from neureka_grammar.parser import MAX_LENGTH
-from neureka_grammar.syntax import Literal, Operator, Tree
+from neureka_grammar.syntax import Literal, Operator, Tree, Visit
 
 _SIGNS = {"<<x": "«x", "x>>": "x»"}
 # Brackets and spaces lengthen a text a few times. Only shared subtrees, which multiply, can pass this.
@@ -19,18 +19,28 @@ _Pieces = list[Tree | str]
 
 def canonical_text(tree: Tree) -> str:
     """One pair of brackets for each operator, single spaces around signs, nothing simplified."""
+    pieces: dict[Tree, _Pieces] = {}
+    lengths: dict[Tree, int] = {}
+
+    def measure(node: Tree) -> Visit[int]:
+        if node not in lengths:
+            pieces[node], length = _pieces(node), 0
+            for piece in pieces[node]:
+                length += len(piece) if isinstance(piece, str) else (yield measure(piece))
+            if length > _MAX_PRINTED:
+                raise ParseError(f"written out, this has over {_MAX_PRINTED:,} characters", "", 0)
+            lengths[node] = length
+        return lengths[node]
+
+    syntax.run(measure(tree))
     text: list[str] = []
     pending: _Pieces = [tree]
-    length = 0
     while pending:
         piece = pending.pop()
         if isinstance(piece, str):
             text.append(piece)
-            length += len(piece)
-            if length > _MAX_PRINTED:
-                raise ParseError(f"written out, this has over {_MAX_PRINTED:,} characters", "".join(text), 0)
         else:
-            pending.extend(reversed(_pieces(piece)))
+            pending.extend(reversed(pieces[piece]))
     return "".join(text)
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Hashable, Iterator
+from contextvars import copy_context
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakSet
 
 from neureka_py.errors import UnknownNameError, suggest
+from neureka_py.runtime.locks import fork_safe_lock
 
 if TYPE_CHECKING:
     from neureka_py.compiler.profiling import Profile
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 CACHE_SIZE = 4096
-_changing = threading.RLock()
+_changing = fork_safe_lock()
 
 
 class Scope:
@@ -83,7 +84,7 @@ class Scope:
         cache = self.cache  # Taken before building: a result that the registry has outdated is not kept.
         found: T | None = cache.get(key)
         if found is None:
-            found = build()
+            found = copy_context().run(build)  # Whenever Ctrl-C comes, the caller keeps its mode.
             with _changing:
                 while len(cache) >= CACHE_SIZE:
                     del cache[next(iter(cache))]

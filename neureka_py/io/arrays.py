@@ -10,7 +10,8 @@ from typing import IO, Any
 import numpy as np
 
 from neureka_py.dtypes import DType
-from neureka_py.io.errors import FileFormatError, reported_as
+from neureka_py.errors import FileFormatError
+from neureka_py.io.reporting import reported_as
 from neureka_py.runtime.device import HostArray
 from neureka_py.tensors.conversion import asarray
 from neureka_py.tensors.tensor import Tensor

@@ -7,16 +7,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from neureka_py.dispatch.mode import no_grad
-from neureka_py.errors import ArgumentError, NeurekaError, ShapeError, suggest
+from neureka_py.errors import ArgumentError, NotStoredError, ShapeError, suggest
 from neureka_py.io import files
 from neureka_py.runtime.discovery import DeviceLike
 from neureka_py.tensors.tensor import Tensor
-
-
-class NotStoredError(NeurekaError, KeyError):
-    """The folder holds nothing of this name."""
-
-    __str__ = Exception.__str__  # KeyError would put the message in quotes.
 
 
 class FileDevice(MutableMapping[str, Any]):

@@ -16,8 +16,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from neureka_py.errors import ArgumentError, suggest
-from neureka_py.io.errors import FileFormatError
+from neureka_py.errors import ArgumentError, FileFormatError, suggest
 from neureka_py.runtime import discovery
 
 PathLike = str | os.PathLike[str]

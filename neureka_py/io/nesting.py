@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from neureka_py.io.errors import FileFormatError, reported_as
+from neureka_py.errors import FileFormatError
+from neureka_py.io.reporting import reported_as
 from neureka_py.tensors.tensor import Tensor
 
 VERSION = 1

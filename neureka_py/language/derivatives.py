@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import Any
 
 from neureka_grammar import syntax
@@ -12,6 +12,7 @@ from neureka_py.dispatch.algorithm import ADAgent, ExecutionCall
 from neureka_py.dispatch.mode import current_mode
 from neureka_py.language import meaning
 from neureka_py.language.expression import CONSTANTS, DERIVATIVE, Expression, is_indexer, trusted
+from neureka_py.runtime.caches import bounded_cache
 from neureka_py.tensors.tensor import Tensor
 
 _ZERO: Tree = Literal(0)
@@ -120,7 +121,7 @@ def _substituted(rule: Tree, call: Tree) -> Tree:
     return syntax.fold(rule, substitute)
 
 
-@lru_cache(maxsize=512)
+@bounded_cache(512)
 def _times_error(text: str) -> Expression:
     return Expression(syntax.Script(children=(_times(trusted(text).tree.children[0], Name("error")),)), text)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from functools import cached_property, lru_cache, partial, reduce
+from functools import partial, reduce
 from typing import Any
 
 import neureka_grammar
@@ -13,6 +13,7 @@ from neureka_grammar.syntax import Call, Input, Literal, Name, Operator, Tree
 from neureka_py import dtypes
 from neureka_py.dispatch.mode import current_mode
 from neureka_py.errors import ArgumentError, ExpressionError, UnknownNameError, suggest
+from neureka_py.runtime.caches import bounded_cache, cached_property
 
 CONSTANTS: dict[str, Any] = {"pi": math.pi, "inf": math.inf, "nan": math.nan, **dtypes.NUMERIC}
 INDEXERS = {
@@ -70,7 +71,7 @@ def expression_of(text: str) -> Expression:
     return current_mode().scope.cached((Expression, text), partial(_checked, text))
 
 
-@lru_cache(maxsize=512)
+@bounded_cache(512)
 def trusted(text: str) -> Expression:
     """One of the library's own expressions, whose names are only looked up when it runs."""
     return Expression(_parse(text), text)
@@ -95,7 +96,7 @@ def _checked(text: str) -> Expression:
         if not isinstance(node, Call):
             return node.with_children(children)
         if node.name in SPECIAL_FORMS:
-            if special := _special_form(node, children, is_statement=node in parsed.children):
+            if special := _special_form(node, children, is_statement=node in statements):
                 return special
             usage = {DERIVATIVE: "derivative(e, I[0])", "left_inline": "'target <- e', as a whole statement"}
             raise mistake(f"write {usage.get(node.name, f'{node.name}(e)')}", node)
@@ -109,6 +110,7 @@ def _checked(text: str) -> Expression:
             raise mistake(f"{node.name}: {error}", node) from None
 
     parsed = _parse(text)
+    statements = set(parsed.children)
     tree = syntax.fold(parsed, respell)
     for node in syntax.walk(tree, descend=lambda node: not is_indexer(node)):
         if isinstance(node, Input) and node.index is None:

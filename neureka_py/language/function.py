@@ -5,7 +5,6 @@ from __future__ import annotations
 import inspect
 import numbers
 from collections.abc import Mapping, Sequence
-from functools import cached_property, partial
 from typing import Any
 
 from neureka_grammar import syntax
@@ -16,8 +15,10 @@ from neureka_py.dispatch.operation import Operation, common_dtype
 from neureka_py.dispatch.registry import registry
 from neureka_py.errors import ArgumentError, AutogradError, ExpressionError, RegistryError, suggest
 from neureka_py.language import derivatives, meaning
+from neureka_py.language.expansion import count_steps
 from neureka_py.language.expression import CONSTANTS, Expression, expression_of, written_input
 from neureka_py.runtime import discovery
+from neureka_py.runtime.caches import cached_property
 from neureka_py.tensors import conversion
 from neureka_py.tensors.tensor import Tensor
 
@@ -133,8 +134,12 @@ class _Derivative(Function):
             )
         if any(isinstance(each, syntax.Write) for each in of._expression.tree.children):
             raise AutogradError("an expression that writes with '<-' has no derivative")
-        build = partial(derivatives.wrapped, of._expression, self._by)
-        self._expression = current_mode().scope.cached((_Derivative, of._expression, index), build)
+        self._expression = current_mode().scope.cached((_Derivative, of._expression, index), self._wrapped)
+
+    def _wrapped(self) -> Expression:
+        expression = derivatives.wrapped(self._of._expression, self._by)
+        count_steps(expression, expression.arity)
+        return expression
 
     @cached_property
     def _shown(self) -> Expression:
@@ -151,6 +156,8 @@ def define(name: str, text: str | Function, *, replace: bool = False) -> Operati
 
     Defining a name again replaces the earlier definition; replacing a built-in takes `replace=True`.
     """
+    if not isinstance(name, str):
+        raise RegistryError(f"an operation's name is a string, not {type(name).__name__}")
     expression = text._expression if isinstance(text, Function) else expression_of(text)
     if expression.reads_gradients or any(isinstance(each, syntax.Write) for each in expression.tree.children):
         raise RegistryError(
@@ -166,7 +173,7 @@ def define(name: str, text: str | Function, *, replace: bool = False) -> Operati
 
 class _Definition:
     def __init__(self, expression: Expression) -> None:
-        self._expression = expression
+        self.expression = expression
         kinds = inspect.Parameter
         parameters = [
             kinds(f"I{k}", kinds.POSITIONAL_ONLY, annotation="Tensor") for k in range(expression.arity)
@@ -181,7 +188,8 @@ class _Definition:
         self.__signature__ = inspect.Signature(parameters)
 
     def __call__(self, /, *inputs: Tensor, **named: Tensor) -> Any:
-        expression = self._expression
+        expression = self.expression
+        count_steps(expression, len(inputs))
         if not expression.takes_any_number:
             named = dict(zip(expression.names, inputs[expression.arity :], strict=True))
         return meaning.evaluate(expression, inputs, named)
@@ -189,6 +197,7 @@ class _Definition:
 
 def traced_body(subject: tuple[Expression, int], *operands: Tensor) -> Any:
     expression, count = subject
+    count_steps(expression, count)
     inputs, rest = operands[:count], iter(operands[count:])
     names = {name: next(rest) for name in expression.names}
     result = meaning.evaluate(

@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 from typing import Any
 
+import numpy as np
+
 from neureka_grammar import syntax
 from neureka_grammar.syntax import Call, Input, Operator, Tree, Visit
 from neureka_py import dtypes
@@ -14,13 +16,14 @@ from neureka_py.compiler import host
 from neureka_py.compiler.graph import Graph
 from neureka_py.dispatch import calls, operation
 from neureka_py.dispatch.mode import current_mode, no_grad
-from neureka_py.errors import ArgumentError, ExpressionError, NeurekaError, TraceError
+from neureka_py.errors import ArgumentError, NeurekaError, TraceError
 from neureka_py.language.expression import CONSTANTS, DERIVATIVE, Expression, is_indexer, trusted
 from neureka_py.tensors.spec import NUMBER_SPECS
 from neureka_py.tensors.tensor import Tensor
 
-MAX_STEPS = 1_000_000
 _UNARY = {"-": "negative", "~": "bitwise_invert"}
+# How Python complains inside an operation that was given a setting of the wrong kind.
+_MISUSE = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError)
 
 
 def evaluate(
@@ -61,8 +64,6 @@ class _Evaluation:
         key = (node, None if is_indexer(node) else j)
         if key in self._done:
             return self._done[key]
-        if len(self._done) > MAX_STEPS:
-            raise ExpressionError(f"with sumJs and prodJs written out, this has over {MAX_STEPS:,} steps")
         values = []
         if is_indexer(node):
             for index in range(self._count):
@@ -134,6 +135,8 @@ class _Evaluation:
             reason = vars(error).setdefault("unplaced", str(error))
             error.args = (self._expression.point_at(reason, node),)
             raise
+        except _MISUSE as error:
+            raise ArgumentError(self._expression.point_at(f"unsuitable arguments: {error}", node)) from error
 
     def _indices(self, by: Any) -> Sequence[int | str]:
         return range(self._count) if by.index is None else [by.index]
@@ -152,9 +155,21 @@ def _operator(symbol: str, values: list[Any]) -> Any:
 def _call(name: str, /, *args: Any, **kwargs: Any) -> Any:
     called = current_mode().scope.operation(name)
     operands, pattern = called.parameters.split(called.parameters.packed(args), kwargs)
-    if called.is_elementwise and all(type(each) in NUMBER_SPECS for each in operands):
+    if not any(isinstance(each, Tensor) and each.dtype.hasobject for each in operands):
+        for operand in operands:
+            _check_numeric(operand, called.name)
+    if called.is_elementwise and operands and all(type(each) in NUMBER_SPECS for each in operands):
         return host.evaluate(called.name, pattern, operands)
     return calls.apply(called.name, operands, pattern)
+
+
+def _check_numeric(operand: Any, taker: str) -> None:
+    """A setting in an operand's place would otherwise become a tensor of objects."""
+    if isinstance(operand, tuple):
+        for item in operand:
+            _check_numeric(item, taker)
+    elif operand is None or isinstance(operand, str | np.dtype):
+        raise ArgumentError(f"{taker}: expected a tensor or a number, not {operand!r:.60}")
 
 
 def _as_result(value: Any) -> Tensor:

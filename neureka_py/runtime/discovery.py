@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
 from neureka_py.dispatch.mode import ROOT_SCOPE, current_mode
 from neureka_py.errors import DeviceError, suggest
+from neureka_py.runtime.caches import CACHES
 from neureka_py.runtime.device import Backend, Device
+from neureka_py.runtime.locks import fork_safe_lock
 
 DeviceLike = Device | str | None
 
 _VENDORS = ("amd", "intel", "nvidia", "apple")
+_PYTORCH_GPUS = ("cuda", "mps", "xpu", "rocm", "hip")
 _loaded: dict[str, tuple[Backend, Sequence[Device]]] = {}
-_loading = threading.RLock()
+_loading = fork_safe_lock()
 
 
 def devices() -> list[Device]:
@@ -49,6 +51,8 @@ def synchronize(key: DeviceLike = None) -> None:
 def empty_cache() -> None:
     """Drop every cached plan, and give back the memory that devices hold for reuse."""
     ROOT_SCOPE.forget()
+    for kept in list(CACHES):
+        kept.cache_clear()
     for each in opened_devices():
         each.release_memory()
 
@@ -69,7 +73,7 @@ def _load(kind: str) -> tuple[Backend, Sequence[Device]]:
         return _loaded[kind]
 
 
-@cache
+@cache  # Only keys that name a device are kept, and those are few.
 def _find(key: str) -> Device:
     kind = key.partition(":")[0]
     if kind in _plug_ins():
@@ -79,7 +83,8 @@ def _find(key: str) -> Device:
         candidates = list(filter(wanted.get(key, lambda found: found.vendor == key), devices()))
     else:
         keys = [*_plug_ins(), "auto", "gpu", *_VENDORS]
-        raise DeviceError(f"unknown device {key!r}: the keys are {', '.join(keys)}{suggest(key, keys)}")
+        hint = suggest("gpu" if kind in _PYTORCH_GPUS else key, keys)
+        raise DeviceError(f"unknown device {key!r:.60}: the keys are {', '.join(keys)}{hint}")
     for candidate in sorted(candidates, key=lambda found: -found.speed):
         if candidate.fault() is None:
             return candidate

@@ -12,11 +12,11 @@ import numpy as np
 
 from neureka_py import dtypes
 from neureka_py.dtypes import DType
-from neureka_py.errors import ArgumentError
+from neureka_py.errors import ArgumentError, FileFormatError
 from neureka_py.io.arrays import one_array
-from neureka_py.io.errors import FileFormatError, reported_as
 from neureka_py.io.formats.csv_numbers import plain_spelling
 from neureka_py.io.formats.csv_table import Table, find_delimiter, find_table, split_rows
+from neureka_py.io.reporting import reported_as
 from neureka_py.runtime.device import Device
 from neureka_py.tensors.conversion import tensor
 from neureka_py.tensors.tensor import Tensor

@@ -12,8 +12,7 @@ from itertools import dropwhile
 from typing import NamedTuple
 from unicodedata import normalize
 
-from neureka_py.errors import ArgumentError, suggest
-from neureka_py.io.errors import FileFormatError
+from neureka_py.errors import ArgumentError, FileFormatError, suggest
 from neureka_py.io.formats.csv_numbers import are_names, is_name, is_number
 
 _TOTALS = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)

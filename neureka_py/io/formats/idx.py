@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from neureka_py.errors import FileFormatError
 from neureka_py.io.arrays import MAX_UNPACKED_BYTES, one_array, read_values, unpacked_size
-from neureka_py.io.errors import FileFormatError, reported_as
+from neureka_py.io.reporting import reported_as
 from neureka_py.runtime.device import Device
 from neureka_py.tensors.conversion import tensor
 from neureka_py.tensors.tensor import Tensor

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
-from neureka_py.errors import ArgumentError
+from neureka_py.errors import ArgumentError, FileFormatError
 from neureka_py.io.arrays import one_array
-from neureka_py.io.errors import FileFormatError, reported_as
+from neureka_py.io.reporting import reported_as
 from neureka_py.runtime.device import Device
 from neureka_py.tensors.conversion import tensor
 from neureka_py.tensors.tensor import Tensor

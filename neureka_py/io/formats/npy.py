@@ -11,8 +11,9 @@ import numpy as np
 from numpy.lib import format as npy
 
 from neureka_py import dtypes
+from neureka_py.errors import FileFormatError
 from neureka_py.io.arrays import Stream, one_array, read_values
-from neureka_py.io.errors import FileFormatError, reported_as
+from neureka_py.io.reporting import reported_as
 from neureka_py.runtime.device import Device, HostArray
 from neureka_py.tensors.conversion import tensor
 from neureka_py.tensors.tensor import Tensor

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
+from neureka_py.errors import FileFormatError
 from neureka_py.io.arrays import MAX_UNPACKED_BYTES, is_flat, unpacked_size
-from neureka_py.io.errors import FileFormatError, reported_as
 from neureka_py.io.formats import npy
+from neureka_py.io.reporting import reported_as
 from neureka_py.runtime.device import Device
 from neureka_py.tensors.conversion import tensor
 from neureka_py.tensors.tensor import Tensor

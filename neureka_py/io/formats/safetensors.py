@@ -10,9 +10,10 @@ from safetensors import SafetensorError, deserialize, safe_open
 from safetensors.numpy import save_file
 
 from neureka_py import dtypes
+from neureka_py.errors import FileFormatError
 from neureka_py.io import nesting
 from neureka_py.io.arrays import is_flat, one_array
-from neureka_py.io.errors import FileFormatError, reported_as
+from neureka_py.io.reporting import reported_as
 from neureka_py.runtime.device import Device, HostArray
 from neureka_py.tensors.conversion import tensor
 

@@ -1,18 +1,14 @@
-"""The error for a file that cannot be read or written."""
+"""Other libraries' complaints about a file, as errors of ours."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from neureka_py.errors import NeurekaError
-
-
-class FileFormatError(NeurekaError, ValueError):
-    """A file is damaged or ambiguous, or its format cannot hold what was given."""
+from neureka_py.errors import FileFormatError, NeurekaError
 
 
 @contextmanager
 def reported_as(problem: str, *library_errors: type[Exception]) -> Iterator[None]:
-    """Turn a library's complaints about a file into ours."""
+    """Raise a FileFormatError that starts with `problem` in place of any of `library_errors`."""
     try:
         yield
     except NeurekaError:
