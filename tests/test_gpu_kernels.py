@@ -68,6 +68,7 @@ assert "Oclgrind" in device.name and device.has_gpu_schedule
 # Pooled buffers are rounded up and used again, which would hide overruns and uninitialised reads.
 # Oclgrind in turn takes a new buffer for the freed one at its address, so none is freed.
 kept = []
+device.can_link = False  # In scratch memory that is shared, a stray access would go unseen.
 device.pool.buffer = lambda size: kept.append(cl.Buffer(device.context, cl.mem_flags.READ_WRITE, size or 1)) or kept[-1]
 if sys.argv[1] == "planted race":
     UserKernel("kernel void race(global float *x) { x[0] = get_global_id(0); }")(nk.zeros(4, device=device))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 import warnings
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any, NoReturn, TypeAlias
@@ -14,9 +14,10 @@ import numpy as np
 import pyopencl as cl
 from numpy.lib.stride_tricks import as_strided
 
-from neureka_opencl import cache, fused, tuning
+from neureka_opencl import cache, fused, replay, tuning
 from neureka_opencl.faults import Faults
 from neureka_opencl.memory import Pool
+from neureka_opencl.recording import StandIn, current_recording
 from neureka_py import DeviceError
 from neureka_py.backend import Device, DType, HostArray, Kernel, Launcher, Spec, wrap
 
@@ -30,6 +31,7 @@ _LAUNCHES_AHEAD = 512
 
 class OpenCLDevice(Device):
     kind = "opencl"
+    can_link = True
 
     def __init__(self, handle: cl.Device, key: str) -> None:
         self.handle, self.key = handle, key
@@ -101,6 +103,8 @@ class OpenCLDevice(Device):
         return None
 
     def allocate(self, spec: Spec) -> Memory:
+        if current_recording() is not None:
+            return StandIn(spec), 0
         return self.pool.buffer(spec.size * spec.dtype.itemsize), 0
 
     def upload(self, array: HostArray) -> Memory:
@@ -139,6 +143,14 @@ class OpenCLDevice(Device):
 
     def compile(self, kernel: Kernel) -> Launcher:
         return fused.compile_kernel(self, kernel)
+
+    def link(self, function: replay.Function, specs: Sequence[Spec], is_replayed: bool) -> replay.Function:
+        # Which launches merge depends on their sizes, and only a compiled function is made for one size.
+        return replay.link(self, function, specs, merges=is_replayed)
+
+    def build_all(self, sources: Sequence[str]) -> None:
+        for source in sources:
+            self.build(source)
 
     def launch(self, kernel: cl.Kernel, work: tuple[int, ...], group: tuple[int, ...]) -> None:
         """Enqueue a kernel whose arguments are set. The host may run ahead of the device, but not without end."""

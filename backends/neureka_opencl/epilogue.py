@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from neureka_opencl.launch import defined
-from neureka_opencl.source import Source, as_argument
+from neureka_opencl.source import Source
 from neureka_py.backend import Access, Action, Kernel, Store
 
 if TYPE_CHECKING:
@@ -44,16 +44,11 @@ class Epilogue(Source):
         count = 2 * len(epilogue.pointers) + len(epilogue.numbers) + len(epilogue.fixed)
         return epilogue if count + _SPARE_ARGUMENTS <= device.max_arguments else None
 
-    def operands(
-        self, device: OpenCLDevice, arguments: Sequence[Any]
-    ) -> tuple[list[Memory], list[Memory], list[Any]]:
-        """The results, pointers and numbers for one launch, from the kernel's arguments without the product."""
-        results = [device.allocate(spec) for spec in self.kernel.results]
-        buffers = [*arguments[: self._product], results[0], *arguments[self._product :], *results]
-        pointers = [
-            (buffers[each.buffer][0], buffers[each.buffer][1] + each.offset) for each in self.pointers
-        ]
-        return results, pointers, [as_argument(buffers[position], dtype) for position, dtype in self.numbers]
+    def operands_after(
+        self, results: Sequence[Memory], arguments: Sequence[Any]
+    ) -> tuple[list[Memory], list[Any]]:
+        """`operands`, from the kernel's arguments without the product, which it never loads."""
+        return self.operands([*arguments[: self._product], results[0], *arguments[self._product :], *results])
 
     def _write(self) -> str:
         kernel = self.kernel

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from neureka_opencl.recording import FLAG, GUARD, Watch, current_recording
 from neureka_py import IndexingError
 from neureka_py.backend import is_replaying, spec_of
 
@@ -29,22 +29,33 @@ class Faults:
         self._unchecked: deque[Callable[[], None]] = deque(maxlen=16)
 
     @cached_property
-    def _flags(self) -> Memory:
-        """The flag, then a zero."""
+    def flag(self) -> Memory:
+        """The flag, with a zero behind it."""
         return self._device.upload(np.zeros(2, np.int32))
 
-    def guard(self) -> Memory:
+    def guard(self, is_watched: bool = False) -> Memory:
         """What a kernel that overwrites memory must find to be zero."""
-        return self._flags[0], 0 if is_replaying() else 1
+        if current_recording() is not None:
+            return GUARD, 0
+        return self.flag[0], 0 if is_watched or is_replaying() else 1
 
-    @contextmanager
-    def watched(self, explain: Callable[[], None]) -> Iterator[Memory]:
-        """The flag, for the kernels of a block to set. If one does, `explain` is called to raise the error."""
+    def watch(
+        self, launch: Callable[[Memory], None], explain: Callable[..., None], evidence: Sequence[Memory]
+    ) -> None:
+        """Launch kernels that may set the flag. If one does, `explain(*evidence)` is to raise the error."""
+        if (recording := current_recording()) is not None:
+            launch((FLAG, 0))
+            recording.watches.append(Watch(explain, evidence))
+            return
         with self._device.lock:
-            yield self._flags
-            self._unchecked.append(explain)
-            if not is_replaying():
-                self.check()
+            launch(self.flag)
+            self.expect([partial(explain, *evidence)])
+
+    def expect(self, explanations: Sequence[Callable[[], None]]) -> None:
+        """Note that the kernels just launched may set the flag."""
+        self._unchecked += explanations
+        if not is_replaying():
+            self.check()
 
     def check(self) -> None:
         if not self._unchecked:
@@ -53,9 +64,9 @@ class Faults:
             explanations = list(self._unchecked)
             self._unchecked.clear()
             if explanations and self._device.download(
-                self._flags, spec_of((), np.dtype(np.int32), self._device)
+                self.flag, spec_of((), np.dtype(np.int32), self._device)
             ):
-                del self._flags
+                del self.flag
                 for explain in explanations:
                     explain()
                 raise IndexingError(

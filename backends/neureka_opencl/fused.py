@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 from neureka_opencl import transpose
 from neureka_opencl.launch import CPU_ITEM, MAX_GROUP, BoundKernel
 from neureka_opencl.loops import STRIPS, Loops
-from neureka_opencl.source import as_argument
 from neureka_py.backend import Access, Action, Instruction, Kernel, Launcher, Store, dense_strides, spec_of
 
 if TYPE_CHECKING:
@@ -31,13 +30,13 @@ def compile_kernel(device: OpenCLDevice, kernel: Kernel) -> Launcher:
     if not kernel.reduced or kernel.reuses_reductions or not is_stored_as_result:
         return Launcher(_Launch(device, source), source.text)
     pieces = _pieces(device, source)
-    # The second stages are built even when this size needs none, so that no later size waits for a build.
     first, seconds, partial_stride = _in_two_stages(source, max(pieces, 2))
-    finishers = [
-        (result, _Launch(device, Loops(second, device.has_gpu_schedule))) for result, second in seconds
-    ]
+    stages = [(result, Loops(second, device.has_gpu_schedule)) for result, second in seconds]
     if pieces == 1:
+        # Built although this size needs none, so that no later size waits for a build.
+        device.build_all([stage.text for _, stage in stages])
         return Launcher(_Launch(device, source), source.text)
+    finishers = [(result, _Launch(device, stage)) for result, stage in stages]
     start = _Launch(device, Loops(first, device.has_gpu_schedule), pieces, partial_stride)
 
     def run(*arguments: Any) -> list[Memory]:
@@ -52,11 +51,8 @@ def compile_kernel(device: OpenCLDevice, kernel: Kernel) -> Launcher:
 class _Launch:
     def __init__(self, device: OpenCLDevice, source: Loops, pieces: int = 1, partial_stride: int = 0) -> None:
         kernel = source.kernel
-        self._buffer, self._numbers = device.pool.buffer, source.numbers
-        self._guard = device.faults.guard if source.overwrites else None
-        self._sizes = [spec.size * spec.dtype.itemsize for spec in kernel.results]
-        self._pointers = [(access.buffer, access.offset) for access in source.pointers]
-        self._kernel = BoundKernel(device, source.text, "fused")
+        self._device, self._source = device, source
+        self._kernel = BoundKernel(device, source.text, "fused", source.number_dtypes)
         kept, reduced = source.steps(source.kept), source.steps(kernel.reduced)
         share = -(-reduced // pieces)
         if not device.has_gpu_schedule:
@@ -75,16 +71,10 @@ class _Launch:
         self._kernel.bind([*source.fixed, *schedule], (items, pieces), (group, 1))
 
     def __call__(self, *arguments: Any) -> list[Memory]:
-        numbers = self._numbers and [
-            as_argument(arguments[position], dtype) for position, dtype in self._numbers
-        ]
-        results = [(buffer, 0) for buffer in map(self._buffer, self._sizes)]
-        buffers = [*arguments, *results]
-        pointers = [
-            (buffers[k][0], buffers[k][1] + offset) if offset else buffers[k] for k, offset in self._pointers
-        ]
-        if self._guard:
-            pointers.append(self._guard())
+        results = list(map(self._device.allocate, self._source.kernel.results))
+        pointers, numbers = self._source.operands([*arguments, *results])
+        if self._source.overwrites:
+            pointers.append(self._device.faults.guard())
         self._kernel(pointers, numbers)
         return results
 

@@ -13,12 +13,13 @@ from neureka_opencl.c_types import scalar_type
 from neureka_opencl.epilogue import Epilogue
 from neureka_opencl.launch import ONE_ITEM_GROUPS, BoundKernel, defined, template, with_extensions
 from neureka_opencl.tiles import LocalTile, RegisterTile, Tile
-from neureka_py.backend import HostArray, Spec, contiguous_runs
+from neureka_py.backend import HostArray, Spec, contiguous_runs, spec_of
 
 if TYPE_CHECKING:
     from neureka_opencl.device import Memory, OpenCLDevice
 
 _SCATTERED, _ALONG_DEPTH, _ALONG_COLUMNS = range(3)
+_SMALL_PRODUCT = 1 << 19  # Multiplications that one core does in about the time it takes to wake another.
 _LONGEST_SUM = 1 << 14  # Terms that a GPU's work-item adds one after another, which bounds the rounding.
 
 
@@ -78,7 +79,8 @@ def prepare(
     bundle = tiles.defaults(device, problem.dtype)
     bundle = bundle if tile in bundle else [tile]
     source = _source(device, problem, bundle, index, epilogue)
-    kernel = BoundKernel(device, source, f"matmul{bundle.index(tile)}")
+    number_dtypes = epilogue.number_dtypes if epilogue else ()
+    kernel = BoundKernel(device, source, f"matmul{bundle.index(tile)}", number_dtypes)
     if isinstance(tile, LocalTile) and kernel.group_size(tile.items) < tile.items:
         # A built kernel can allow fewer work-items than its device.
         smaller = next(
@@ -105,16 +107,15 @@ def prepare(
         _bind_registers(kernel, sizes, problem, tile, pieces, index.type)
     adding = None
     if pieces > 1:
-        adding = BoundKernel(device, source, "add_pieces")
+        adding = BoundKernel(device, source, "add_pieces", number_dtypes)
         adding.bind_flat([*finishing, pieces, problem.n, problem.size], problem.size, cost=pieces)
-    nbytes, allocate = problem.size * problem.dtype.itemsize, device.pool.buffer
+    product, partials = (spec_of((count * problem.size,), problem.dtype, device) for count in (1, pieces))
 
     def run(a: Memory, b: Memory, *arguments: Any) -> Any:
-        results, pointers, numbers = (
-            epilogue.operands(device, arguments) if epilogue else ([(allocate(nbytes), 0)], [], [])
-        )
+        results = list(map(device.allocate, epilogue.kernel.results if epilogue else [product]))
+        pointers, numbers = epilogue.operands_after(results, arguments) if epilogue else ([], [])
         c = results[0]
-        parts = c if adding is None else (allocate(pieces * nbytes), 0)
+        parts = c if adding is None else device.allocate(partials)
         kernel((a, b, tables or a, parts, *pointers), numbers)
         if adding is not None:
             adding((parts, c, *pointers), numbers)
@@ -123,14 +124,10 @@ def prepare(
     return run
 
 
-def _panel(device: OpenCLDevice, problem: Problem, tile: RegisterTile) -> int:
-    return tile.vectors * tiles.vector_bytes(device) // problem.dtype.itemsize
-
-
 def _pieces(device: OpenCLDevice, problem: Problem, tile: Tile) -> int:
     """Into how many pieces to cut the sum, where the result alone is too small to occupy the device."""
     if isinstance(tile, RegisterTile):
-        items = problem.batches * -(-problem.n // _panel(device, problem, tile))
+        items = problem.batches * -(-problem.n // tile.panel(device, problem.dtype))
         is_long = problem.depth > 4 * problem.m
         return max(min(-(-2 * device.compute_units // items) if is_long else 1, problem.depth // 1024), 1)
     groups = problem.batches * -(-problem.m // tile.rows) * -(-problem.n // tile.columns)
@@ -154,14 +151,17 @@ def _bind_registers(
     kernel: BoundKernel, sizes: Sequence[Any], problem: Problem, tile: RegisterTile, pieces: int, index: Any
 ) -> None:
     device, layers = kernel.device, pieces * problem.batches
-    panels, units = -(-problem.n // _panel(device, problem, tile)), device.compute_units
+    panels, units = -(-problem.n // tile.panel(device, problem.dtype)), device.compute_units
     # Each work-item packs its panel anew, so rows are cut only as far as it takes to keep every core busy.
     items = layers * panels
     cuts = max(-(-problem.m // 768), 1 if items % units == 0 or items > 4 * units else -(-2 * units // items))
+    is_small = problem.size * problem.depth <= _SMALL_PRODUCT
+    cuts = 1 if is_small else cuts
     rows = -(-max(-(-problem.m // cuts), 24) // tile.rows) * tile.rows
     is_unit = {name: each.is_linear and each.innermost == 1 for name, each in problem.axes.items()}
     runs = _ALONG_COLUMNS if is_unit["b_column"] else _ALONG_DEPTH if is_unit["b_depth"] else _SCATTERED
     kernel.bind([*sizes, index(rows), np.int32(runs)], (panels, -(-problem.m // rows), layers), (1, 1, 1))
+    kernel.is_small |= is_small
 
 
 def _source(

@@ -47,14 +47,11 @@ class _Addressing:
 
     def checked(self, launch: Callable[[Memory, Memory], None], indices: Sequence[Memory]) -> None:
         """Launch a kernel on the positions and a fault flag, and report an index that was out of range."""
-        positions = self._positions(*indices)
+        self._device.faults.watch(partial(launch, self._positions(*indices)), self._explain, indices)
 
-        def explain() -> None:
-            arrays = list(map(self._device.download, indices, self._specs))
-            check_indices(self._name, self._shape, arrays, self._axis)
-
-        with self._device.faults.watched(explain) as fault:
-            launch(positions, fault)
+    def _explain(self, *indices: Memory) -> None:
+        arrays = list(map(self._device.download, indices, self._specs))
+        check_indices(self._name, self._shape, arrays, self._axis)
 
     def _flattened(self, *indices: Tensor) -> Tensor:
         if len(indices) == 1 and indices[0].dtype != nk.uint64:

@@ -1,17 +1,20 @@
-"""Kernels with their sizes bound once, so that a launch only has to set the buffers."""
+"""Kernels with their sizes bound once, so that a launch only has to give buffers and numbers."""
 
 from __future__ import annotations
 
 import struct
+from array import array
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 import pyopencl as cl
 
+from neureka_opencl.recording import Launch, current_recording
 from neureka_py import Algorithm, ExecutionCall
-from neureka_py.backend import Prepared
+from neureka_py.backend import DType, HostArray, Prepared, convert_number
 
 if TYPE_CHECKING:
     from neureka_opencl.device import Memory, OpenCLDevice
@@ -22,40 +25,45 @@ MAX_GROUP = 256
 ONE_ITEM_GROUPS = "__attribute__((vec_type_hint(float16), reqd_work_group_size(1, 1, 1)))\n"
 """Tells a CPU runtime not to vectorise across work-items, which only makes its build slower."""
 
-_as_long = struct.Struct("q").pack
+as_long = struct.Struct("q").pack
 
 Run = Callable[..., "Memory"]
 Prepare = Callable[["OpenCLDevice", ExecutionCall], Run]
 
 
-class BoundKernel:
-    """One kernel's own instance. Its parameters are (pointer, long offset) pairs, then numbers, then `fixed`."""
+class Instance(NamedTuple):
+    """A kernel object, which keeps the arguments that have been set."""
 
-    def __init__(self, device: OpenCLDevice, source: str, name: str) -> None:
-        self.device = device
-        program = device.build(source)
-        with device.lock:
-            self._kernel = cl.Kernel(program, name)
-        # The public set_arg finds that a value is no buffer by catching exceptions, a hundred times as slowly.
-        self._set_value: Callable[[int, Any], None] = self._kernel._set_arg_buf  # type: ignore[attr-defined]
-        self._set_buffer = self._kernel.set_arg
-        self._offsets: list[int | None] = []
-        self._work: tuple[int, ...] = ()
-        self._group: tuple[int, ...] = ()
+    kernel: cl.Kernel
+    set_buffer: Callable[[int, Any], None]
+    set_value: Callable[[int, Any], None]
+
+
+class BoundKernel:
+    """A kernel and its sizes. Its parameters are (pointer, long offset) pairs, then numbers, then `fixed`."""
+
+    def __init__(
+        self, device: OpenCLDevice, source: str, name: str, number_dtypes: Sequence[DType] = ()
+    ) -> None:
+        self.device, self.source, self.name, self.number_dtypes = device, source, name, number_dtypes
+        self.fixed: Sequence[Any] = ()
+        self.work: tuple[int, ...] = ()
+        self.group: tuple[int, ...] = ()
+        self.is_small = False
+        """It is for a CPU runtime, and so little work that one thread may as well do it all."""
 
     def group_size(self, wanted: int) -> int:
         """The largest power of two up to `wanted` that both the device and this kernel allow."""
-        own = self._kernel.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, self.device.handle)
+        own = self.instance().kernel.get_work_group_info(
+            cl.kernel_work_group_info.WORK_GROUP_SIZE, self.device.handle
+        )
         return 1 << min(wanted, own, self.device.max_group_size).bit_length() - 1
 
     def bind(self, fixed: Sequence[Any], work: Sequence[int], group: Sequence[int]) -> BoundKernel:
         """Set the trailing arguments, a Python int as a long. `work` is rounded up to whole groups."""
-        first = self._kernel.num_args - len(fixed)
-        for position, value in enumerate(fixed, first):
-            self._set_value(position, _as_long(value) if isinstance(value, int) else value)
-        self._offsets = [None] * first
-        self._work = tuple(-(-items // size) * size for items, size in zip(work, group, strict=True))
-        self._group = tuple(group)
+        self.fixed, self.group = fixed, tuple(group)
+        self.work = tuple(-(-items // size) * size for items, size in zip(work, group, strict=True))
+        self.is_small = not self.device.has_gpu_schedule and set(self.work) == {1}
         return self
 
     def bind_flat(self, fixed: Sequence[Any], count: int, cost: int = 1) -> BoundKernel:
@@ -64,19 +72,45 @@ class BoundKernel:
         share = 1 if is_gpu else max(CPU_ITEM // cost, 1)
         return self.bind([*fixed, share], [-(-count // share)], [self.group_size(MAX_GROUP) if is_gpu else 1])
 
-    def __call__(self, memories: Sequence[Memory], numbers: Sequence[Any] = ()) -> None:
-        set_buffer, offsets, position = self._set_buffer, self._offsets, 0
+    def instance(self) -> Instance:
+        program = self.device.build(self.source)
         with self.device.lock:
-            for buffer, offset in memories:
-                set_buffer(position, buffer)
-                if offset != offsets[position]:
-                    self._set_value(position + 1, _as_long(offset))
-                    offsets[position] = offset
-                position += 2
-            for number in numbers:
-                self._set_value(position, number)
-                position += 1
-            self.device.launch(self._kernel, self._work, self._group)
+            kernel = cl.Kernel(program, self.name)
+        # The public set_arg finds that a value is no buffer by catching exceptions, a hundred times as slowly.
+        instance = Instance(kernel, kernel.set_arg, kernel._set_arg_buf)  # type: ignore[attr-defined]
+        for position, value in enumerate(self.fixed, kernel.num_args - len(self.fixed)):
+            instance.set_value(position, as_long(value) if isinstance(value, int) else value)
+        return instance
+
+    def __call__(self, memories: Sequence[Memory], numbers: Sequence[Any] = ()) -> None:
+        if (recording := current_recording()) is not None:
+            recording.launches.append(Launch(self, memories, numbers))
+            return
+        kernel, set_buffer, set_value = self._own_instance
+        with self.device.lock:
+            for k, (buffer, offset) in enumerate(memories):
+                set_buffer(2 * k, buffer)
+                set_value(2 * k + 1, as_long(offset))
+            for k, (number, dtype) in enumerate(zip(numbers, self.number_dtypes, strict=True)):
+                set_value(2 * len(memories) + k, packer(dtype)(number))
+            self.device.launch(kernel, self.work, self.group)
+
+    @cached_property
+    def _own_instance(self) -> Instance:
+        return self.instance()
+
+
+def as_argument(number: Any, dtype: DType) -> HostArray:
+    return convert_number(number, dtype).astype(np.float32 if dtype == np.float16 else dtype, copy=False)
+
+
+@cache
+def packer(dtype: DType) -> Callable[[Any], Any]:
+    """`as_argument` for one dtype, by a quicker way for the usual case."""
+    code = dtype.char if dtype.char in "fd" else None
+    return lambda number: (
+        array(code, (number,)) if code and type(number) is float else as_argument(number, dtype)
+    )
 
 
 @cache
@@ -98,5 +132,5 @@ def with_extensions(source: str) -> str:
 
 
 def kernel_algorithm(name: str, prepare: Prepare, **options: Any) -> Algorithm:
-    prepared = Prepared(lambda call: prepare(call.device, call))  # type: ignore[arg-type]
+    prepared = Prepared(lambda call: prepare(call.device, call), only_launches=True)  # type: ignore[arg-type]
     return Algorithm(name, implementations={"opencl": prepared}, **options)

@@ -55,7 +55,7 @@ def _followed_by(tile: Tile, call: ExecutionCall, kernel: Kernel, product: int) 
 def tiled(tile: Tile) -> Algorithm:
     # On a CPU the result is still in the cache, and a pass of its own is cheaper than another build.
     followed_by = partial(_followed_by, tile) if isinstance(tile, tiles.LocalTile) else None
-    prepared = Prepared(partial(_prepare, tile), followed_by)
+    prepared = Prepared(partial(_prepare, tile), followed_by, only_launches=True)
     return Algorithm(str(tile), suitability=partial(_suitability, tile), implementations={"opencl": prepared})
 
 

@@ -21,6 +21,11 @@ class Pool:
         self._device = device
         self._pool: Any = None
         self._abandoned: Any = None
+        self._scratch: tuple[Any, int] = (None, 0)
+        self._scratch_bytes = 0
+        self.max_scratch_bytes = min(MAX_HELD_BYTES // 4, device.max_buffer_bytes // 2)
+        self.peak_bytes = 0
+        """The most that tensors and the scratch of a running plan have held at once."""
 
     def buffer(self, nbytes: int) -> Any:
         """When memory runs out, pyopencl's pool empties itself and tries again before it gives up."""
@@ -28,14 +33,29 @@ class Pool:
         try:
             return pool.allocate(nbytes or 1) if nbytes <= _SMALL else self._large(nbytes)
         except cl.Error as error:
+            if self._scratch_bytes:
+                self.release()
+                return self.buffer(nbytes)
             raise DeviceMemoryError(
                 f"{self._device} has no room for {nbytes:,} bytes: tensors hold {pool.active_bytes:,} "
                 f"of its {self._device.handle.global_mem_size:,} ({error})"
             ) from None
 
+    def scratch(self, nbytes: int) -> tuple[Any, int]:
+        """A buffer that all plans share, each while it holds the device's lock, and a number that changes with it."""
+        if nbytes > self._scratch_bytes:
+            self._drop_scratch()
+            self._scratch, self._scratch_bytes = (self.buffer(nbytes), self._scratch[1] + 1), nbytes
+        self.peak_bytes = max(self.peak_bytes, self.active_bytes + nbytes)
+        return self._scratch
+
+    def reset_peak(self) -> None:
+        self.peak_bytes = self.active_bytes
+
     @property
     def active_bytes(self) -> int:
-        return self._pool.active_bytes if self._pool else 0
+        """In tensors."""
+        return self._pool.active_bytes - self._scratch_bytes if self._pool else 0
 
     @property
     def managed_bytes(self) -> int:
@@ -44,11 +64,16 @@ class Pool:
 
     def release(self) -> None:
         if self._pool:
+            self._drop_scratch()
             self._pool.free_held()
 
     def forget(self) -> None:
         """Stop using the pool without freeing it, which in a forked child would call the driver."""
         self._abandoned, self._pool = self._pool or self._abandoned, None
+
+    def _drop_scratch(self) -> None:
+        with self._device.lock:
+            self._scratch, self._scratch_bytes = (None, self._scratch[1]), 0
 
     def _large(self, nbytes: int) -> Any:
         pool, limit = self._pool, self._device.max_buffer_bytes
@@ -63,6 +88,7 @@ class Pool:
         managed, buffer = pool.managed_bytes, pool.allocate(nbytes)
         if pool.managed_bytes > managed and pool.managed_bytes - pool.active_bytes > MAX_HELD_BYTES:
             pool.free_held()
+        self.peak_bytes = max(self.peak_bytes, self.active_bytes)
         return buffer
 
     def _opened(self) -> Any:

@@ -47,7 +47,7 @@ def _scan(device: OpenCLDevice, call: ExecutionCall) -> Run:
 
     def run(x: Memory) -> Memory:
         terms, result = contiguous(x), device.allocate(spec)
-        totals = (device.pool.buffer(2 * count * dtype.itemsize), 0) if chunks > 1 else terms
+        totals = device.allocate(spec_of((2, count), dtype, device)) if chunks > 1 else terms
         if chunks > 1:
             total([terms, totals])
         scan([terms, totals, result])

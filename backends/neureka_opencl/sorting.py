@@ -8,7 +8,7 @@ import numpy as np
 
 import neureka_py as nk
 from neureka_opencl.c_types import bits_type, scalar_type
-from neureka_opencl.launch import BoundKernel, Run, kernel_algorithm, template
+from neureka_opencl.launch import BoundKernel, Run, defined, kernel_algorithm, template
 from neureka_py import ExecutionCall
 from neureka_py.backend import DType, spec_of, staged
 
@@ -29,8 +29,8 @@ def _ordering_kernel(
         "INFINITE_BITS": infinity,
         "DESCENDING": int(descending),
     }
-    defined = "".join(f"#define {macro} {value}\n" for macro, value in macros.items())
-    return BoundKernel(device, defined + template("order") + template(file), name)
+    numbers = [nk.int64] if name.endswith("digits") else []  # Which pass of a radix sort it is.
+    return BoundKernel(device, defined(macros) + template("order") + template(file), name, numbers)
 
 
 def _sort_kernel(device: OpenCLDevice, call: ExecutionCall, name: str, digit_bits: int) -> BoundKernel:
@@ -86,7 +86,7 @@ def _radix(device: OpenCLDevice, call: ExecutionCall) -> Run:
     values_spec = spec_of(x.shape, x.dtype, device)
     counts_spec = spec_of((count << digit_bits,), _place_dtype(call), device)
     contiguous, summed = staged(nk.contiguous, [x.spec]), staged(lambda n: n.running_sum(0), [counts_spec])
-    passes = np.arange(-(-(1 if x.dtype == nk.bool else 8 * x.dtype.itemsize) // digit_bits), dtype=np.int64)
+    passes = range(-(-(1 if x.dtype == nk.bool else 8 * x.dtype.itemsize) // digit_bits))
 
     def run(x: Memory) -> Memory:
         values: Memory = contiguous(x)
@@ -119,9 +119,10 @@ def _search(device: OpenCLDevice, call: ExecutionCall) -> Run:
 
 def _extreme_position(device: OpenCLDevice, call: ExecutionCall) -> Run:
     x, spec, is_least = call.inputs[0], call.output.spec, call.operation.name == "argmin"
-    length, itemsize = x.size // spec.size, x.dtype.itemsize
+    length = x.size // spec.size
     chunks = -(-length // _LEADER_CHUNK)
     sizes, count = [length, _LEADER_CHUNK, chunks], spec.size * chunks
+    leading = spec_of((count,), x.dtype, device)
     lead, locate = (
         _ordering_kernel(device, "extreme", name, x.dtype, is_least) for name in ("lead", "locate")
     )
@@ -129,7 +130,7 @@ def _extreme_position(device: OpenCLDevice, call: ExecutionCall) -> Run:
     locate.bind_flat([*sizes, spec.size], spec.size, cost=_LEADER_CHUNK)
 
     def run(values: Memory) -> Memory:
-        leaders, result = (device.pool.buffer(count * itemsize), 0), device.allocate(spec)
+        leaders, result = device.allocate(leading), device.allocate(spec)
         lead([values, leaders])
         locate([values, leaders, result])
         return result

@@ -5,19 +5,19 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from neureka_opencl.c_types import Dialect, argument_dtype, scalar_type, stored_type
-from neureka_py.backend import Access, Action, DType, Kernel, Store, convert_number
+from neureka_opencl.c_types import Dialect, scalar_type, stored_type
+from neureka_opencl.launch import as_argument
+from neureka_py.backend import Access, Action, DType, Kernel, Store
+
+if TYPE_CHECKING:
+    from neureka_opencl.device import Memory
 
 VECTOR_WIDTH = 16
 _CACHED_BYTES = 24 << 20  # Results beyond this would leave the cache before anything reads them.
-
-
-def as_argument(number: Any, dtype: DType) -> Any:
-    return convert_number(number, dtype).astype(argument_dtype(dtype), copy=False)
 
 
 class Source(ABC):
@@ -49,6 +49,17 @@ class Source(ABC):
         self._declare_parameters()
         self.text = self._write()
 
+    @property
+    def number_dtypes(self) -> list[DType]:
+        return [dtype for _, dtype in self.numbers]
+
+    def operands(self, buffers: Sequence[Any]) -> tuple[list[Memory], list[Any]]:
+        """The pointers and numbers for one launch, from the kernel's arguments followed by its results."""
+        pointers = [
+            (buffers[each.buffer][0], buffers[each.buffer][1] + each.offset) for each in self.pointers
+        ]
+        return pointers, [buffers[position] for position, _ in self.numbers]
+
     @abstractmethod
     def _write(self) -> str: ...
 
@@ -73,7 +84,7 @@ class Source(ABC):
         for position, (action, dtype, _, detail, _) in enumerate(kernel.instructions):
             if action in (Action.CONSTANT, Action.REDUCE):
                 value = detail if action is Action.CONSTANT else detail.identity(dtype)
-                self._fix(f"{scalar_type(dtype)} c{position}", as_argument(value, dtype).tobytes())
+                self._fix(f"{scalar_type(dtype)} c{position}", as_argument(value, dtype))
         if self.width > 1:
             written = sum(spec.size * spec.dtype.itemsize for spec in kernel.results)
             self._fix("int streams", np.int32(written > _CACHED_BYTES))

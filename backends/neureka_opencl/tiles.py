@@ -40,6 +40,10 @@ class RegisterTile(NamedTuple):
     def __str__(self) -> str:
         return "register tiles {}x{} vectors, {} deep".format(*self)
 
+    def panel(self, device: OpenCLDevice, dtype: DType) -> int:
+        """Its width in columns."""
+        return self.vectors * vector_bytes(device) // dtype.itemsize
+
 
 Tile = LocalTile | RegisterTile
 
@@ -92,7 +96,7 @@ def default_for(device: OpenCLDevice, dtype: DType, batches: int, m: int, n: int
     tiles = defaults(device, dtype)
     for tile in tiles:
         if isinstance(tile, RegisterTile):
-            panel = tile.vectors * vector_bytes(device) // dtype.itemsize
+            panel = tile.panel(device, dtype)
             if -(-n // panel) * panel <= 1.3 * n:
                 return tile
         elif (

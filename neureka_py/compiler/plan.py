@@ -7,10 +7,9 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 from neureka_py.compiler import host
-from neureka_py.compiler.codegen import FunctionWriter
 from neureka_py.compiler.fusion import FUSIBLE, Group, fuse, operands_of
 from neureka_py.compiler.graph import Graph, Node, Role
 from neureka_py.compiler.kernel import build_kernel
@@ -18,6 +17,8 @@ from neureka_py.compiler.memory import assign_memory
 from neureka_py.compiler.reuse import compile_in_place
 from neureka_py.compiler.simplify import simplify
 from neureka_py.compiler.sinking import sink_views
+from neureka_py.compiler.steps import Step as Step
+from neureka_py.compiler.steps import in_sequence, linked
 from neureka_py.compiler.trace import symbolic
 from neureka_py.dispatch import resolution
 from neureka_py.dispatch.algorithm import ExecutionCall
@@ -32,21 +33,6 @@ from neureka_py.tensors.tensor import Tensor, wrap
 _OWN_MEMORY = (Role.MAP, Role.REDUCE, Role.OPAQUE, Role.FILLED)
 
 
-class Step(NamedTuple):
-    """One launch."""
-
-    nodes: Sequence[Node]
-    run: Callable[..., Any]
-    arguments: Sequence[Node]
-    results: Sequence[Node]
-    source: str | None = None
-    """The text of a fused kernel, which returns a sequence. Any other step returns its one result."""
-
-    def __str__(self) -> str:
-        results = ", ".join(str(node.spec) for node in self.results) or f"{self.nodes[-1].spec} in place"
-        return f"{', '.join(node.name for node in self.nodes)} -> {results}"
-
-
 @dataclass(frozen=True)
 class Plan:
     run: Callable[..., Sequence[Array]]
@@ -56,16 +42,19 @@ class Plan:
     outputs: Sequence[Node]
 
 
-def make_plan(graph: Graph, specs: Sequence[Spec], aliases: Collection[int]) -> Plan:
+def make_plan(graph: Graph, specs: Sequence[Spec], aliases: Collection[int], is_replayed: bool) -> Plan:
     """`aliases` are the outputs that may share an input's memory. The others get their own."""
     promised = [node.spec for node in graph.outputs]
     lowered = assign_memory(sink_views(simplify(graph, specs)), promised, aliases)
     outputs = lowered.outputs[: len(promised)]
     groups = fuse(lowered)
     steps = _steps(groups, {node.root for node in outputs})
+    to_run: Sequence[Step]
     if profile := current_mode().scope.profile:
-        steps = [step._replace(run=profile.timed(step)) for step in steps]
-    run = _replay(lowered.inputs, steps, outputs)
+        to_run = [step._replace(run=profile.timed(step)) for step in steps]
+    else:
+        to_run = linked(steps, outputs, is_replayed)
+    run = in_sequence(lowered.inputs, to_run, outputs)
     return Plan(run, tuple(node.spec for node in outputs), steps, lowered.inputs, outputs)
 
 
@@ -169,35 +158,3 @@ def _opaque(node: Node) -> Callable[..., Array]:
 def _in_scope(scope: Scope, function: Callable[..., Any], *arguments: Any) -> Any:
     with switched(scope=scope, grad=False):
         return function(*arguments)
-
-
-def _replay(inputs: Sequence[Node], steps: Sequence[Step], outputs: Sequence[Node]) -> Callable[..., Any]:
-    if (
-        len(steps) == 1
-        and steps[0].source
-        and (steps[0].arguments, steps[0].results) == ([*inputs], [*outputs])
-    ):
-        return steps[0].run
-    writer = FunctionWriter()
-    names = {node: f"a{position}" for position, node in enumerate(inputs)}
-
-    def value(node: Node) -> str:
-        if node.role is Role.CONSTANT:
-            return writer.name_of(node.value)
-        if node.role is not Role.VIEW:
-            return names[node]
-        assert node.spec.device is not None
-        return writer.call(node.spec.device.view(node.root.spec, node.spec, node.offset), [names[node.root]])
-
-    last_uses = {node.root: step.nodes for step in steps for node in (*step.results, *step.arguments)}
-    kept = {*inputs, *(node.root for node in outputs)}
-    for step in steps:
-        call = writer.call(step.run, map(value, step.arguments))
-        for node in step.results:
-            names[node] = f"v{len(names)}"
-        targets = ", ".join(names[node] for node in step.results)
-        writer.add(f"[{targets}] = {call}" if step.source else f"{targets} = {call}")
-        for node in dict.fromkeys(each.root for each in step.arguments):
-            if node in names and node not in kept and last_uses[node] is step.nodes:
-                writer.add(f"del {names[node]}")
-    return writer.finish([names[node] for node in inputs], map(value, outputs))

@@ -71,9 +71,11 @@ class Program:
         aliases: Sequence[Alias] = (),
         pack: Pack | None = None,
         specs: Sequence[Spec] | None = None,
+        is_replayed: bool = False,
     ) -> None:
         self.graph, self.scope, self.aliases, self.pack = graph, scope, aliases, pack
         self.specs = specs or [node.spec for node in graph.inputs]
+        self._is_replayed = is_replayed
         self.is_plain = not (aliases or pack or graph.writes)
         """It has one fresh result and no effects, so that running its plan is all there is to do."""
         self._is_view = (
@@ -97,7 +99,9 @@ class Program:
     @cached_property
     def plan(self) -> Plan:
         with switched(scope=self.scope, trace=None, grad=False):
-            return make_plan(self.graph, self.specs, {alias.output for alias in self.aliases})
+            return make_plan(
+                self.graph, self.specs, {alias.output for alias in self.aliases}, self._is_replayed
+            )
 
     def call(self, operands: Sequence[Any], mode: Mode) -> Any:
         """What the traced body returns for these operands."""

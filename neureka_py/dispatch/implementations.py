@@ -72,6 +72,8 @@ class Prepared:
 
     The launcher takes the call's arrays, then the kernel's other arguments. None declines.
     """
+    only_launches: bool = False
+    """The function launches the same kernels on every call and reads nothing back, so its device may link it."""
 
 
 Plain: TypeAlias = Callable[["ExecutionCall"], "Tensor"]

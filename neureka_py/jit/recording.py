@@ -171,7 +171,7 @@ class Recording:
         outputs = tuple(
             node if open_ else detached(node) for node, open_ in zip(graph.outputs, is_open, strict=True)
         )
-        self._program = Program(replace(graph, outputs=outputs), mode.scope, pack=list)
+        self._program = Program(replace(graph, outputs=outputs), mode.scope, pack=list, is_replayed=True)
         self._inputs, self._is_differentiable = capture.captured, any(is_open)
         _refuse_lost_gradients(self._program, self._inputs, list(compress(outputs, is_open)))
         for check in capture.final_checks:

@@ -49,6 +49,8 @@ class Device(ABC):
     """A rough rank among devices, for "auto", "gpu" and the name of a kind."""
     max_arguments = 512
     """How many pointers, numbers and strides one fused kernel may take."""
+    can_link = False
+    """Whether it has a `link` of its own."""
 
     def __str__(self) -> str:
         return self.key
@@ -92,6 +94,15 @@ class Device(ABC):
     def compile(self, kernel: Kernel) -> Launcher:
         """Build a fused kernel. Only a device whose algorithms are fused forms needs this."""
         raise NotImplementedError(f"device {self} does not compile fused kernels")
+
+    def link(
+        self, function: Callable[..., Sequence[Array]], specs: Sequence[Spec], is_replayed: bool
+    ) -> Callable[..., Sequence[Array]]:
+        """A quicker equal of `function`, which only allocates, views and launches, the same on every call.
+
+        It takes arrays and numbers of these specs. `is_replayed` says that it belongs to a compiled function.
+        """
+        return function
 
     def refusal(self, dtype: DType) -> str | None:
         """Why this device cannot hold `dtype`, with the fix, or None."""

@@ -1,0 +1,141 @@
+"""A plan as a bare list of launches. Only what changes from run to run is bound again."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from neureka_opencl import scratch
+from neureka_opencl.launch import Instance, as_long, packer
+from neureka_opencl.merging import merged
+from neureka_opencl.recording import FLAG, GUARD, Launch, Recording, StandIn, current_recording
+from neureka_py.backend import DType, Spec
+
+if TYPE_CHECKING:
+    from neureka_opencl.device import Memory, OpenCLDevice
+
+Function = Callable[..., Sequence["Memory"]]
+_SCRATCH = StandIn()
+
+
+def link(device: OpenCLDevice, function: Function, specs: Sequence[Spec], merges: bool) -> Function:
+    """`function`, recorded when it is first called, since it may only ever run as a part of another."""
+    replay: Function | None = None
+
+    def run(*arguments: Any) -> Sequence[Memory]:
+        nonlocal replay
+        if current_recording() is not None:
+            return function(*arguments)
+        if replay is None:
+            replay = _replay_of(device, function, Recording(function, specs), merges)
+        return replay(*arguments)
+
+    return run
+
+
+def _replay_of(device: OpenCLDevice, function: Function, recording: Recording, merges: bool) -> Function:
+    outliving = [*recording.results, *(each for watch in recording.watches for each in watch.evidence)]
+    kept = {buffer: buffer.spec for buffer, _ in outliving if buffer.spec is not None}
+    starts, scratch_bytes = scratch.place(recording.launches, kept)
+    if scratch_bytes > device.pool.max_scratch_bytes:
+        return function  # With buffers this large, binding them takes no time to speak of.
+    launches = [
+        launch._replace(
+            memories=[
+                (_SCRATCH, starts[b] + offset) if b in starts else (b, offset)
+                for b, offset in launch.memories
+            ]
+        )
+        for launch in recording.launches
+    ]
+    return _Replay(device, recording, [*merged(launches)] if merges else launches, kept, scratch_bytes).run
+
+
+class _Replay:
+    """A run has a slot for each argument, then each buffer that it allocates, then the fault flag and guard."""
+
+    def __init__(
+        self,
+        device: OpenCLDevice,
+        recording: Recording,
+        launches: Sequence[Launch],
+        allocated: dict[StandIn, Spec],
+        scratch_bytes: int,
+    ) -> None:
+        self._device, self._scratch_bytes = device, scratch_bytes
+        self._sizes = [spec.size * spec.dtype.itemsize for spec in allocated.values()]
+        self._constants = launches  # They hold the buffers that are bound for good.
+        slots = {each: k for k, each in enumerate([*recording.arguments, *allocated, FLAG, GUARD])}
+        pointers: dict[StandIn, list[tuple[Instance, int, int]]] = defaultdict(list)
+        numbers: dict[tuple[StandIn, DType], list[tuple[Instance, int]]] = defaultdict(list)
+        device.build_all([launch.kernel.source for launch in launches])
+        self._launches = []
+        for kernel, memories, given in launches:
+            instance = kernel.instance()
+            self._launches.append((instance.kernel, kernel.work, kernel.group))
+            for k, (buffer, offset) in enumerate(memories):
+                instance.set_value(2 * k + 1, as_long(offset))
+                if isinstance(buffer, StandIn):
+                    pointers[buffer].append((instance, 2 * k, offset))
+                else:
+                    instance.set_buffer(2 * k, buffer)
+            for position, (number, dtype) in enumerate(
+                zip(given, kernel.number_dtypes, strict=True), 2 * len(memories)
+            ):
+                if isinstance(number, StandIn):
+                    numbers[number, dtype].append((instance, position))
+                else:
+                    instance.set_value(position, packer(dtype)(number))
+        self._scratch_pointers = pointers.pop(_SCRATCH, [])
+        self._scratch_serial = -1
+        self._pointers = [(slots[buffer], uses) for buffer, uses in pointers.items()]
+        self._offsets: list[int | None] = [0] * len(slots)
+        self._numbers = [(slots[number], packer(dtype), uses) for (number, dtype), uses in numbers.items()]
+        self._sees_faults = FLAG in pointers or GUARD in pointers
+        self._results = [(slots[buffer], offset) for buffer, offset in recording.results]
+        self._watches = [
+            (explain, [(slots[buffer], offset) for buffer, offset in evidence])
+            for explain, evidence in recording.watches
+        ]
+
+    def run(self, *arguments: Any) -> list[Memory]:
+        device, slots, offsets = self._device, [*arguments], self._offsets
+        for size in self._sizes:
+            slots.append((device.pool.buffer(size), 0))
+        with device.lock:
+            if self._sees_faults:
+                slots += device.faults.flag, device.faults.guard(is_watched=bool(self._watches))
+            for slot, pack, places in self._numbers:
+                value = pack(slots[slot])
+                for instance, position in places:
+                    instance.set_value(position, value)
+            for slot, uses in self._pointers:
+                buffer, offset = slots[slot]
+                for instance, position, _ in uses:
+                    instance.set_buffer(position, buffer)
+                if offset != offsets[slot]:
+                    offsets[slot] = None  # An interrupt must not leave some changed and all taken as known.
+                    for instance, position, further in uses:
+                        instance.set_value(position + 1, as_long(offset + further))
+                    offsets[slot] = offset
+            buffer, serial = device.pool.scratch(self._scratch_bytes)
+            if serial != self._scratch_serial:
+                for instance, position, _ in self._scratch_pointers:
+                    instance.set_buffer(position, buffer)
+                self._scratch_serial = serial
+            for kernel, work, group in self._launches:
+                device.launch(kernel, work, group)
+            if self._watches:
+                device.faults.expect(
+                    [partial(explain, *_at(slots, places)) for explain, places in self._watches]
+                )
+        return _at(slots, self._results)
+
+
+def _at(slots: Sequence[Memory], places: Sequence[tuple[int, int]]) -> list[Memory]:
+    memories = []
+    for slot, offset in places:
+        memories.append((slots[slot][0], slots[slot][1] + offset) if offset else slots[slot])
+    return memories
