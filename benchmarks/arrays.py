@@ -1,125 +1,80 @@
-"""Single operations of each family, beside the same call in numpy and PyTorch."""
+"""Single eager operations of each family."""
 
 from __future__ import annotations
 
-from functools import cache, partial
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-import neureka_py as nk
-from benchmarks.harness import Case, on_torch, peer
+from benchmarks import targets
+from benchmarks.case import Case
+from benchmarks.formulas import EAGER_PEERS, KERNEL_PEERS, Formula
 
-SIDES = {"1M": 1000, "16": 4}
+fusable = partial(Formula, shape=(1000, 1000))
+kernel = partial(fusable, peers=KERNEL_PEERS)
+# No compiler takes a result whose shape depends on values, and JAX has no generator to write in place.
+eager_only = partial(fusable, peers=EAGER_PEERS)
 
-# Each case is Python text that we and numpy share, unless numpy's differs, then PyTorch's where it has one.
-# a and b are square matrices, and v is a flattened.
 FAMILIES = {
     "elementwise": [
-        ("a + b", None, "a + b"),
-        ("a.T + b", None, "a.T + b"),
-        ("xp.exp(v[::2])", None, "xp.exp(v[::2])"),
-        ("xp.where(mask, v, 0)", None, "xp.where(mask, v, 0)"),
-        ("xp.astype(k, xp.float32)", None, "k.float()"),
+        ADD := fusable("a + b"),
+        ADD_TRANSPOSED := fusable("a.T + b"),
+        fusable("exp(v[::2])"),
+        SCALE := fusable("a * 2.5", dtype=np.float64),
+        fusable("where(mask, v, 0)"),
+        fusable("k.astype(float32)", torch="k.float()"),
     ],
     "reductions": [
-        ("xp.sum(v)", None, "v.sum()"),
-        ("xp.max(a, axis=0)", None, "a.amax(0)"),
-        ("xp.var(a.T, axis=0)", None, "a.T.var(0, correction=0)"),
-        ("xp.argmax(v)", None, "v.argmax()"),
-        ("xp.argmin(a, axis=0)", None, "a.argmin(0)"),
-        ("xp.count_nonzero(mask)", None, "mask.count_nonzero()"),
+        SUM := fusable("v.sum()"),
+        fusable("v.sum()", shape=(1 << 26,)),
+        fusable("max(a, axis=0)"),
+        fusable("var(a.T, axis=0)", torch="a.T.var(0, correction=0)"),
+        ARGMAX := fusable("v.argmax()"),
+        fusable("count_nonzero(mask)"),
     ],
     "copies": [
-        ("a.T.contiguous()", "xp.ascontiguousarray(a.T)", "a.T.contiguous()"),
-        ("xp.concat([a, b], axis=1)", None, "xp.concat([a, b], 1)"),
-        ("xp.repeat(v, 2)", None, "v.repeat_interleave(2)"),
-        ("xp.repeat(v, counts)", None, "v.repeat_interleave(counts)"),
+        fusable("a.T.contiguous()", numpy="ascontiguousarray(a.T)", jax="a.T"),
+        CONCAT := kernel("concat([a, b], axis=1)", numpy="concatenate([a, b], 1)"),
+        kernel("repeat(v, 2)", torch="v.repeat_interleave(2)"),
     ],
     "indexing": [
-        ("v[index]", None, "v[index]"),
-        ("xp.take_along_axis(a, columns, axis=1)", None, "a.gather(1, columns)"),
-        ("v.index_add(0, index, v)", "added_at(v, index, v)", "v.index_add(0, index, v)"),
-        ("v[mask]", None, "v[mask]"),
-        ("xp.nonzero(mask)", None, "mask.nonzero(as_tuple=True)"),
+        GATHER := fusable("v[index]", numpy="v.take(index)", torch="v.index_select(0, index)"),
+        kernel("take_along_axis(a, columns, axis=1)", torch="a.gather(1, columns)"),
+        kernel(
+            "v.index_add(0, index, v)", numpy="x = v.copy(); add.at(x, index, v); x", jax="v.at[index].add(v)"
+        ),
+        eager_only("v[mask]", numpy="v.compress(mask)"),
     ],
     "sorting": [
-        ("xp.sort(v)", None, "v.sort().values"),
-        ("xp.sort(a, axis=0)", None, "a.sort(0).values"),
-        ("xp.argsort(v, stable=True)", None, "v.argsort(stable=True)"),
-        ("a.topk(3).values", "xp.sort(xp.partition(a, -3)[:, -3:])[:, ::-1]", "a.topk(3).values"),
-        ("xp.searchsorted(ordered, v)", None, "xp.searchsorted(ordered, v)"),
-        ("xp.unique_counts(k)", None, "k.unique(return_counts=True)"),
+        kernel("sort(v)", torch="v.sort().values"),
+        kernel("argsort(v, stable=True)", shape=(300_007,)),
+        kernel(
+            "a.topk(3).values", numpy="sort(partition(a, -3)[:, -3:])[:, ::-1]", jax="jax.lax.top_k(a, 3)[0]"
+        ),
+        kernel("searchsorted(ordered, v)", shape=(100_003,)),
+        eager_only("unique_counts(k)", torch="k.unique(return_counts=True)"),
     ],
-    "scans": [
-        ("xp.cumulative_sum(v)", None, "v.cumsum(0)"),
-        ("xp.cumulative_sum(a, axis=0)", None, "a.cumsum(0)"),
-    ],
-    "products": [
-        ("a @ b.T", None, "a @ b.T"),
-        ("xp.einsum('ij,ij->i', a, b)", None, "xp.einsum('ij,ij->i', a, b)"),
-    ],
-    # Two generators give different values, so these return an empty slice: only the time is compared.
-    "random": [
-        ("v.uniform_(0, 1)[:0]", "random.random(dtype=v.dtype, out=v)[:0]", "v.uniform_(0, 1)[:0]"),
-        ("v.normal_(0, 1)[:0]", "random.standard_normal(dtype=v.dtype, out=v)[:0]", "v.normal_(0, 1)[:0]"),
-    ],
+    "scans": [kernel("cumulative_sum(v)", numpy="v.cumsum()", torch="v.cumsum(0)")],
 }
-SMALL = {
-    *("a + b", "a.T + b", "xp.sum(v)", "xp.argmax(v)", "xp.concat([a, b], axis=1)", "v[index]", "v[mask]"),
-    *("xp.sort(v)", "xp.cumulative_sum(v)", "a @ b.T", "v.uniform_(0, 1)[:0]"),
-}
-VIEW = ("a.T[::2]", None, "a.T[::2]")
+SMALL = [ADD, ADD_TRANSPOSED, SCALE, fusable("tanh(a)"), SUM, ARGMAX, CONCAT, GATHER, kernel("a @ b")]
+RANDOM = [
+    eager_only("v.uniform_(0, 1)", numpy="generator.random(dtype=v.dtype, out=v)"),
+    eager_only("v.normal_(0, 1)", numpy="generator.standard_normal(dtype=v.dtype, out=v)"),
+]
 
 
-@cache
-def _inputs(side):
-    random, size = np.random.default_rng(0), side * side
-    a, b = random.standard_normal((2, side, side), np.float32)
-    return {
-        "a": a,
-        "b": b,
-        "v": a.ravel(),
-        "ordered": np.sort(b.ravel()),
-        "mask": b.ravel() > 0,
-        "k": random.integers(0, side, size, np.int32),
-        "counts": random.integers(0, 4, size),
-        "index": random.integers(0, size, size),
-        "columns": random.integers(0, side, (side, side)),
-    }
+def _deciles(values: np.ndarray) -> np.ndarray:
+    return np.quantile(values, np.linspace(0.1, 0.9, 9))
 
 
-def _added_at(x, index, values):
-    result = x.copy()
-    np.add.at(result, index, values)
-    return result
-
-
-def _bound(text, side, module, convert):
-    used = compile(text, text, "eval").co_names
-    names = {name: convert(array) for name, array in _inputs(side).items() if name in used}
-    return eval(
-        f"lambda: {text}", {**names, "xp": module, "added_at": _added_at, "random": np.random.default_rng(0)}
-    )
-
-
-def _ours(text, side, device):
-    return _bound(text, side, nk, partial(nk.tensor, device=device))
-
-
-def _torch(text, side):
-    return _bound(text, side, peer("torch"), on_torch)
-
-
-def _case(label, family, text, in_numpy, in_torch):
-    side = SIDES[label]
-    numpy = partial(_bound, in_numpy or text, side, np, np.array)
-    peers = {"numpy": numpy, "torch": partial(_torch, in_torch, side)}
-    name = f"{family}: `{text}`"
-    return Case(f"arrays, {label} elements", name, partial(_ours, text, side), peers, lambda: numpy()())
-
-
-def cases():
-    every = [(family, *texts) for family, members in FAMILIES.items() for texts in members]
-    yield from (_case("1M", *each) for each in every)
-    yield from (_case("16", *each) for each in every if each[1] in SMALL)
-    yield _case("16", "views", *VIEW)
+def cases() -> Iterator[Case]:
+    for family, formulas in FAMILIES.items():
+        yield from (formula.case(f"arrays, {family}") for formula in formulas)
+    # Two generators agree only in their distribution.
+    yield from (each.case("arrays, random", summary=_deciles, tolerance=1e-2, work=None) for each in RANDOM)
+    for formula in SMALL:
+        yield replace(formula, shape=(4, 4), peers=KERNEL_PEERS).case(
+            "arrays, small", targets=(targets.EAGER,)
+        )

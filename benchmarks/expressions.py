@@ -1,126 +1,102 @@
-"""Expression strings: the value alone, and the value with the gradient of every input."""
+"""Elementwise expressions through every interface: the value alone, and with the gradient of every input."""
 
 from __future__ import annotations
 
-import re
-from functools import cache, partial
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-import neureka_py as nk
-from benchmarks.harness import Case, on_cupy, on_torch, peer
+from benchmarks import targets
+from benchmarks.case import Case
+from benchmarks.formulas import COMPILING_PEERS, ELEMENTWISE_PEERS, Formula
 
-# Each is written once, in syntax that Python, numexpr and our language share, with its derivatives for numpy.
-EXPRESSIONS = {
-    "a*b + c": ("b", "a", "1"),
-    "2*a*a - 3*b*c + a/(b*b + 1)": ("4*a + 1/(b*b + 1)", "-3*c - 2*a*b/(b*b + 1)**2", "-3*b"),
-    "tanh(a*b) + exp(-c*c)": ("(1 - tanh(a*b)**2)*b", "(1 - tanh(a*b)**2)*a", "-2*c*exp(-c*c)"),
-    "sin(a)*cos(b) + log(c*c + 1)": ("cos(a)*cos(b)", "-sin(a)*sin(b)", "2*c/(c*c + 1)"),
-    "a/(1 + exp(-b)) + sqrt(c*c + 1)": ("1/(1 + exp(-b))", "a*exp(-b)/(1 + exp(-b))**2", "c/sqrt(c*c + 1)"),
-    "where(a > 0, a*b, c*0.5)": ("where(a > 0, b, 0)", "where(a > 0, a, 0)", "where(a > 0, 0, 0*c + 0.5)"),
+# Each expression, then its value and gradients as one would work them out for numpy.
+BY_HAND = {
+    "a*b + c": "a*b + c, error*b, error*a, error*1",
+    "2*a*a - 3*b*c + a/(b*b + 1)": (
+        "r = 1/(b*b + 1); 2*a*a - 3*b*c + a*r, error*(4*a + r), error*(-3*c - 2*a*b*r*r), -3*b*error"
+    ),
+    "tanh(a*b) + exp(-c*c)": "t = tanh(a*b); e = exp(-c*c); s = error*(1 - t*t); t + e, s*b, s*a, -2*c*e*error",
+    "sin(a)*cos(b) + log(c*c + 1)": (
+        "s = sin(a); t = cos(b); q = c*c + 1; s*t + log(q), error*cos(a)*t, -error*s*sin(b), 2*error*c/q"
+    ),
+    "a/(1 + exp(-b)) + sqrt(c*c + 1)": (
+        "s = 1/(1 + exp(-b)); r = sqrt(c*c + 1); a*s + r, error*s, error*a*s*(1 - s), error*c/r"
+    ),
+    "where(a > 0, a*b, c*0.5)": "g = error*(a > 0); where(a > 0, a*b, c*0.5), g*b, g*a, (error - g)*0.5",
 }
-SIZES = {"16M": 1 << 24, "1M": 1_000_003, "16": 16}
+PRODUCT, RATIONAL, TANH, WAVES, GATE, CHOICE = BY_HAND
+BROADCAST = "tanh(a*row + column)"
+BROADCAST_BY_HAND = (
+    f"t = {BROADCAST}; s = error*(1 - t*t); t, s*row, einsum('ij,ij->j', s, a), s.sum(1)[:, None]"
+)
 
 
-@cache
-def _inputs(size):
-    return list(np.random.default_rng(0).standard_normal((4, size), np.float32))
+def value(text: str, *shape: int, **options: Any) -> Formula:
+    return Formula(text, shape, peers=ELEMENTWISE_PEERS, **options)
 
 
-def _in(module, text):
-    functions = {
-        name: getattr(module, name) for name in ("tanh", "exp", "sin", "cos", "log", "sqrt", "where")
-    }
-    return eval(f"lambda a, b, c, error=None: ({text})", functions)
+def gradients(text: str, *shape: int, **options: Any) -> Formula:
+    return value(text, *shape, has_gradients=True, numpy=BY_HAND[text], **options)
 
 
-def _formulas(text, with_gradients):
-    return [text, *(f"error*({each})" for each in EXPRESSIONS[text])] if with_gradients else [text]
+def _chain(*shape: int) -> Formula:
+    return value("(a + 2.1)*b - a", *shape, ours="a.chain().add_i(2.1).multiply_i(b).subtract_i(a).run()")
 
 
-def _numpy(text, size, with_gradients, dtype=np.float32):
-    function = _in(np, ", ".join(_formulas(text, with_gradients)))
-    return partial(function, *(each.astype(dtype, copy=False) for each in _inputs(size)))
-
-
-def _cupy(text, size, with_gradients):
-    arrays, cupy = list(map(on_cupy, _inputs(size))), peer("cupy")
-    return partial(cupy.fuse(_in(cupy, ", ".join(_formulas(text, with_gradients)))), *arrays)
-
-
-def _numexpr(text, size, with_gradients):
-    numexpr, arrays = peer("numexpr"), dict(zip(("a", "b", "c", "error"), _inputs(size), strict=True))
-    # A fractional literal would make numexpr compute in float64.
-    arrays["half"] = np.float32(0.5)
-    formulas = [each.replace("0.5", "half") for each in _formulas(text, with_gradients)]
-    return lambda: [numexpr.evaluate(each, arrays) for each in formulas]
-
-
-def _jax(text, size, with_gradients):
-    jax = peer("jax")
-    function = _in(jax.numpy, text)
-
-    def both(a, b, c, error):
-        value, pull_back = jax.vjp(function, a, b, c)
-        return value, *pull_back(error)
-
-    compiled, arrays = (
-        jax.jit(both if with_gradients else function),
-        list(map(jax.numpy.asarray, _inputs(size))),
+def _large() -> Iterator[Case]:
+    case = partial(
+        Formula.case, group="large expressions", targets=(targets.LARGE_ON_OPENCL, targets.LARGE_ON_CPU)
     )
-    if with_gradients:
-        return lambda: jax.block_until_ready(compiled(*arrays))
-    return lambda: compiled(*arrays[:3]).block_until_ready()
+    strings = [
+        value("a*a + 3*b", 1 << 26),
+        *(value(text, 1 << 24) for text in BY_HAND),
+        gradients(TANH, 1 << 24),
+        *(gradients(text, 10_000_019) for text in (PRODUCT, RATIONAL, WAVES, CHOICE)),
+        value(GATE, 10_000_019, dtype=np.float64),
+        value(BROADCAST, 3001, 4099),
+        value("a.T*b + c", 3500, 3500),
+    ]
+    yield from (case(formula, interface="string") for formula in strings)
+    yield case(gradients(GATE, 10_000_019), interface="nk.compile")
+    yield case(_chain(10_000_019), interface="chain")
 
 
-def _differentiated(function, tensors, with_gradients):
-    """For PyTorch and for us, whose autograd interfaces agree."""
-    *inputs, error = tensors
-    if not with_gradients:
-        return partial(function, *inputs)
-    for each in inputs:
-        each.requires_grad_()
-
-    def both():
-        for each in inputs:
-            each.grad = None
-        value = function(*inputs)
-        value.backward(error)
-        return value, *(each.grad for each in inputs)
-
-    return both
-
-
-def _torch(text, size, with_gradients, compiled):
-    torch = peer("torch")
-    function = torch.compile(_in(torch, text), dynamic=False) if compiled else _in(torch, text)
-    return _differentiated(function, list(map(on_torch, _inputs(size))), with_gradients)
+def _medium() -> Iterator[Case]:
+    case = partial(Formula.case, group="medium expressions", targets=(targets.MEDIUM,))
+    broadcast = replace(value(BROADCAST, 999, 1001), peers=COMPILING_PEERS)
+    strings = [
+        *(value(text, 1_000_003) for text in (PRODUCT, RATIONAL, TANH, WAVES, CHOICE)),
+        *(gradients(text, 1_000_003) for text in (RATIONAL, GATE)),
+        *(make(text, 100_003) for text in (PRODUCT, TANH) for make in (value, gradients)),
+        value(GATE, 1 << 21),
+        gradients(TANH, 500_009, dtype=np.float64),
+        value("exp(a[::2])*b[1::2]", 2_000_006),
+        replace(broadcast, has_gradients=True, numpy=BROADCAST_BY_HAND),
+    ]
+    yield from (case(formula, interface="string") for formula in strings)
+    yield case(gradients(WAVES, 1_000_003), interface="nk.compile")
+    yield case(_chain(1_000_003), interface="chain")
+    # One operation at a time cannot fuse, so the target is not for these.
+    yield case(value(TANH, 1_000_003), targets=())
+    yield case(gradients(RATIONAL, 1_000_003), targets=())
 
 
-def _ours(text, size, with_gradients, device):
-    positional = re.sub(r"\b[abc]\b", lambda name: f"I[{'abc'.index(name[0])}]", text)
-    tensors = [nk.tensor(each, device=device) for each in _inputs(size)]
-    return _differentiated(nk.Function(positional), tensors, with_gradients)
+def _small() -> Iterator[Case]:
+    case = partial(Formula.case, group="small expressions")
+    for text in (PRODUCT, RATIONAL, TANH):
+        yield case(value(text, 16), interface="string", targets=(targets.CACHED,))
+    yield case(value(GATE, 16), interface="nk.compile", targets=(targets.CACHED,))
+    yield case(_chain(16), interface="chain")
+    yield case(gradients(TANH, 16), interface="string")
+    for text in (PRODUCT, TANH):
+        yield case(gradients(text, 16), targets=(targets.EAGER_BACKWARD,))
 
 
-def cases():
-    for label, size in SIZES.items():
-        for with_gradients in (False, True):
-            group = f"expressions, {label} elements, {'value and gradients' if with_gradients else 'value'}"
-            for text in EXPRESSIONS:
-                given = (text, size, with_gradients)
-                peers = {
-                    "numpy": partial(_numpy, *given),
-                    "numexpr": partial(_numexpr, *given),
-                    "cupy": partial(_cupy, *given),
-                    "jax.jit": partial(_jax, *given),
-                    "torch": partial(_torch, *given, compiled=False),
-                    "torch.compile": partial(_torch, *given, compiled=True),
-                }
-                yield Case(
-                    group,
-                    f"`{text}`",
-                    partial(_ours, *given),
-                    peers,
-                    lambda g=given: _numpy(*g, np.float64)(),
-                )
+def cases() -> Iterator[Case]:
+    yield from _large()
+    yield from _medium()
+    yield from _small()

@@ -1,56 +1,83 @@
-"""Memory of the training steps, each in a process of its own: `python -m benchmarks.memory [device]`."""
+"""Peak memory: the most that a contender's arrays hold during a warm call, with its inputs and its state.
 
-import multiprocessing
-import resource
-import sys
+A scale takes a function that sets a contender up and warms it. It makes one more call, and returns the
+contender's function, the result of that call, and the peak in bytes. Buffers inside a BLAS are seen by none.
+"""
+
+from __future__ import annotations
+
+import gc
+import tracemalloc
+from collections.abc import Callable
+from functools import partial
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
 
 import neureka_py as nk
-from benchmarks import networks
-from benchmarks.harness import peer, synchronised
+from benchmarks.case import Call, SetUp
+from benchmarks.peers import peer, torch_device
 
-MIB = 1 << 20
-
-
-def _peak_of_process():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+Weighed = tuple[Call, Any, int | None]
+Scale = Callable[[SetUp], Weighed]
 
 
-def _ours(name, key):
-    """The most that tensors held at once, then the pool's size and the process's peak after 10 and 1,000 steps."""
-    device = nk.device(key)
-    step, held, launch = synchronised(networks._ours(name, device), device.synchronize), [], device.launch
-    step()
-    device.launch = lambda *arguments: (held.append(device.pool.active_bytes), launch(*arguments))
-    step()
-    device.launch, figures = launch, [max(held)]
-    for count in (8, 990):
-        for _ in range(count):
-            step()
-        figures += [device.pool.managed_bytes, _peak_of_process()]
-    return figures
+def scale_for(contender: str) -> Scale:
+    if contender.startswith("opencl"):
+        return partial(_in_pool, nk.device(contender))
+    return {"cpu": _in_numpy, "numpy": _in_numpy, "torch": _in_torch}.get(contender, unweighed)
 
 
-def _torch(name):
-    """The most that its tensors held at once, and the process's peak."""
-    torch = peer("torch")
-    with torch.profiler.profile(profile_memory=True) as profile:
-        step = networks._torch(name)
-        for _ in range(3):
-            step()
-    changes = [event for event in profile.profiler.kineto_results.events() if event.name() == "[memory]"]
-    held = peak = 0
-    for event in sorted(changes, key=lambda event: event.start_ns()):
-        held += event.nbytes()
-        peak = max(peak, held)
-    return peak, _peak_of_process()
+def unweighed(warmed_up: SetUp) -> Weighed:
+    function = warmed_up()
+    return function, function(), None
 
 
-if __name__ == "__main__":
-    key = sys.argv[1] if len(sys.argv) > 1 else "opencl"
-    print(
-        "MiB | our tensors | pool, step 10 | process | pool, step 1,000 | process | PyTorch's tensors | its process"
-    )
-    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        for name in networks.MODELS:
-            figures = [*pool.apply(_ours, (name, key)), *pool.apply(_torch, (name,))]
-            print(name, *(f"{each / MIB:.1f}" for each in figures), sep=" | ", flush=True)
+def _in_numpy(warmed_up: SetUp) -> Weighed:
+    """Our pool starts the call empty, so every block that the call needs is counted, until the call ends."""
+    cpu = nk.device("cpu")
+    cpu.release_memory()
+    tracemalloc.start()
+    try:
+        function = warmed_up()
+        gc.collect()
+        cpu.release_memory()
+        held = sum(
+            t.size for t in tracemalloc.take_snapshot().traces if t.domain == np.lib.tracemalloc_domain
+        )
+        tracemalloc.reset_peak()
+        before, _ = tracemalloc.get_traced_memory()
+        result = function()
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    return function, result, held + peak - before
+
+
+def _in_pool(device: Any, warmed_up: SetUp) -> Weighed:
+    before = device.pool.active_bytes
+    function = warmed_up()
+    gc.collect()
+    device.pool.reset_peak()
+    result = function()
+    return function, result, device.pool.peak_bytes - before
+
+
+def _in_torch(warmed_up: SetUp) -> Weighed:
+    function, earlier = _with_torch_allocations(warmed_up)
+    result, changes = _with_torch_allocations(function)
+    return function, result, max(accumulate(changes, initial=sum(earlier)))
+
+
+def _with_torch_allocations(function: Call) -> tuple[Any, list[int]]:
+    """The function's result, and the bytes that it took and gave back, in order."""
+    device = torch_device()
+    with peer("torch").autograd.profiler.profile(profile_memory=True) as profile:
+        result = function()
+    events = sorted(profile.kineto_results.events(), key=lambda event: event.start_ns())
+    return result, [
+        event.nbytes()
+        for event in events
+        if event.name() == "[memory]" and event.device_type().name.lower() == device
+    ]

@@ -2,18 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from importlib import import_module
 from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
 import neureka_py as nk
-from benchmarks.harness import Case, on_torch, peer
+from benchmarks import targets
+from benchmarks.case import Call, Case, Work
+from benchmarks.checking import widened_tensor
+from benchmarks.jax_models import Weights
+from benchmarks.peers import on_torch, peer, torch_compile
+
+Forward = Callable[[SimpleNamespace, Weights, Any], Any]
 
 
-def resnet18(ops, w, x):
-    def unit(x, conv, norm, stride=1):
+def resnet18(ops: SimpleNamespace, w: Weights, x: Any) -> Any:
+    def unit(x: Any, conv: str, norm: str, stride: int = 1) -> Any:
         statistics = (w[f"{norm}.{name}"] for name in ("running_mean", "running_var", "weight", "bias"))
         return ops.batch_norm(ops.convolve(x, w[f"{conv}.weight"], stride), *statistics)
 
@@ -27,11 +35,11 @@ def resnet18(ops, w, x):
     return x.mean((2, 3)) @ w["fc.weight"].T + w["fc.bias"]
 
 
-def distilgpt2(ops, w, tokens):
-    def dense(x, name):
+def distilgpt2(ops: SimpleNamespace, w: Weights, tokens: Any) -> Any:
+    def dense(x: Any, name: str) -> Any:
         return ops.affine(x, w[f"transformer.{name}.weight"], w[f"transformer.{name}.bias"])
 
-    def normalised(x, name):
+    def normalised(x: Any, name: str) -> Any:
         return ops.layer_norm(x, w[f"transformer.{name}.weight"], w[f"transformer.{name}.bias"])
 
     x = w["transformer.wte.weight"][tokens] + w["transformer.wpe.weight"][: tokens.shape[1]]
@@ -48,11 +56,11 @@ def distilgpt2(ops, w, tokens):
     return normalised(x, "ln_f") @ w["transformer.wte.weight"].T
 
 
-def torch_operations():
+def torch_operations() -> SimpleNamespace:
     torch = peer("torch")
     functional = torch.nn.functional
 
-    def attend(*heads):
+    def attend(*heads: Any) -> Any:
         swapped = (each.transpose(1, 2) for each in heads)
         return functional.scaled_dot_product_attention(*swapped, is_causal=True).transpose(1, 2)
 
@@ -68,14 +76,14 @@ def torch_operations():
     )
 
 
-def _jax_operations():
+def _jax_operations() -> SimpleNamespace:
     jax = peer("jax")
 
-    def batch_norm(x, *statistics):
+    def batch_norm(x: Any, *statistics: Any) -> Any:
         mean, variance, weight, bias = (each[:, None, None] for each in statistics)
         return (x - mean) * (weight * jax.lax.rsqrt(variance + 1e-5)) + bias
 
-    def convolve(x, kernel, stride):
+    def convolve(x: Any, kernel: Any, stride: int) -> Any:
         return jax.lax.conv_general_dilated(x, kernel, (stride, stride), [(kernel.shape[-1] // 2,) * 2] * 2)
 
     borders = ((0, 0), (0, 0), (1, 1), (1, 1))
@@ -94,52 +102,73 @@ def _jax_operations():
 
 
 @cache
-def weights_of(repository):
+def weights_of(repository: str) -> dict[str, np.ndarray]:
     path = import_module("huggingface_hub").hf_hub_download(repository, "model.safetensors")
     return {name: each.numpy() for name, each in nk.load(path, device="cpu").items()}
 
 
-def _ours(module, model_name, batch, device):
-    model = getattr(import_module(f"examples.{module}"), model_name).pretrained(device)
-    return nk.no_grad()(partial(nk.compile(model), nk.tensor(batch, device=device)))
+def _example(forward: Forward, class_name: str, device: nk.Device | str) -> Any:
+    return getattr(import_module(f"examples.{forward.__name__}"), class_name).pretrained(device)
 
 
-def _torch(model, repository, batch, compiled=False):
-    torch = peer("torch")
+def _in_torch(forward: Forward, repository: str, batch: np.ndarray, is_compiled: bool) -> Call:
+    torch, operations = peer("torch"), torch_operations()
 
-    def convert(array):
+    def convert(array: np.ndarray) -> Any:
         tensor = on_torch(array)
         return tensor.to(memory_format=torch.channels_last) if array.ndim == 4 else tensor
 
-    function = partial(
-        model, torch_operations(), {name: convert(x) for name, x in weights_of(repository).items()}
-    )
-    return torch.inference_mode()(partial(torch.compile(function) if compiled else function, convert(batch)))
+    weights = {name: torch.nn.Parameter(convert(x), False) for name, x in weights_of(repository).items()}
+    function = partial(forward, operations, weights)
+    # Freezing folds the weights into the compiled graph, and packs them for its kernels.
+    function = torch_compile(function, freezing=True) if is_compiled else function
+    return torch.inference_mode()(partial(function, convert(batch)))
 
 
-def _jax(model, repository, batch):
+def _in_jax(forward: Forward, repository: str, batch: np.ndarray) -> Call:
     jax = peer("jax")
-    compiled, arrays = (
-        jax.jit(partial(model, _jax_operations())),
-        jax.device_put((weights_of(repository), batch)),
-    )
+    compiled = jax.jit(partial(forward, _jax_operations()))
+    arrays = jax.device_put((weights_of(repository), batch))
     return lambda: compiled(*arrays).block_until_ready()
 
 
-def cases():
+def _case(
+    name: str, forward: Forward, class_name: str, repository: str, batch: np.ndarray, flops: int
+) -> Case:
+    def ours(device: nk.Device) -> Call:
+        compiled = nk.compile(_example(forward, class_name, device))
+        return nk.no_grad()(partial(compiled, nk.tensor(batch, device=device)))
+
+    @nk.no_grad()
+    def truth() -> nk.Tensor:
+        """From our eager operations in float64, which the peers confirm."""
+        return _example(forward, class_name, "cpu").to(nk.float64)(widened_tensor(batch))
+
+    def work() -> Work:
+        return Work(sum(each.nbytes for each in weights_of(repository).values()), flops)
+
+    peers = {
+        "torch": partial(_in_torch, forward, repository, batch, is_compiled=False),
+        "torch.compile": partial(_in_torch, forward, repository, batch, is_compiled=True),
+        "jax.jit": partial(_in_jax, forward, repository, batch),
+    }
+    return Case(
+        "inference", f"{name}, nk.compile", ours, peers, truth, targets=(targets.INFERENCE,), work=work
+    )
+
+
+def cases() -> Iterator[Case]:
     random = np.random.default_rng(0)
     image, tokens = (
         random.standard_normal((1, 3, 224, 224), np.float32),
         random.integers(50_000, size=(1, 64)),
     )
-    for name, model, model_name, repository, batch in (
-        ("ResNet-18, one image", resnet18, "ResNet18", "timm/resnet18.a1_in1k", image),
-        ("distilgpt2, 64 tokens", distilgpt2, "GPT2", "distilbert/distilgpt2", tokens),
-    ):
-        ours, given = partial(_ours, model.__name__, model_name, batch), (model, repository, batch)
-        peers = {
-            "torch": partial(_torch, *given),
-            "torch.compile": partial(_torch, *given, compiled=True),
-            "jax.jit": partial(_jax, *given),
-        }
-        yield Case("inference", name, ours, peers, lambda ours=ours: ours("cpu")(), tolerance=1e-3)
+    # The first convolution, 13 of 3x3 that keep their size, and 3 that halve it, each beside a 1x1.
+    resnet_products = 112 * 112 * 64 * 147 + 56 * 56 * 64 * 64 * (13 * 9 + 3 * 5)
+    gpt_products = 64 * 768 * (6 * 12 * 768 + 50_257)
+    yield _case(
+        "ResNet-18, one image", resnet18, "ResNet18", "timm/resnet18.a1_in1k", image, 2 * resnet_products
+    )
+    yield _case(
+        "distilgpt2, 64 tokens", distilgpt2, "GPT2", "distilbert/distilgpt2", tokens, 2 * gpt_products
+    )
