@@ -16,6 +16,7 @@ from neureka_py import errors, operations
 from neureka_py.array_api import *  # noqa: F403
 from neureka_py.autograd.gradcheck import gradcheck
 from neureka_py.autograd.transforms import grad, jvp, value_and_grad, vjp
+from neureka_py.compiler.drawing import draw
 from neureka_py.compiler.explain import explain
 from neureka_py.compiler.profiling import profile
 from neureka_py.dispatch.algorithm import ADAgent, ADMode, Algorithm, ExecutionCall

@@ -7,6 +7,8 @@ from functools import lru_cache
 from typing import Any, Generic, Protocol, TypeVar, cast
 from weakref import WeakSet
 
+from neureka_py.runtime.locks import fork_safe_lock
+
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
@@ -15,14 +17,26 @@ class Cache(Protocol):
     def cache_clear(self) -> None: ...
 
 
-CACHES: WeakSet[Cache] = WeakSet()
+_caches: WeakSet[Cache] = WeakSet()
+_listing = fork_safe_lock()
+
+
+def register_cache(cache: Cache) -> None:
+    with _listing:
+        _caches.add(cache)
+
+
+def clear_caches() -> None:
+    with _listing:
+        for cache in _caches:
+            cache.cache_clear()
 
 
 def bounded_cache(entries: int) -> Callable[[F], F]:
-    """An `lru_cache` that is listed in CACHES."""
+    """An `lru_cache` that is registered."""
 
     def decorate(function: F) -> F:
-        CACHES.add(cached := lru_cache(entries)(function))
+        register_cache(cached := lru_cache(entries)(function))
         return cast(F, cached)
 
     return decorate

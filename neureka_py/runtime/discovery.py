@@ -9,7 +9,7 @@ from importlib.metadata import EntryPoint, entry_points
 
 from neureka_py.dispatch.mode import ROOT_SCOPE, current_mode
 from neureka_py.errors import DeviceError, suggest
-from neureka_py.runtime.caches import CACHES
+from neureka_py.runtime.caches import clear_caches
 from neureka_py.runtime.device import Backend, Device
 from neureka_py.runtime.locks import fork_safe_lock
 
@@ -51,8 +51,7 @@ def synchronize(key: DeviceLike = None) -> None:
 def empty_cache() -> None:
     """Drop every cached plan, and give back the memory that devices hold for reuse."""
     ROOT_SCOPE.forget()
-    for kept in list(CACHES):
-        kept.cache_clear()
+    clear_caches()
     for each in opened_devices():
         each.release_memory()
 

@@ -6,6 +6,7 @@ import math
 import struct
 import warnings
 import zlib
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -53,7 +54,9 @@ def write(contents: Any, path: Path, *, quality: int = 95) -> None:
         raise FileFormatError(
             f"pixels are uint8, not {array.dtype}; scale to 0..255, then use .astype(nk.uint8)"
         )
-    Image.fromarray(array).save(path, "PNG" if is_png else "JPEG", quality=quality)
+    # Given a file, Pillow's JPEG encoder does not notice that a full disk has cut its last write short.
+    Image.fromarray(array).save(encoded := BytesIO(), "PNG" if is_png else "JPEG", quality=quality)
+    path.write_bytes(encoded.getbuffer())
 
 
 def _check(path: Path) -> None:
