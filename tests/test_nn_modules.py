@@ -307,3 +307,21 @@ def test_a_compiled_step_equals_the_eager_one():
     assert step.traces <= 4
     for found, expected in zip(compiled, eager, strict=True):
         np.testing.assert_allclose(found, expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_truncated_normal_keeps_its_shape_far_out_in_a_tail(sign):
+    nk.manual_seed(0)
+    a, b = sorted((10 * sign, 11 * sign))
+    values = sign * nn.init.trunc_normal_(nk.empty(4000), a=a, b=b).numpy()
+    assert (values.mean(), values.std()) == pytest.approx((10.098, 0.097), abs=0.01)
+    with pytest.raises(nk.ArgumentError, match="too far"):
+        nn.init.trunc_normal_(nk.empty(1), a=10 * a, b=10 * b)
+
+
+def test_a_dict_of_modules_deletes_only_its_entries():
+    layers = nn.ModuleDict({"first": nn.ReLU()})
+    with pytest.raises(KeyError):
+        del layers["training"]
+    del layers["first"]
+    assert (layers.training, len(layers)) == (True, 0)

@@ -6,12 +6,12 @@ import numbers
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from neureka_py.errors import ArgumentError, AxisError, IndexingError, ShapeError, suggest
+from neureka_py.runtime.caches import cached_property
 from neureka_py.tensors import indexing
 from neureka_py.tensors.shapes import as_axis
 from neureka_py.tensors.spec import Shape

@@ -3,6 +3,7 @@
 # ruff: noqa: F401
 # mypy: implicit-reexport
 
+from neureka_py.errors import StateDictError
 from neureka_py.nn import functional, init, utils
 from neureka_py.nn.attention import MultiheadAttention
 from neureka_py.nn.containers import ModuleDict, ModuleList, ParameterDict, ParameterList, Sequential
@@ -19,7 +20,7 @@ from neureka_py.nn.losses import (
     NLLLoss,
     SmoothL1Loss,
 )
-from neureka_py.nn.module import Module, StateDictError
+from neureka_py.nn.module import Module
 from neureka_py.nn.normalization import BatchNorm1d, BatchNorm2d, GroupNorm, LayerNorm, RMSNorm
 from neureka_py.nn.parameter import Parameter
 from neureka_py.nn.recurrent import GRU, LSTM, RNN, GRUCell, LSTMCell, PeepholeLSTM, PeepholeLSTMCell, RNNCell

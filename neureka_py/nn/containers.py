@@ -86,6 +86,8 @@ class _Dict(_Holder):
         self._put(name, item)
 
     def __delitem__(self, name: str) -> None:
+        if name not in self._items():
+            raise KeyError(name)
         delattr(self, name)
 
     def keys(self) -> Iterable[str]:

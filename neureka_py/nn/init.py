@@ -15,6 +15,7 @@ from neureka_py.operations.random import rand, randn
 from neureka_py.tensors import conversion
 from neureka_py.tensors.tensor import Tensor
 
+_LEAST_SHARE = 1e-300
 _GAINS = {
     **dict.fromkeys(("linear", "conv1d", "conv2d", "conv_transpose1d", "conv_transpose2d", "sigmoid"), 1.0),
     "tanh": 5 / 3,
@@ -80,10 +81,13 @@ def trunc_normal_(
     """Normal values that lie from a to b. They are drawn on the host."""
     if not (a < b and std > 0):
         raise ArgumentError(f"it needs a < b and std > 0, not a={a}, b={b} and std={std}")
-    normal = NormalDist(mean, std)
-    low, high = normal.cdf(a), normal.cdf(b)
+    # Only the lower tail has probabilities that floats can tell apart, so the upper one is mirrored into it.
+    scale = -std if a > mean else std
+    low, high = (math.erfc((mean - end) / scale / math.sqrt(2)) / 2 for end in (a, b))
+    if max(low, high) < _LEAST_SHARE:
+        raise ArgumentError(f"{a} to {b} lies too far from the mean {mean} for a deviation of {std}")
     shares = rand(tensor.shape, dtype=dtypes.float64, device="cpu").numpy() * (high - low) + low
-    values = np.vectorize(normal.inv_cdf, [float])(shares.clip(1e-300, 1 - 2**-53))
+    values = mean + scale * np.vectorize(NormalDist().inv_cdf, [float])(shares.clip(math.ulp(0), 1 - 2**-53))
     return _from_host(tensor, values.clip(a, b))
 
 

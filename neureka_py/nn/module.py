@@ -10,17 +10,13 @@ import numpy as np
 
 from neureka_py import dtypes
 from neureka_py.dispatch.mode import no_grad
-from neureka_py.errors import ArgumentError, DTypeError, NeurekaError, suggest
+from neureka_py.errors import ArgumentError, DTypeError, NeurekaError, StateDictError, suggest
 from neureka_py.nn.parameter import Parameter
 from neureka_py.runtime import discovery
 from neureka_py.tensors import conversion, writes
 from neureka_py.tensors.tensor import Tensor
 
 T = TypeVar("T")
-
-
-class StateDictError(NeurekaError, RuntimeError, ValueError):
-    """A state_dict does not fit the module that is to load it."""
 
 
 class IncompatibleKeys(NamedTuple):
