@@ -9,8 +9,8 @@ from typing import Any
 from neureka_py.compiler import subjects
 from neureka_py.compiler.fusion import FUSIBLE
 from neureka_py.compiler.graph import Role
-from neureka_py.compiler.plan import Step
 from neureka_py.compiler.program import Program
+from neureka_py.compiler.steps import Step
 
 
 class Explanation(str):

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from neureka_py.compiler.graph import Role
-from neureka_py.compiler.plan import Step
+from neureka_py.compiler.steps import Step
 from neureka_py.dispatch.mode import current_mode, switched
 from neureka_py.dispatch.scope import Scope
 
