@@ -32,6 +32,13 @@ def test_links_lead_somewhere(page):
     ] == []
 
 
+def test_the_index_lists_every_page():
+    index = ROOT / "docs" / "README.md"
+    assert [
+        page.name for page in PAGES[1:] if page != index and f"({page.name})" not in index.read_text("utf-8")
+    ] == []
+
+
 def test_the_reference_is_up_to_date():
     assert generate.PAGE.read_text("utf-8") == generate.page(), "run python docs/generate.py"
 
