@@ -3,6 +3,7 @@
 from neureka_py.compiler.codegen import FunctionWriter
 from neureka_py.compiler.kernel import Access, Action, Instruction, Kernel, Store
 from neureka_py.compiler.program import staged
+from neureka_py.dispatch.calls import common_device
 from neureka_py.dispatch.implementations import (
     Assembly,
     Elementwise,
@@ -12,10 +13,12 @@ from neureka_py.dispatch.implementations import (
     Reduction,
     View,
 )
+from neureka_py.dispatch.mode import is_tracing
 from neureka_py.dispatch.operation import Result
-from neureka_py.dtypes import DType, convert_number
+from neureka_py.dtypes import NUMERIC, DType, convert_number, real_part
 from neureka_py.operations.indexing import check_indices
 from neureka_py.runtime.device import Array, Backend, Device, HostArray, Launcher, is_replaying
+from neureka_py.tensors.shapes import as_shape
 from neureka_py.tensors.spec import (
     Shape,
     Spec,
@@ -25,9 +28,11 @@ from neureka_py.tensors.spec import (
     dense_strides,
     spec_of,
 )
-from neureka_py.tensors.tensor import wrap
+from neureka_py.tensors.tensor import unwrap, wrap
+from neureka_py.tensors.writes import announce, check_writable
 
 __all__ = [
+    "NUMERIC",
     "Access",
     "Action",
     "Array",
@@ -51,13 +56,20 @@ __all__ = [
     "Store",
     "Strides",
     "View",
+    "announce",
+    "as_shape",
     "broadcast_strides",
     "check_indices",
+    "check_writable",
+    "common_device",
     "contiguous_runs",
     "convert_number",
     "dense_strides",
     "is_replaying",
+    "is_tracing",
+    "real_part",
     "spec_of",
     "staged",
+    "unwrap",
     "wrap",
 ]  # fmt: skip

@@ -15,6 +15,7 @@ class NumpyDevice(Device):
     kind = key = "cpu"
     name = f"numpy {np.__version__} on {platform.machine()}, {workers.THREADS} threads"
     speed = 1.0
+    min_reused_size = 1 << 13
 
     def allocate(self, spec: Spec) -> HostArray:
         return memory.allocator(spec)()

@@ -10,10 +10,9 @@ from operator import attrgetter
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from neureka_py import DeviceMemoryError
-from neureka_py.backend import DType, HostArray, Shape, Spec, spec_of
+from neureka_py.backend import DType, HostArray, Shape, Spec, Strides, contiguous_runs, spec_of
 
 _SMALLEST_POOLED = 128 << 10  # From about here on, malloc returns fresh pages, which are slow to touch.
 _ALIGNMENT = 64
@@ -111,23 +110,38 @@ def viewer(source: Spec, spec: Spec, offset: int) -> Callable[[HostArray], HostA
     strides = tuple(stride * dtype.itemsize for stride in spec.strides)
     if not spec.size:
         return lambda array: np.empty(shape, dtype)
-    if spec.is_contiguous and source.is_contiguous and spec.size == source.size:
+    runs = contiguous_runs(source.shape, source.strides)
+    if not offset and runs == contiguous_runs(shape, spec.strides) and all(stride for _, stride in runs):
         return lambda array: array.reshape(shape)
-    if (
-        source.is_contiguous
-        and spec.size == source.size
-        and spec.shape[::-1] == source.shape
-        and spec.strides[::-1] == source.strides
-    ):
+    if not offset and (shape[::-1], spec.strides[::-1]) == (source.shape, source.strides):
         return attrgetter("T")
+    if not all(stride for _, stride in runs):
+        # Without its repeats, a broadcast array is usually dense.
+        once = tuple(slice(None if stride else 1) for stride in source.strides)
+        lengths = tuple(
+            length if stride else 1 for length, stride in zip(source.shape, source.strides, strict=True)
+        )
+        view = viewer(spec_of(lengths, dtype, None, source.strides), spec, offset)
+        return lambda array: view(array[once])
+    start = offset * dtype.itemsize
+    if source.is_contiguous and not dtype.hasobject:
+        return lambda array: np.ndarray(shape, dtype, array, start, strides)
     if source.is_dense and not dtype.hasobject:
-        start, order = offset * dtype.itemsize, source.order
-        if source.is_contiguous:
-            return lambda array: np.ndarray(shape, dtype, array, start, strides)
-        return lambda array: np.ndarray(shape, dtype, array.transpose(order), start, strides)
-    # Two elements, `offset` apart, lead to the view's first without reading what lies between.
-    hop = (offset * dtype.itemsize,)
-    return lambda array: as_strided(as_strided(array, (2,), hop)[1:], shape, strides)
+        return lambda array: np.ndarray(shape, dtype, array.transpose(source.order), start, strides)
+    return lambda array: np.asarray(_Window(array, shape=shape, strides=strides, start=start))
+
+
+class _Window:
+    """Another layout over the memory of `base`, whose gaps rule out the buffer protocol."""
+
+    def __init__(self, base: HostArray, shape: Shape, strides: Strides, start: int) -> None:
+        self.base, interface = base, base.__array_interface__
+        address, is_read_only = interface["data"]
+        self.__array_interface__ = interface | {
+            "shape": shape,
+            "strides": strides,
+            "data": (address + start, is_read_only),
+        }
 
 
 def owner(array: Any) -> int:

@@ -95,9 +95,7 @@ def _spec_of(kernel: Kernel, access: Access) -> Spec:
 
 def _without_leading_ones(spec: Spec, source: Spec) -> Spec:
     """numpy adds such axes by itself, and is quickest where one value has no axes at all."""
-    surplus = len(spec.shape) - (
-        0 if spec.size == 1 <= source.size and spec is not source else len(source.shape)
-    )
+    surplus = len(spec.shape) - (0 if spec.size == 1 and spec is not source else len(source.shape))
     if surplus <= 0 or set(spec.shape[:surplus]) != {1}:
         return spec
     return spec_of(spec.shape[surplus:], spec.dtype, spec.device, spec.strides[surplus:])

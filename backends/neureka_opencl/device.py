@@ -123,12 +123,16 @@ class OpenCLDevice(Device):
         if span > 4 * spec.size + 4096:
             return wrap(array, spec).layout().numpy()
         flat, itemsize = np.empty(span, spec.dtype), spec.dtype.itemsize
-        with self.lock:
-            self.transfers, self.waits = self.transfers + 1, self.waits + 1
-        cl.enqueue_copy(self.queue, flat, array[0], src_offset=(array[1] - before) * itemsize)
+        self.read(flat, array[0], (array[1] - before) * itemsize)
         if spec.is_contiguous:
             return flat.reshape(spec.shape)
         return as_strided(flat[before:], spec.shape, [stride * itemsize for stride in spec.strides])
+
+    def read(self, target: HostArray, buffer: Any, start: int) -> None:
+        """Fill `target` from this byte of a buffer on, once all earlier work is done."""
+        with self.lock:
+            self.transfers, self.waits = self.transfers + 1, self.waits + 1
+        cl.enqueue_copy(self.queue, target, buffer, src_offset=start)
 
     def view(self, source: Spec, spec: Spec, offset: int) -> Callable[[Memory], Memory]:
         return lambda memory: (memory[0], memory[1] + offset)
@@ -162,10 +166,9 @@ class OpenCLDevice(Device):
                 earlier.wait()
 
     def synchronize(self) -> None:
-        if "queue" in vars(self) and not isinstance(self.lock, _Forked):
+        if "queue" in vars(self) and not isinstance(self.lock, _Forked) and not self.faults.check():
             self.waits += 1
             self.queue.finish()
-            self.faults.check()
 
     def release_memory(self) -> None:
         self.build.cache_clear()

@@ -11,7 +11,7 @@ import numpy as np
 
 from neureka_opencl.recording import FLAG, GUARD, Watch, current_recording
 from neureka_py import IndexingError
-from neureka_py.backend import is_replaying, spec_of
+from neureka_py.backend import is_replaying
 
 if TYPE_CHECKING:
     from neureka_opencl.device import Memory, OpenCLDevice
@@ -27,6 +27,7 @@ class Faults:
     def __init__(self, device: OpenCLDevice) -> None:
         self._device = device
         self._unchecked: deque[Callable[[], None]] = deque(maxlen=16)
+        self._value = np.zeros(1, np.int32)
 
     @cached_property
     def flag(self) -> Memory:
@@ -57,18 +58,19 @@ class Faults:
         if not is_replaying():
             self.check()
 
-    def check(self) -> None:
+    def check(self) -> bool:
+        """Raise the error that a kernel has reported, if any. Says whether that meant waiting for the device."""
         if not self._unchecked:
-            return
+            return False
         with self._device.lock:
             explanations = list(self._unchecked)
             self._unchecked.clear()
-            if explanations and self._device.download(
-                self.flag, spec_of((), np.dtype(np.int32), self._device)
-            ):
+            self._device.read(self._value, self.flag[0], 0)
+            if self._value[0]:
                 del self.flag
                 for explain in explanations:
                     explain()
                 raise IndexingError(
                     "an index was out of range in a compiled function; it has written nothing since"
                 )
+        return True

@@ -5,19 +5,22 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import repeat
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from neureka_opencl import scratch
 from neureka_opencl.launch import Instance, as_long, packer
 from neureka_opencl.merging import merged
 from neureka_opencl.recording import FLAG, GUARD, Launch, Recording, StandIn, current_recording
-from neureka_py.backend import DType, Spec
+from neureka_py.backend import Spec
 
 if TYPE_CHECKING:
     from neureka_opencl.device import Memory, OpenCLDevice
 
 Function = Callable[..., Sequence["Memory"]]
 _SCRATCH = StandIn()
+_offset_of = itemgetter(1)
 
 
 def link(device: OpenCLDevice, function: Function, specs: Sequence[Spec], merges: bool) -> Function:
@@ -69,7 +72,7 @@ class _Replay:
         self._constants = launches  # They hold the buffers that are bound for good.
         slots = {each: k for k, each in enumerate([*recording.arguments, *allocated, FLAG, GUARD])}
         pointers: dict[StandIn, list[tuple[Instance, int, int]]] = defaultdict(list)
-        numbers: dict[tuple[StandIn, DType], list[tuple[Instance, int]]] = defaultdict(list)
+        self._numbers = []
         device.build_all([launch.kernel.source for launch in launches])
         self._launches = []
         for kernel, memories, given in launches:
@@ -85,14 +88,16 @@ class _Replay:
                 zip(given, kernel.number_dtypes, strict=True), 2 * len(memories)
             ):
                 if isinstance(number, StandIn):
-                    numbers[number, dtype].append((instance, position))
+                    self._numbers.append((slots[number], packer(dtype), instance.set_value, position))
                 else:
                     instance.set_value(position, packer(dtype)(number))
         self._scratch_pointers = pointers.pop(_SCRATCH, [])
         self._scratch_serial = -1
-        self._pointers = [(slots[buffer], uses) for buffer, uses in pointers.items()]
-        self._offsets: list[int | None] = [0] * len(slots)
-        self._numbers = [(slots[number], packer(dtype), uses) for (number, dtype), uses in numbers.items()]
+        self._pointers = {slots[buffer]: uses for buffer, uses in pointers.items()}
+        self._offsets: list[int] | None = [0] * len(pointers)
+        self._buffers = [
+            (slot, each.set_buffer, k) for slot, uses in self._pointers.items() for each, k, _ in uses
+        ]
         self._sees_faults = FLAG in pointers or GUARD in pointers
         self._results = [(slots[buffer], offset) for buffer, offset in recording.results]
         self._watches = [
@@ -101,25 +106,20 @@ class _Replay:
         ]
 
     def run(self, *arguments: Any) -> list[Memory]:
-        device, slots, offsets = self._device, [*arguments], self._offsets
-        for size in self._sizes:
-            slots.append((device.pool.buffer(size), 0))
+        device, slots = (
+            self._device,
+            [*arguments, *zip(map(self._device.pool.buffer, self._sizes), repeat(0))],
+        )
         with device.lock:
             if self._sees_faults:
                 slots += device.faults.flag, device.faults.guard(is_watched=bool(self._watches))
-            for slot, pack, places in self._numbers:
-                value = pack(slots[slot])
-                for instance, position in places:
-                    instance.set_value(position, value)
-            for slot, uses in self._pointers:
-                buffer, offset = slots[slot]
-                for instance, position, _ in uses:
-                    instance.set_buffer(position, buffer)
-                if offset != offsets[slot]:
-                    offsets[slot] = None  # An interrupt must not leave some changed and all taken as known.
-                    for instance, position, further in uses:
-                        instance.set_value(position + 1, as_long(offset + further))
-                    offsets[slot] = offset
+            for slot, pack, set_value, position in self._numbers:
+                set_value(position, pack(slots[slot]))
+            for slot, set_buffer, position in self._buffers:
+                set_buffer(position, slots[slot][0])
+            offsets = [*map(_offset_of, map(slots.__getitem__, self._pointers))]
+            if offsets != self._offsets:
+                self._move(offsets)
             buffer, serial = device.pool.scratch(self._scratch_bytes)
             if serial != self._scratch_serial:
                 for instance, position, _ in self._scratch_pointers:
@@ -132,6 +132,13 @@ class _Replay:
                     [partial(explain, *_at(slots, places)) for explain, places in self._watches]
                 )
         return _at(slots, self._results)
+
+    def _move(self, offsets: list[int]) -> None:
+        bound, self._offsets = self._offsets, None  # After an interrupt, none is taken as known.
+        for k, (offset, uses) in enumerate(zip(offsets, self._pointers.values(), strict=True)):
+            for instance, position, further in uses if bound is None or offset != bound[k] else ():
+                instance.set_value(position + 1, as_long(offset + further))
+        self._offsets = offsets
 
 
 def _at(slots: Sequence[Memory], places: Sequence[tuple[int, int]]) -> list[Memory]:

@@ -21,6 +21,10 @@ def value_and_grad(
 
     An argument may be a tensor, or lists, tuples and dicts of them. No `.grad` is touched.
     """
+    if not callable(fn):
+        raise ArgumentError(
+            f"grad differentiates a function, not a {type(fn).__name__}; for a tensor, call its backward()"
+        )
 
     @wraps(fn, updated=())
     def with_gradient(*args: Any, **kwargs: Any) -> tuple[Any, Any]:

@@ -117,6 +117,9 @@ def _step(group: Group, crossing: Collection[Node], dying: set[Node]) -> Step:
         run, inputs = lambda array: array, inputs[:1]
     elif node.role is Role.OPAQUE:
         run = _opaque(node)
+    elif node.role in FUSIBLE and device is not None and 0 in group.shape:
+        specs = [each.spec for each in group.nodes]
+        return Step(group.nodes, lambda: [*map(device.allocate, specs)], [], group.nodes, "no elements")
     elif node.role in FUSIBLE and device is not None:
         kernel, arguments, results = build_kernel(group, crossing)
         spare = [k for k, each in enumerate(arguments) if each in dying and each.role in _OWN_MEMORY]

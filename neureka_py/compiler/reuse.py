@@ -13,7 +13,7 @@ from neureka_py.runtime.device import Array, Device, Launcher
 def compile_in_place(device: Device, kernel: Kernel, spare: Sequence[int]) -> Launcher:
     """Compile `kernel`, whose arguments at the `spare` positions may be overwritten."""
     count, homes = len(kernel.arguments), _homes(kernel, spare)
-    if not homes:
+    if not homes or kernel.size < device.min_reused_size:
         return device.compile(kernel)
     fresh = [position for position in range(count, len(kernel.buffers)) if position not in homes]
     moved = {**{old: new for new, old in enumerate(fresh, count)}, **homes}

@@ -26,7 +26,7 @@ def freeze(value: Any) -> Any:
     if kind is bool:
         return bool, value
     if isinstance(value, tuple | list):
-        return tuple, *map(freeze, value)
+        return tuple, *(value if _PLAIN_TYPES.issuperset(map(type, value)) else map(freeze, value))
     if isinstance(value, np.generic | np.ndarray):
         return freeze(value.tolist())
     if kind in (float, complex):

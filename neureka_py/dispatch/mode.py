@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextvars import ContextVar
 from functools import wraps
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast, overload
 
 from neureka_py.dispatch.scope import Scope
 
@@ -73,9 +73,13 @@ def with_grad(grad: bool, function: Callable[..., T], *arguments: Any) -> T:
         _MODE.reset(token)
 
 
-def no_grad() -> switched:
+@overload
+def no_grad() -> switched: ...
+@overload
+def no_grad(function: F, /) -> F: ...
+def no_grad(function: Any = None, /) -> Any:
     """Record nothing for gradients. Works as a block and as a decorator."""
-    return switched(grad=False)
+    return switched(grad=False) if function is None else switched(grad=False)(function)
 
 
 def enable_grad() -> switched:
@@ -85,3 +89,8 @@ def enable_grad() -> switched:
 
 def is_grad_enabled() -> bool:
     return current_mode().grad
+
+
+def is_tracing() -> bool:
+    """Whether calls are being recorded, and not run."""
+    return current_mode().trace is not None

@@ -14,6 +14,7 @@ from neureka_py.dispatch.arguments import freeze
 from neureka_py.dispatch.mode import Mode, current_mode
 from neureka_py.errors import ArgumentError
 from neureka_py.jit.recording import Recording, is_traced, signature_of
+from neureka_py.jit.routine import DECLINED
 from neureka_py.jit.surroundings import PLAIN
 from neureka_py.runtime import discovery
 from neureka_py.tensors import conversion, trees
@@ -47,16 +48,19 @@ class Compiled:
         mode = current_mode()
         if mode.trace is not None:
             return self._function(*args, **kwargs)
-        if kwargs or not all(type(each) is Tensor for each in args):
+        if kwargs or {*map(type, args)} != {Tensor}:
             leaves, structure = trees.flatten((args, kwargs))
             device = next((each.device for each in leaves if isinstance(each, Tensor)), None)
             leaves = [conversion.tensor(x, device=device) if isinstance(x, np.ndarray) else x for x in leaves]
             args, kwargs = trees.unflatten(structure, leaves)
+            tensors = [each for each in leaves if isinstance(each, Tensor)]
         else:
-            leaves, structure = list(args), None
-        tensors = [each for each in leaves if isinstance(each, Tensor)]
+            leaves, structure = [*args], None
+            tensors = leaves
         key = (structure, mode.scope.generation, mode.grad, discovery.device(), *_signatures(leaves))
         for recording in self._recordings.get(key, ()):
+            if recording.routine is not None and (result := recording.routine(tensors)) is not DECLINED:
+                return result
             rebound = recording.rebinding(tensors)
             if rebound is not None:
                 return (
@@ -100,11 +104,12 @@ def compile(function: Callable[..., Any]) -> Compiled:
     return Compiled(function)
 
 
-def _signatures(leaves: list[Any]) -> list[tuple[Any, ...]]:
+def _signatures(leaves: list[Any]) -> list[Any]:
     first_places: dict[int, int] = {}
-    return [
-        (*signature_of(each), first_places.setdefault(id(each), place))
-        if isinstance(each, Tensor)
-        else (type(each), freeze(each) if isinstance(each, PLAIN) else id(each))
-        for place, each in enumerate(leaves)
-    ]
+    signatures: list[Any] = []
+    for leaf in leaves:
+        if isinstance(leaf, Tensor):
+            signatures += signature_of(leaf), first_places.setdefault(id(leaf), len(signatures))
+        else:
+            signatures += type(leaf), freeze(leaf) if isinstance(leaf, PLAIN) else id(leaf)
+    return signatures

@@ -16,6 +16,7 @@ from neureka_py.dispatch.arguments import freeze
 from neureka_py.dispatch.mode import Mode, switched
 from neureka_py.errors import TraceError
 from neureka_py.jit.capture import Capture
+from neureka_py.jit.routine import Routine
 from neureka_py.jit.surroundings import ABSENT, PLAIN, Slot, Surroundings
 from neureka_py.runtime.device import REPLAYING
 from neureka_py.tensors import trees
@@ -40,7 +41,7 @@ class Recording:
     def __init__(self, roots: Sequence[Any], arguments: Sequence[Tensor]) -> None:
         self._roots, self._arguments = roots, arguments
         self._around = Surroundings(roots)
-        self._expected, self._sizes = self._around.values(), self._around.sizes()
+        self._expected, self._sizes = self._around.first_values, self._around.first_sizes
         self._held = {tensor for value in self._expected for tensor in _tensors_in(value)}
         self._signatures = {tensor: signature_of(tensor) for tensor in (*self._held, *arguments)}
         self.is_repeatable = not (self._around.has_iterators and "next" in self._around.names)
@@ -70,6 +71,7 @@ class Recording:
         for tensor, gradient in capture.gradients.items():
             tensor._grad = gradient
         self._keep_no_values()
+        self.routine = self._routine()
         return returned
 
     def rebinding(self, arguments: Sequence[Tensor]) -> Rebound | None:
@@ -182,6 +184,25 @@ class Recording:
         self._roots_stay = {
             each for each in self._inputs if each._storage in storages and each._steps is not None
         }
+
+    def _routine(self) -> Routine | None:
+        written = {self._inputs[position] for position in self._program.written}
+        writes_plainly = (
+            self._sharing == len(written) and not self._roots_stay and written.isdisjoint(self._arguments)
+        )
+        has_state = self._assignments or self._read_gradients or not self._held.isdisjoint(self._arguments)
+        if self._is_differentiable or has_state or not writes_plainly:
+            return None
+        return Routine(
+            self._program,
+            self._around,
+            self._held,
+            self._arguments,
+            self._inputs,
+            self._outputs,
+            self._set_gradients,
+            (self._returned, self._structure),
+        )
 
     def _keep_no_values(self) -> None:
         """Swap the first call's arguments, gradients and results for stand-ins, so that their memory can go."""

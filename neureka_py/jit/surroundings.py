@@ -11,7 +11,8 @@ import sysconfig
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from itertools import chain
+from itertools import chain, repeat
+from operator import is_
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
@@ -78,19 +79,23 @@ class Surroundings:
             if not isinstance(holder, dict)
             for key in keys
         ]
-        self._dicts, self._others = dicts, others
+        self._holders = [holder for holder, keys in dicts for _ in keys]
+        self._keys, self._others = [key for _, keys in dicts for key in keys], others
         self._views = [
             part
             for each in self._whole
             for part in ((each, each.values()) if isinstance(each, dict) else (each,))
         ]
+        self.first_values, self.first_sizes = self.values(), self.sizes()
 
     def values(self) -> list[Any]:
         """What every slot holds now, in the order of `slots`."""
-        found = [*chain.from_iterable(self._views)]
-        for holder, keys in self._dicts:
-            found += [holder.get(key, ABSENT) for key in keys]
-        return found + [slot.get() for slot in self._others] if self._others else found
+        named = map(dict.get, self._holders, self._keys, repeat(ABSENT))
+        return [*chain.from_iterable(self._views), *named, *map(Slot.get, self._others)]
+
+    def is_unchanged(self) -> bool:
+        has_sizes = [*map(len, self._whole)] == self.first_sizes
+        return has_sizes and all(map(is_, self.values(), self.first_values)) and not self.arrays_changed()
 
     def slots(self) -> list[Slot | None]:
         """None stands for what cannot be assigned: a dict's key, or a member of a set or a deque."""
@@ -100,7 +105,7 @@ class Surroundings:
                 [Slot(each, k) for k in range(len(each))] if isinstance(each, list) else [None] * len(each)
             )
             found += [Slot(each, key) for key in each] if isinstance(each, dict) else []
-        return [*found, *(Slot(holder, key) for holder, keys in self._dicts for key in keys), *self._others]
+        return [*found, *map(Slot, self._holders, self._keys), *self._others]
 
     def sizes(self) -> list[int]:
         return [*map(len, self._whole)]

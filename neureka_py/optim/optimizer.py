@@ -26,6 +26,10 @@ class Optimizer:
         self.param_groups: list[Group] = []
         self.state: dict[Tensor, dict[str, Any]] = {}
         self._revision = 0
+        if not isinstance(params, Iterable) or callable(params):
+            raise ArgumentError(
+                f"an optimizer takes tensors, such as model.parameters(), not a {type(params).__name__}"
+            )
         given: list[Any] = [params] if isinstance(params, Tensor) else list(params)
         if not given:
             raise ArgumentError("the optimizer got no parameters")
@@ -140,20 +144,27 @@ class Optimizer:
             (k, tuple(v) if isinstance(v, list) else v) for k, v in group.items() if k not in _VARYING
         )
         subject: Any = (type(self), settings, names)
-        kinds = [float] * len(self.coefficients(group, 1))
+        count = len(self.coefficients(group, 1))
         if trace := current_mode().trace:
             trace.final_checks.append(partial(_check_rate, group, group["lr"]))
+        stepped = [(each, gradient) for each in parameters if (gradient := each.grad) is not None]
+        states = [self._state_of(parameter, group) for parameter, _ in stepped]
+        numbers = live(partial(self._advance, group, states), [float] * (count * len(states)))
         with no_grad():
-            for parameter in parameters:
-                if (gradient := parameter.grad) is not None:
-                    state = self._state_of(parameter, group)
-                    numbers = live(partial(self._advance, group, state), kinds)
-                    operands = (parameter, gradient, *[state[name] for name in names], *numbers)
-                    calls.run(_traced_update, subject, operands)
+            for k, (parameter, gradient) in enumerate(stepped):
+                buffers, own_numbers = map(states[k].get, names), numbers[k * count : (k + 1) * count]
+                calls.run(_traced_update, subject, (parameter, gradient, *buffers, *own_numbers))
 
-    def _advance(self, group: Group, state: dict[str, Any]) -> list[float]:
-        state["step"] += 1
-        return [float(each) for each in self.coefficients(group, state["step"])]
+    def _advance(self, group: Group, states: Sequence[dict[str, Any]]) -> list[float]:
+        """Count a step for each, and list their coefficients, which are mostly the same for all."""
+        numbers: list[float] = []
+        latest = None
+        for state in states:
+            step = state["step"] = state["step"] + 1
+            if step != latest:
+                latest, coefficients = step, [*map(float, self.coefficients(group, step))]
+            numbers += coefficients
+        return numbers
 
     def _state_of(self, parameter: Tensor, group: Group) -> dict[str, Any]:
         state = self.state.get(parameter) or self.state.setdefault(parameter, {"step": 0})

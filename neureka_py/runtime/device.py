@@ -49,6 +49,8 @@ class Device(ABC):
     """A rough rank among devices, for "auto", "gpu" and the name of a kind."""
     max_arguments = 512
     """How many pointers, numbers and strides one fused kernel may take."""
+    min_reused_size = 0
+    """From how many elements on it pays to write a result over an argument that is no longer needed."""
     can_link = False
     """Whether it has a `link` of its own."""
 

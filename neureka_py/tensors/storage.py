@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from neureka_py.tensors.spec import Spec
 
 if TYPE_CHECKING:
-    from weakref import WeakSet
+    from weakref import ref
 
     from neureka_py.tensors.writes import Snapshot
 
@@ -21,7 +21,7 @@ class Storage:
         self.data, self.spec, self.version = data, spec, 0
         self.is_borrowed = False
         """The memory is someone else's, so it can change without notice."""
-        self.snapshots: WeakSet[Snapshot] | None = None
+        self.snapshots: set[ref[Snapshot]] | None = None
 
 
 class ViewStep(NamedTuple):

@@ -32,6 +32,11 @@ def wrap(data: Array, spec: Spec) -> Tensor:
     return tensor
 
 
+def unwrap(tensor: Tensor) -> Array:
+    """A tensor's array on its device. Whoever writes to it calls `announce` first."""
+    return tensor._data
+
+
 class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMethods):
     """An n-dimensional array on a device, which can collect gradients."""
 
@@ -300,7 +305,7 @@ def _with_integers(name: str, tensor: Tensor, integers: tuple[Any, ...], options
     """Call an operation whose one sequence may also be given item by item."""
     if len(integers) > 1 or not (integers or options):
         integers = (integers,)
-    return current_mode().scope.operation(name)(tensor, *integers, **options)
+    return current_mode().scope.operation(name).function(tensor, *integers, **options)
 
 
 def _rebuild(values: HostArray, device: Device, requires_grad: bool) -> Tensor:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from typing import Any
-from weakref import WeakSet
+from weakref import ref
 
 import numpy as np
 
@@ -146,8 +146,7 @@ def ready_for(operands: Sequence[Any], written: Sequence[int]) -> Sequence[Any]:
             check_writable(calls.as_operand(target))
     if may_overlap or len(set(map(id, operands))) < len(operands):
         operands = separated(operands, written)
-    for position in written if storages else ():
-        announce(operands[position])
+    announce(*map(operands.__getitem__, written))
     return operands
 
 
@@ -163,30 +162,32 @@ def separated(operands: Sequence[Any], written: Iterable[int]) -> Sequence[Any]:
     return [each.clone() if k in shared else each for k, each in enumerate(operands)] if shared else operands
 
 
-def announce(target: Tensor) -> None:
-    """Tell all that rely on the present values of `target` that they are about to change."""
-    storage = target._storage
-    if storage is not None:
-        storage.version += 1
-        if storage.snapshots:
-            for snapshot in list(storage.snapshots):
-                snapshot.tensor = snapshot.tensor._copy_keeping_history(snapshot.edge)
-            storage.snapshots = None
+def announce(*targets: Tensor) -> None:
+    """Tell all that rely on the present values of `targets` that they are about to change."""
+    for target in targets:
+        storage = target._storage
+        if storage is not None:
+            storage.version += 1
+            if storage.snapshots:
+                for snapshot in filter(None, [each() for each in list(storage.snapshots)]):
+                    snapshot.tensor = snapshot.tensor._copy_keeping_history(snapshot.edge)
+                storage.snapshots = None
 
 
 class Snapshot:
     """A tensor's present value. It is copied only if someone is about to overwrite it."""
 
     def __init__(self, tensor: Tensor) -> None:
-        self.edge = tape.edge_of(tensor)
-        if current_mode().trace is not None or tensor._shared_storage().is_borrowed:
+        self.edge = tensor._edge if tensor._base is None else tape.edge_of(tensor)
+        storage = tensor._storage or tensor._shared_storage()
+        if storage.is_borrowed or current_mode().trace is not None:
             self.tensor = tensor.clone()
             return
         self.tensor = tensor._alias(self.edge)
-        storage = tensor._shared_storage()
         if storage.snapshots is None:
-            storage.snapshots = WeakSet()
-        storage.snapshots.add(self)
+            storage.snapshots = set()
+        # Unlike a WeakSet, this runs no Python code to add or to forget one.
+        storage.snapshots.add(ref(self, storage.snapshots.discard))
 
 
 def _owner(operand: Any) -> Any:
