@@ -17,6 +17,7 @@ from neureka_py.dispatch.mode import is_tracing
 from neureka_py.dispatch.operation import Result
 from neureka_py.dtypes import NUMERIC, DType, convert_number, real_part
 from neureka_py.operations.indexing import check_indices
+from neureka_py.runtime.caches import cached_property
 from neureka_py.runtime.device import Array, Backend, Device, HostArray, Launcher, is_replaying
 from neureka_py.tensors.shapes import as_shape
 from neureka_py.tensors.spec import (
@@ -59,6 +60,7 @@ __all__ = [
     "announce",
     "as_shape",
     "broadcast_strides",
+    "cached_property",
     "check_indices",
     "check_writable",
     "common_device",

@@ -7,7 +7,6 @@ import pytest
 
 import neureka_py as nk
 from neureka_opencl import cache
-from neureka_py.compiler import codegen
 
 MARK = "zqzq"
 RUNNING = ("compile", "exec", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "subprocess.Popen")
@@ -29,7 +28,6 @@ def code(monkeypatch):
     monkeypatch.setattr(pyopencl, "Program", lambda *given: heard.append(repr(given)) or program(*given))
     monkeypatch.setattr(cache, "read", lambda section, key: heard.append(key) or read(section, key))
     nk.empty_cache()
-    codegen._compiled.cache_clear()
     listeners.append(heard)
     yield heard
     listeners.remove(heard)

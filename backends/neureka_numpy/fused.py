@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from operator import getitem
 from typing import Any
 
@@ -25,6 +25,7 @@ from neureka_py.backend import (
     Kernel,
     Launcher,
     Shape,
+    cached_property,
     convert_number,
     spec_of,
 )

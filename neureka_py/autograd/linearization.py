@@ -9,7 +9,7 @@ from neureka_py.autograd import rules, tape
 from neureka_py.compiler import program as programs
 from neureka_py.compiler.graph import Node, Role, ancestors
 from neureka_py.compiler.trace import Trace, symbolic
-from neureka_py.dispatch.mode import Mode
+from neureka_py.dispatch.mode import Mode, keeping_mode
 from neureka_py.errors import AutogradError
 from neureka_py.runtime.device import Array
 from neureka_py.tensors.spec import NUMBER_SPECS, Spec
@@ -29,6 +29,7 @@ class Linearization:
     anyway, such as a matrix product and its operands, becomes a further result of `forward`.
     """
 
+    @keeping_mode
     def __init__(self, program: programs.Program, tracked: Sequence[bool]) -> None:
         self._program, graph = program, program.graph
         sources = [node for node, is_tracked in zip(graph.inputs, tracked, strict=True) if is_tracked]
@@ -119,7 +120,7 @@ class Linearization:
     def _trace(
         self, sweep: _Sweep, seeded: list[int], specs: list[Spec]
     ) -> tuple[programs.Program, list[int]]:
-        with programs.tracing(Trace(), scope=self._program.scope) as trace:
+        with programs.tracing(trace := Trace(), scope=self._program.scope):
             trace.arguments = [symbolic(node) for node in self._kept]
             found = sweep(dict(zip(seeded, map(trace.argument, specs[len(self._kept) :]), strict=True)))
             program = programs.Program.of(trace, list(found.values()), list)
@@ -131,7 +132,7 @@ class Linearization:
     def _values_to_keep(self) -> list[Node]:
         graph = self._program.graph
         shares: list[Tensor] = []
-        with programs.tracing(Trace(), scope=self._program.scope) as trace:
+        with programs.tracing(trace := Trace(), scope=self._program.scope):
             ends = [(k, node) for k, node in enumerate(graph.outputs) if node in self._active]
             self._reverse({k: trace.argument(node.spec.dense()) for k, node in ends}, shares)
             needs = [*map(trace.read, shares)]

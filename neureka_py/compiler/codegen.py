@@ -6,9 +6,10 @@ Their text is made of names that are generated here. Nothing that a user wrote i
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any
+
+from neureka_py.runtime.caches import bounded_cache
 
 
 class FunctionWriter:
@@ -35,7 +36,7 @@ class FunctionWriter:
         return FunctionType(_compiled(source), self._objects)
 
 
-@lru_cache(maxsize=1024)
+@bounded_cache(1024)
 def _compiled(source: str) -> CodeType:
     module = compile(source, "<neureka plan>", "exec")
     return next(each for each in module.co_consts if isinstance(each, CodeType))

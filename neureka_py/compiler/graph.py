@@ -7,10 +7,10 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from neureka_py.dtypes import DType, Number
+from neureka_py.runtime.caches import cached_property
 from neureka_py.tensors.spec import NUMBER_SPECS, Shape, Spec
 
 if TYPE_CHECKING:

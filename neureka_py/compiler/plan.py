@@ -23,7 +23,7 @@ from neureka_py.compiler.trace import symbolic
 from neureka_py.dispatch import resolution
 from neureka_py.dispatch.algorithm import ExecutionCall
 from neureka_py.dispatch.implementations import Prepared
-from neureka_py.dispatch.mode import current_mode, switched
+from neureka_py.dispatch.mode import current_mode, keeping_mode, switched
 from neureka_py.dispatch.scope import Scope
 from neureka_py.errors import DispatchError
 from neureka_py.runtime.device import Array
@@ -158,6 +158,7 @@ def _opaque(node: Node) -> Callable[..., Array]:
     return partial(_in_scope, current_mode().scope, run_plain)
 
 
+@keeping_mode
 def _in_scope(scope: Scope, function: Callable[..., Any], *arguments: Any) -> Any:
     with switched(scope=scope, grad=False):
         return function(*arguments)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 from neureka_py.autograd import tape
@@ -13,9 +12,10 @@ from neureka_py.autograd.linearization import Linearization
 from neureka_py.compiler.graph import Graph, Node
 from neureka_py.compiler.plan import Plan, make_plan
 from neureka_py.compiler.trace import Trace
-from neureka_py.dispatch.mode import Mode, current_mode, switched
+from neureka_py.dispatch.mode import Mode, current_mode, keeping_mode, switched
 from neureka_py.dispatch.scope import Scope
 from neureka_py.errors import TraceError
+from neureka_py.runtime.caches import cached_property
 from neureka_py.runtime.device import Array, Device
 from neureka_py.tensors import writes
 from neureka_py.tensors.spec import NUMBER_SPECS, Spec
@@ -34,15 +34,13 @@ class Alias(NamedTuple):
     steps: Sequence[ViewStep]
 
 
-@contextmanager
-def tracing(trace: Trace, **changes: Any) -> Iterator[Trace]:
-    with switched(trace=trace, grad=True, **changes):
-        yield trace
+def tracing(trace: Trace, **changes: Any) -> switched:
+    return switched(trace=trace, grad=True, **changes)
 
 
 def trace_program(body: Callable[..., Any], specs: Sequence[Spec], device: Device) -> Program:
     """The Program that does what `body` does to tensors with these specs."""
-    with tracing(Trace(), device=device) as trace:
+    with tracing(trace := Trace(), device=device):
         returned = body(*map(trace.argument, specs))
         if not isinstance(returned, tuple | list):
             return Program.of(trace, [returned])
@@ -97,6 +95,7 @@ class Program:
         return cls(trace.graph(outputs), current_mode().scope, aliases, pack)
 
     @cached_property
+    @keeping_mode
     def plan(self) -> Plan:
         with switched(scope=self.scope, trace=None, grad=False):
             return make_plan(

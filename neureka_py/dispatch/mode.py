@@ -60,17 +60,31 @@ class switched:
             with self:
                 return function(*args, **kwargs)
 
-        return cast(F, in_mode)
+        return keeping_mode(cast(F, in_mode))
+
+
+def keeping_mode(function: F) -> F:
+    """Ctrl-C can come just as a `switched` block's `__exit__` starts, but not within this `finally`."""
+
+    @wraps(function)
+    def guarded(*args: Any, **kwargs: Any) -> Any:
+        mode = current_mode()
+        try:
+            return function(*args, **kwargs)
+        finally:
+            _MODE.set(mode)
+
+    return cast(F, guarded)
 
 
 def with_grad(grad: bool, function: Callable[..., T], *arguments: Any) -> T:
     """Call `function` with recording on or off. It costs a fraction of a `switched` block."""
     mode = current_mode()
-    token = _MODE.set(Mode(mode.scope, grad, mode.trace, mode.device, mode))
     try:
+        _MODE.set(Mode(mode.scope, grad, mode.trace, mode.device, mode))
         return function(*arguments)
     finally:
-        _MODE.reset(token)
+        _MODE.set(mode)
 
 
 @overload

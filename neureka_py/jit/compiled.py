@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 from collections.abc import Callable, Hashable
 from functools import partial, update_wrapper
 from types import MethodType
@@ -17,6 +16,8 @@ from neureka_py.jit.recording import Recording, is_traced, signature_of
 from neureka_py.jit.routine import DECLINED
 from neureka_py.jit.surroundings import PLAIN
 from neureka_py.runtime import discovery
+from neureka_py.runtime.caches import register_cache
+from neureka_py.runtime.locks import fork_safe_lock
 from neureka_py.tensors import conversion, trees
 from neureka_py.tensors.tensor import Tensor
 
@@ -42,7 +43,8 @@ class Compiled:
 
         self._call = with_own_results
         self._recordings: dict[Hashable, list[Recording]] = {}
-        self._tracing = threading.RLock()
+        self._tracing = fork_safe_lock()
+        register_cache(self)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         mode = current_mode()
@@ -78,6 +80,10 @@ class Compiled:
         """A compiled module still has its parameters, `train` and `state_dict`."""
         return getattr(object.__getattribute__(self, "_function"), name)
 
+    def cache_clear(self) -> None:
+        """Forget every trace."""
+        self._recordings = {}
+
     def _traced_state(self, names: set[str]) -> list[tuple[Any, list[str]]]:
         return [(vars(self), ["_function"])]
 
@@ -89,10 +95,10 @@ class Compiled:
             recording = Recording([self._function, *others], tensors)
             result = recording.trace(call, mode)
             if recording.is_repeatable:
-                earlier = self._recordings.pop(key, [])
-                self._recordings[key] = [recording, *earlier[: _RECORDINGS_PER_SIGNATURE - 1]]
-                if len(self._recordings) > MAX_SIGNATURES:
-                    del self._recordings[next(iter(self._recordings))]
+                recordings = self._recordings
+                recordings[key] = [recording, *recordings.pop(key, [])[: _RECORDINGS_PER_SIGNATURE - 1]]
+                if len(recordings) > MAX_SIGNATURES:
+                    del recordings[next(iter(recordings))]
             return result
 
 

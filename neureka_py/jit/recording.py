@@ -13,7 +13,7 @@ from neureka_py.compiler.graph import Node, ancestors
 from neureka_py.compiler.program import Program
 from neureka_py.compiler.trace import detached
 from neureka_py.dispatch.arguments import freeze
-from neureka_py.dispatch.mode import Mode, switched
+from neureka_py.dispatch.mode import Mode, keeping_mode, switched
 from neureka_py.errors import TraceError
 from neureka_py.jit.capture import Capture
 from neureka_py.jit.routine import Routine
@@ -46,6 +46,7 @@ class Recording:
         self._signatures = {tensor: signature_of(tensor) for tensor in (*self._held, *arguments)}
         self.is_repeatable = not (self._around.has_iterators and "next" in self._around.names)
 
+    @keeping_mode
     def trace(self, call: Callable[[], Any], mode: Mode) -> Any:
         """Trace `call`, run what it recorded, and return its result."""
         slots, random_states = self._around.slots(), self._around.random_states()
@@ -124,11 +125,12 @@ class Recording:
     def replay(self, rebound: Rebound, mode: Mode) -> Any:
         for owner, _ in self._set_gradients:
             rebound.get(owner, owner)._grad = None  # What is about to be replaced need not be held meanwhile.
-        outside = REPLAYING.set(True)
+        outside = REPLAYING.get()
         try:
+            REPLAYING.set(True)
             results = self._run(rebound, mode)
         finally:
-            REPLAYING.reset(outside)
+            REPLAYING.set(outside)
         now = {**rebound, **dict(zip(self._outputs, results, strict=True))}
         for owner, gradient in self._set_gradients:
             now.get(owner, owner)._grad = None if gradient is None else now.get(gradient, gradient)

@@ -9,7 +9,7 @@ from typing import Any
 
 from neureka_py.compiler.trace import live
 from neureka_py.dispatch import calls
-from neureka_py.dispatch.mode import current_mode, enable_grad, no_grad, switched
+from neureka_py.dispatch.mode import current_mode, enable_grad, keeping_mode, no_grad, switched
 from neureka_py.errors import ArgumentError, ShapeError, TraceError
 from neureka_py.tensors import conversion
 from neureka_py.tensors.tensor import Tensor
@@ -74,6 +74,7 @@ class Optimizer:
             for parameter in group["params"]:
                 parameter.grad = None if set_to_none or parameter.grad is None else parameter.zeros_like()
 
+    @keeping_mode
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         """Update every parameter that has a gradient."""
         with enable_grad():

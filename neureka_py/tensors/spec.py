@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from neureka_py import dtypes
 from neureka_py.dtypes import DType
+from neureka_py.runtime.caches import cached_property
 
 if TYPE_CHECKING:
     from neureka_py.runtime.device import Device
