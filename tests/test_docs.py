@@ -1,4 +1,3 @@
-import ast
 import re
 from pathlib import Path
 
@@ -41,18 +40,3 @@ def test_the_index_lists_every_page():
 
 def test_the_reference_is_up_to_date():
     assert generate.PAGE.read_text("utf-8") == generate.page(), "run python docs/generate.py"
-
-
-@pytest.mark.parametrize(
-    ("folder", "forbidden"),
-    [("grammar", {"neureka_py", "numpy"}), ("neureka_py", {"neureka_numpy", "neureka_opencl", "pyopencl"})],
-)
-def test_imports_run_one_way(folder, forbidden):
-    nodes = [
-        node
-        for file in (ROOT / folder).rglob("*.py")
-        for node in ast.walk(ast.parse(file.read_text("utf-8")))
-    ]
-    modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-    modules += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    assert modules and not forbidden & {module.partition(".")[0] for module in modules}

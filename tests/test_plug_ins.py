@@ -14,8 +14,9 @@ import pytest
 import neureka_py as nk
 from neureka_py import backend
 
-PACKAGE = Path(__file__).parent / "list_backend"
-BUILT_IN = [Path(__file__).parents[1] / "backends" / name for name in ("neureka_numpy",)]
+ROOT = Path(__file__).parents[1]
+PACKAGE = ROOT / "tests" / "list_backend"
+BUILT_IN = [ROOT / "backends" / name for name in ("neureka_numpy",)]
 
 
 @pytest.fixture(scope="module")
@@ -95,8 +96,12 @@ def test_a_primitive_that_a_backend_lacks_is_named(where_installed):
         where_installed(values_of, sine, "lists")
 
 
-def engine_names_in(node):
-    """The names that a syntax node imports from the engine, or reads from its modules."""
+def nodes_in(folder):
+    return [node for file in folder.rglob("*.py") for node in ast.walk(ast.parse(file.read_text("utf-8")))]
+
+
+def outside_names_in(node):
+    """The full names that a syntax node imports, or reads from `nk`."""
     if isinstance(node, ast.ImportFrom):
         return [f"{node.module}.{each.name}" for each in node.names]
     if isinstance(node, ast.Import):
@@ -108,11 +113,11 @@ def engine_names_in(node):
 
 @pytest.mark.parametrize("package", [PACKAGE, *BUILT_IN], ids=lambda path: path.name)
 def test_a_backend_uses_public_names_only(package):
-    nodes = [node for file in package.rglob("*.py") for node in ast.walk(ast.parse(file.read_text("utf-8")))]
+    nodes = nodes_in(package)
     exported = [name for name, value in vars(nk).items() if not isinstance(value, type(nk))]
     public = {"neureka_py", *(f"neureka_py.{name}" for name in exported if not name.startswith("_"))}
     public |= {f"neureka_py.backend.{name}" for name in backend.__all__}
-    used = {name for node in nodes for name in engine_names_in(node) if name.startswith("neureka_py")}
+    used = {name for node in nodes for name in outside_names_in(node) if name.startswith("neureka_py")}
     assert "neureka_py.backend.Device" in used
     assert used - public == set()
     private = {
@@ -122,3 +127,17 @@ def test_a_backend_uses_public_names_only(package):
         node.attr for node in nodes if isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self"
     }
     assert "_data" in private and not reached & private
+
+
+@pytest.mark.parametrize(
+    ("folder", "forbidden"),
+    [
+        ("grammar", {"neureka_py", "numpy"}),
+        ("neureka_py", {"neureka_numpy", "neureka_opencl", "pyopencl"}),
+        ("backends/neureka_numpy", {"neureka_opencl", "pyopencl"}),
+        ("backends/neureka_opencl", {"neureka_numpy"}),
+    ],
+)
+def test_imports_run_one_way(folder, forbidden):
+    packages = {name.partition(".")[0] for node in nodes_in(ROOT / folder) for name in outside_names_in(node)}
+    assert packages and not packages & forbidden

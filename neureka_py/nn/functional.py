@@ -59,7 +59,7 @@ _SOFTPLUS = Function("where(beta * I[0] > limit, I[0], softplus(beta * I[0]) / b
 
 
 def relu(input: Tensor, inplace: bool = False) -> Tensor:
-    return activations.relu(input, out=input if inplace else None)
+    return activations.relu(input, out=input) if inplace else activations.relu(input)
 
 
 def relu6(input: Tensor, inplace: bool = False) -> Tensor:
@@ -83,7 +83,7 @@ def selu(input: Tensor, inplace: bool = False) -> Tensor:
 
 
 def silu(input: Tensor, inplace: bool = False) -> Tensor:
-    return activations.silu(input, out=input if inplace else None)
+    return activations.silu(input, out=input) if inplace else activations.silu(input)
 
 
 def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
