@@ -18,7 +18,7 @@ from neureka_py.dispatch.operation import Result
 from neureka_py.dtypes import NUMERIC, DType, convert_number, real_part
 from neureka_py.operations.indexing import check_indices
 from neureka_py.runtime.caches import cached_property
-from neureka_py.runtime.device import Array, Backend, Device, HostArray, Launcher, is_replaying
+from neureka_py.runtime.device import Array, Backend, Device, HostArray, Launcher, algorithms_in, is_replaying
 from neureka_py.tensors.shapes import as_shape
 from neureka_py.tensors.spec import (
     Shape,
@@ -57,6 +57,7 @@ __all__ = [
     "Store",
     "Strides",
     "View",
+    "algorithms_in",
     "announce",
     "as_shape",
     "broadcast_strides",

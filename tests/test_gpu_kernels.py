@@ -102,8 +102,8 @@ def test_oclgrind_would_report_a_race():
 @pytest.mark.slow
 def test_the_sources_have_no_double_and_compile_for_gpus(stand_in, tmp_path):
     needs("clang")
-    sources, build = set(), stand_in.build
-    stand_in.build = lambda source: sources.add(source) or build(source)
+    sources, build = set(), stand_in.programs.get
+    stand_in.programs.get = lambda source: sources.add(source) or build(source)
     stand_in.vendor = "nvidia"
     for name in verification.KERNEL_CHECKS:
         verification.check_kernel(name, stand_in)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import importlib
-import pkgutil
 from collections.abc import Iterable, Sequence
 
 from neureka_opencl import drivers
 from neureka_opencl.device import OpenCLDevice
 from neureka_py import Algorithm
-from neureka_py.backend import Backend, Device
+from neureka_py.backend import Backend, Device, algorithms_in
 
 
 class OpenCLBackend(Backend):
@@ -19,8 +17,7 @@ class OpenCLBackend(Backend):
         ]
 
     def algorithms(self) -> Iterable[tuple[str, Algorithm]]:
-        for each in pkgutil.iter_modules(__path__):
-            yield from getattr(importlib.import_module(f"{__name__}.{each.name}"), "ALGORITHMS", ())
+        return algorithms_in(__name__)
 
     def advice(self) -> str:
         return drivers.ADVICE

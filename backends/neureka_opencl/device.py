@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import os
 import threading
-import warnings
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 import pyopencl as cl
 from numpy.lib.stride_tricks import as_strided
 
-from neureka_opencl import cache, fused, replay, tuning
+from neureka_opencl import fused, replay, tuning
 from neureka_opencl.faults import Faults
 from neureka_opencl.memory import Pool
+from neureka_opencl.programs import Programs
 from neureka_opencl.recording import StandIn, current_recording
 from neureka_py import DeviceError
 from neureka_py.backend import Device, DType, HostArray, Kernel, Launcher, Spec, wrap
@@ -56,7 +55,7 @@ class OpenCLDevice(Device):
         """Counts of kernels launched and built, of copies to or from the host, and of times the host waited."""
         self.lock: Any = threading.RLock()
         """Held from setting a kernel's arguments to launching it."""
-        self.build = lru_cache(maxsize=1024)(self._build)
+        self.programs = Programs(self)
         self.pool = Pool(self)
         self.faults = Faults(self)
         self._marker: cl.Event | None = None
@@ -89,7 +88,7 @@ class OpenCLDevice(Device):
 
     def fault(self) -> str | None:
         try:
-            self.build("kernel void probe(global float *x) { x[0] = 1.0f; }")
+            self.programs.get("kernel void probe(global float *x) { x[0] = 1.0f; }")
         except (cl.Error, DeviceError) as error:
             return f"(unusable: {str(error).strip().splitlines()[0]})"
         return None
@@ -152,10 +151,6 @@ class OpenCLDevice(Device):
         # Which launches merge depends on their sizes, and only a compiled function is made for one size.
         return replay.link(self, function, specs, merges=is_replayed)
 
-    def build_all(self, sources: Sequence[str]) -> None:
-        for source in sources:
-            self.build(source)
-
     def launch(self, kernel: cl.Kernel, work: tuple[int, ...], group: tuple[int, ...]) -> None:
         """Enqueue a kernel whose arguments are set. The host may run ahead of the device, but not without end."""
         event = cl.enqueue_nd_range_kernel(self.queue, kernel, work, group)
@@ -171,33 +166,8 @@ class OpenCLDevice(Device):
             self.queue.finish()
 
     def release_memory(self) -> None:
-        self.build.cache_clear()
+        self.programs.clear()
         self.pool.release()
-
-    def _build(self, source: str) -> cl.Program:
-        options = ["-w"]
-        if self.handle.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT:
-            options.append("-cl-fp32-correctly-rounded-divide-sqrt")
-        with self.lock, warnings.catch_warnings(action="ignore", category=cl.CompilerWarning):
-            self.builds += 1
-            key = "\n".join([self.identity, *options, source])
-            # These keep binaries themselves, and PoCL would compile a second time to give us one.
-            is_cached = not any(
-                name in self.name for name in ("Portable Computing Language", "NVIDIA", "Oclgrind")
-            )
-            if is_cached and (binary := cache.read("programs", key)):
-                with suppress(cl.Error):
-                    return _built(cl.Program(self.context, [self.handle], [binary]), options)
-            try:
-                program = _built(cl.Program(self.context, source), options)
-            except cl.Error as error:
-                raise DeviceError(
-                    f"{self} ({self.name}) failed to build a kernel: {error}\n{source}"
-                ) from None
-            if is_cached:
-                binaries: Any = program.get_info(cl.program_info.BINARIES)
-                cache.write("programs", key, bytes(binaries[0]))
-            return program
 
     def _refuse_use(self) -> None:
         self.lock = _Forked()
@@ -215,11 +185,6 @@ class OpenCLDevice(Device):
             return 3.0 if "Intel" in self.handle.platform.name else 2.0
         is_discrete = self.vendor == "nvidia" or not self.handle.host_unified_memory
         return float((1e9 if is_discrete else 1e3) + self.compute_units * self.handle.max_clock_frequency)
-
-
-def _built(program: cl.Program, options: list[str]) -> cl.Program:
-    program.build(options, cache_dir=False)  # type: ignore[arg-type]
-    return program
 
 
 class _Forked:

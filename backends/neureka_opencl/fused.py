@@ -33,8 +33,7 @@ def compile_kernel(device: OpenCLDevice, kernel: Kernel) -> Launcher:
     first, seconds, partial_stride = _in_two_stages(source, max(pieces, 2))
     stages = [(result, Loops(second, device.has_gpu_schedule)) for result, second in seconds]
     if pieces == 1:
-        # Built although this size needs none, so that no later size waits for a build.
-        device.build_all([stage.text for _, stage in stages])
+        device.programs.foresee(stage.text for _, stage in stages)  # A larger size will need them.
         return Launcher(_Launch(device, source), source.text)
     finishers = [(result, _Launch(device, stage)) for result, stage in stages]
     start = _Launch(device, Loops(first, device.has_gpu_schedule), pieces, partial_stride)

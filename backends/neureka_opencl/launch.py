@@ -73,7 +73,7 @@ class BoundKernel:
         return self.bind([*fixed, share], [-(-count // share)], [self.group_size(MAX_GROUP) if is_gpu else 1])
 
     def instance(self) -> Instance:
-        program = self.device.build(self.source)
+        program = self.device.programs.get(self.source)
         with self.device.lock:
             kernel = cl.Kernel(program, self.name)
         # The public set_arg finds that a value is no buffer by catching exceptions, a hundred times as slowly.

@@ -73,7 +73,7 @@ class _Replay:
         slots = {each: k for k, each in enumerate([*recording.arguments, *allocated, FLAG, GUARD])}
         pointers: dict[StandIn, list[tuple[Instance, int, int]]] = defaultdict(list)
         self._numbers = []
-        device.build_all([launch.kernel.source for launch in launches])
+        device.programs.build(launch.kernel.source for launch in launches)
         self._launches = []
         for kernel, memories, given in launches:
             instance = kernel.instance()

@@ -166,7 +166,11 @@ def _weight_error(uses: list[tuple[Node, Tensor]]) -> Tensor:
     """One tall product in place of a short one and a sum for each use."""
     nodes, errors = zip(*reversed(uses), strict=True)
     rows = calls.apply_named("join", [symbolic(node.inputs[0]) for node in nodes], axis=0)
-    return calls.apply_named("join", errors, axis=0).mT.matrix_product(rows).mT  # type: ignore[no-any-return]
+    if len({each.shape for each in errors}) == 1:
+        # Stacked as the errors of the steps' inputs are, so that one buffer serves both.
+        errors = tuple(each.regroup((1, *each.shape)) for each in errors)
+    stacked = calls.apply_named("join", errors, axis=0).flatten(0, -2)
+    return stacked.mT.matrix_product(rows).mT  # type: ignore[no-any-return]
 
 
 def _as_piece(node: Node, error: Tensor) -> _Piece | None:

@@ -68,11 +68,12 @@ class Routine:
             writes.announce(*self._targets)
         for owner, _ in self._gradients:
             values[owner]._grad = None  # What is about to be replaced need not be held meanwhile.
-        outside = REPLAYING.set(True)
+        outside = REPLAYING.get()
         try:
+            REPLAYING.set(True)
             results = self._program.evaluate([*map(_data_of, inputs)])
         finally:
-            REPLAYING.reset(outside)
+            REPLAYING.set(outside)
         values[len(arguments) : len(arguments) + len(results)] = results
         for owner, gradient in self._gradients:
             values[owner]._grad = values[gradient]

@@ -1,0 +1,88 @@
+"""Building OpenCL programs, several at a time, and keeping them in memory and on disk."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import pyopencl as cl
+
+from neureka_opencl import cache
+from neureka_py import DeviceError
+
+if TYPE_CHECKING:
+    from neureka_opencl.device import OpenCLDevice
+
+MAX_HELD = 1024
+_THREADS = min(os.cpu_count() or 1, 8)
+# These keep binaries themselves, and PoCL would compile a second time to give us one.
+_SELF_CACHING = ("Portable Computing Language", "NVIDIA", "Oclgrind")
+
+
+class Programs:
+    def __init__(self, device: OpenCLDevice) -> None:
+        self._device = device
+        self._held: dict[str, cl.Program] = {}
+        self._foreseen: set[str] = set()
+        self._options = ["-w"]
+        if device.handle.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT:
+            self._options.append("-cl-fp32-correctly-rounded-divide-sqrt")
+
+    def get(self, source: str) -> cl.Program:
+        with self._device.lock:
+            if source not in self._held:
+                self.build([source])
+            return self._held[source]
+
+    def foresee(self, sources: Iterable[str]) -> None:
+        """Have these built along with the next, so that a later call need not wait for them."""
+        with self._device.lock:
+            self._foreseen.update(sources)
+
+    def build(self, sources: Iterable[str]) -> None:
+        with self._device.lock:
+            wanted, self._foreseen = self._foreseen.union(sources), set()
+            # The longest first, so that the threads finish together.
+            missing = sorted((each for each in wanted if each not in self._held), key=len, reverse=True)
+            if not missing:
+                return
+            for oldest in [*self._held][:-MAX_HELD]:
+                del self._held[oldest]
+            self._device.builds += len(missing)
+            build_one = partial(self._build, self._device.context)
+            with (
+                warnings.catch_warnings(action="ignore", category=cl.CompilerWarning),
+                ThreadPoolExecutor(_THREADS) as threads,
+            ):
+                built = threads.map(build_one, missing) if len(missing) > 1 else map(build_one, missing)
+                self._held.update(zip(missing, built, strict=True))
+
+    def clear(self) -> None:
+        self._held = {}
+
+    def _build(self, context: cl.Context, source: str) -> cl.Program:
+        device = self._device
+        key = "\n".join([device.identity, *self._options, source])
+        is_cached = not any(name in device.name for name in _SELF_CACHING)
+        if is_cached and (binary := cache.read("programs", key)):
+            with suppress(cl.Error):
+                return self._built(cl.Program(context, [device.handle], [binary]))
+        try:
+            program = self._built(cl.Program(context, source))
+        except cl.Error as error:
+            raise DeviceError(
+                f"{device} ({device.name}) failed to build a kernel: {error}\n{source}"
+            ) from None
+        if is_cached:
+            binaries: Any = program.get_info(cl.program_info.BINARIES)
+            cache.write("programs", key, bytes(binaries[0]))
+        return program
+
+    def _built(self, program: cl.Program) -> cl.Program:
+        program.build(self._options, cache_dir=False)  # type: ignore[arg-type]
+        return program
