@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 
+import numpy as np
 import pytest
 
 import neureka_py as nk
@@ -50,8 +51,13 @@ def test_a_function_alone_is_drawn_with_a_box_around_each_kernel():
 
 def test_a_function_alone_gets_samples_that_fit():
     assert "Inputs: float32[8, 8, 8, 8]" in nk.explain("conv2d(x, w)")
+    assert "in place" in nk.explain("I[0] <- I[0] - Ig[0]")
     with pytest.raises(nk.ArgumentError, match="pass its inputs"):
         nk.draw("reshape(x, 7)")
+
+
+def test_a_numpy_scalar_is_explained_as_the_number_that_it_runs_as():
+    assert "Inputs: float32[2], Python float" in nk.explain(nk.multiply, nk.ones(2), np.float64(2))
 
 
 def test_backward_is_drawn_beside_forward(device):

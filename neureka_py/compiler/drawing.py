@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import html
-import textwrap
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
 
 _FONT = {"fontname": "Helvetica", "fontsize": "11"}
 _FUSED, _UNFUSED, _ENDS = "#ffe2b0", "#d6e6f7", "#e8e8e8"
-_TITLE_LENGTH = 120
+_LINE_LENGTH = 120
 
 
 def draw(subject: subjects.Subject, /, *args: Any, **kwargs: Any) -> Digraph:
@@ -36,7 +35,7 @@ def draw(subject: subjects.Subject, /, *args: Any, **kwargs: Any) -> Digraph:
         node_attr={**_FONT, "shape": "box", "style": "rounded,filled", "fillcolor": "white", "height": "0.3"},
         edge_attr={**_FONT, "fontsize": "9"},
     )
-    picture.attr(label=_label(textwrap.shorten(traced.title, _TITLE_LENGTH)), labelloc="t")
+    picture.attr(label=_label(traced.title), labelloc="t")
     for title, program in traced.passes().items():
         with picture.subgraph(name=f"cluster {title}") as panel:
             panel.attr(label=title, color="gray")
@@ -97,4 +96,5 @@ class _Panel:
 
 def _label(*lines: str) -> str:
     """Text that Graphviz shows as it is. It would read backslashes, `&...;` and `<...>` as markup."""
-    return r"\n".join(html.escape(line).replace("\\", "\\\\") for line in lines)
+    cut = [line if len(line) <= _LINE_LENGTH else f"{line[:_LINE_LENGTH]}..." for line in lines]
+    return r"\n".join(html.escape(line).replace("\\", "\\\\") for line in cut)

@@ -6,6 +6,8 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, NoReturn
 
+import numpy as np
+
 from neureka_py.autograd import tape
 from neureka_py.compiler.program import Program, spec_of_operand
 from neureka_py.compiler.trace import active_trace
@@ -72,9 +74,9 @@ def _of_function(function: Function, args: Sequence[Any], kwargs: Mapping[str, A
 
 
 def _on_samples(function: Function) -> Traced:
+    count = max(function.arity, function._expression.takes_any_number)
     for shape in _SAMPLE_SHAPES:
-        sample = full(shape, 0.0)
-        count = max(function.arity, function._expression.takes_any_number)
+        sample = full(shape, 0.0).requires_grad_(function._expression.reads_gradients)
         with suppress(NeurekaError):
             return _of_function(function, [sample] * count, dict.fromkeys(function.names, sample))
     raise ArgumentError(f"{function} does not run on inputs that are all alike; pass its inputs")
@@ -82,6 +84,7 @@ def _on_samples(function: Function) -> Traced:
 
 def _of_body(title: str, body: calls.Body, key: Hashable, operands: Sequence[Any]) -> Traced:
     device = calls.common_device([each._spec for each in operands if isinstance(each, Tensor)])
+    operands = [each.item() if isinstance(each, np.number | np.bool_) else each for each in operands]
     operands = [
         each if isinstance(each, Tensor) or type(each) in NUMBER_SPECS else conversion.borrow(each, device)
         for each in operands
