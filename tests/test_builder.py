@@ -74,3 +74,8 @@ def test_a_seed_gives_the_same_noise_everywhere_and_leaves_the_generator_alone(f
 def test_mistakes_are_named(finish, error, message):
     with pytest.raises(error, match=message):
         finish(nk.Tensor.of(nk.int8))
+
+
+def test_a_range_reaches_the_largest_unsigned_integers():
+    built = nk.Tensor.of(nk.uint64).with_shape(3).and_fill_from(2**63 - 1).to(2**64 - 1).step(2**62)
+    assert built.tolist() == [2**63 - 1, 2**63 + 2**62 - 1, 2**64 - 1]

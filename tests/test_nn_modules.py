@@ -325,3 +325,30 @@ def test_a_dict_of_modules_deletes_only_its_entries():
         del layers["training"]
     del layers["first"]
     assert (layers.training, len(layers)) == (True, 0)
+
+
+@pytest.mark.parametrize("name", ["training", "_buffers", "keys"])
+def test_a_part_cannot_replace_an_attribute_of_its_module(name):
+    with pytest.raises(nk.ArgumentError, match="cannot name a part"):
+        nn.ModuleDict({name: nn.ReLU()})
+
+
+def test_a_kept_state_moves_with_its_layer(device):
+    cell, x = nn.GRUCell(2, 2, stateful=True, dtype=nk.float64), nk.ones(1, 2)
+    cell(x)
+    expected = copy.deepcopy(cell)(x)
+    found = nn.Sequential(cell).to(device, nk.float32)(x.to(device))
+    assert (found.device, found.dtype) == (device, nk.float32)
+    np.testing.assert_allclose(found.numpy(), expected.numpy(), atol=1e-6)
+
+
+def test_a_tuple_between_layers_is_pointed_out():
+    with pytest.raises(nk.NeurekaError, match="Linear was given a tuple"):
+        nn.Sequential(nn.LSTM(2, 3), nn.Linear(3, 1))(nk.ones(4, 1, 2))
+
+
+def test_layers_take_numpy_arrays():
+    x = np.ones((1, 2), np.float32)
+    results = F.pad(x, (1, 0)), F.softmax(x, dtype=nk.float64), nn.Unflatten(1, (2, 1))(x)
+    assert {type(each) for each in results} == {nk.Tensor}
+    assert [each.tolist() for each in results] == [[[0, 1, 1]], [[0.5, 0.5]], [[[1], [1]]]]

@@ -129,7 +129,9 @@ class RangeBuilder:
             raise ArgumentError(f"steps of {step} do not lead from {self.first!r} to {self.last!r}")
         is_whole = all(isinstance(each, numbers.Integral) for each in (first, last, step))
         count = 1 + int((last - first) // step if is_whole else (last - first) / step + _ROUNDING)
-        return np.arange(min(count, math.prod(self.builder._shape))) * step + first
+        fits_int64 = max(abs(first), abs(last), abs(step)) < 2**63
+        positions = np.arange(min(count, math.prod(self.builder._shape)))
+        return (positions.astype(object) if is_whole and not fits_int64 else positions) * step + first
 
 
 def _items(values: tuple[Any, ...]) -> Sequence[Any]:

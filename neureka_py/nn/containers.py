@@ -141,7 +141,12 @@ class Sequential(_List):
         return super().__getitem__(index)
 
     def forward(self, input: Any) -> Any:
-        for part in tuple(vars(self).values()):
-            if isinstance(part, Module):
-                input = part(input)
+        try:
+            for part in tuple(vars(self).values()):
+                if isinstance(part, Module):
+                    input = part(input)
+        except Exception as error:
+            if isinstance(input, tuple):
+                error.add_note(f"{type(part).__name__} was given a tuple, such as a recurrent layer returns")
+            raise
         return input

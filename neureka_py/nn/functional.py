@@ -51,6 +51,7 @@ from neureka_py.operations.pooling import (
     max_pool2d,
 )
 from neureka_py.operations.views import along
+from neureka_py.tensors.conversion import asarray
 from neureka_py.tensors.shapes import integers
 from neureka_py.tensors.tensor import Tensor
 
@@ -101,11 +102,15 @@ def softplus(input: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Tenso
 
 
 def softmax(input: Tensor, dim: int | None = None, *, dtype: Any = None) -> Tensor:
-    return activations.softmax(input if dtype is None else input.to(dtype=dtype), _class_axis(input, dim))
+    return activations.softmax(
+        input if dtype is None else asarray(input).to(dtype=dtype), _class_axis(input, dim)
+    )
 
 
 def log_softmax(input: Tensor, dim: int | None = None, *, dtype: Any = None) -> Tensor:
-    return activations.log_softmax(input if dtype is None else input.to(dtype=dtype), _class_axis(input, dim))
+    return activations.log_softmax(
+        input if dtype is None else asarray(input).to(dtype=dtype), _class_axis(input, dim)
+    )
 
 
 def _class_axis(input: Tensor, dim: int | None) -> int:
@@ -119,7 +124,7 @@ def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: float 
 
     They hold `value`, or with the modes "reflect", "replicate" and "circular", elements of the input.
     """
-    widths = integers(pad)
+    input, widths = asarray(input), integers(pad)
     if len(widths) % 2 or len(widths) > 2 * input.ndim:
         raise ShapeError(f"pad takes two widths for each of at most {input.ndim} axes, not {widths}")
     pairs = [(0, 0)] * (input.ndim - len(widths) // 2) + list(zip(widths[-2::-2], widths[::-2], strict=True))

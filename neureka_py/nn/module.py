@@ -103,8 +103,12 @@ class Module:
         self._register(name, module, Module)
 
     def _register(self, name: str, value: Any, kind: type) -> None:
-        if not isinstance(name, str) or not name or "." in name or hasattr(type(self), name):
-            raise ArgumentError(f"{name!r} cannot name a part: use a string without '.' that names no method")
+        if not isinstance(name, str) or not name or "." in name:
+            raise ArgumentError(f"{name!r} cannot name a part: use a string without '.'")
+        if hasattr(type(self), name) or name in Module.__annotations__:
+            raise ArgumentError(
+                f"{name!r} cannot name a part: every {type(self).__name__} has that attribute"
+            )
         if not isinstance(value, kind | None):
             found = (
                 f"the class {value.__name__}; call it"
@@ -233,7 +237,12 @@ class Module:
                 raise DTypeError(refusal)
         for tensor, place, kind in moves:
             tensor.move_to(place, kind)
+        for module in self.modules():
+            module._follow_parameters()
         return self
+
+    def _follow_parameters(self) -> None:
+        """Bring what this layer keeps between calls to the new device and dtype of its parameters."""
 
     def cpu(self) -> Self:
         return self.to("cpu")

@@ -11,7 +11,6 @@ from neureka_py.nn import init
 from neureka_py.nn.module import Module
 from neureka_py.nn.parameter import new_parameter
 from neureka_py.operations import recurrence
-from neureka_py.operations.creation import full
 from neureka_py.operations.dropout import checked_probability
 from neureka_py.operations.joining import concat, stack
 from neureka_py.operations.recurrence import State
@@ -72,6 +71,13 @@ class _Recurrent(Module):
     def detach_state(self) -> None:
         self.state = self.state and tuple(each.detach() for each in self.state)
 
+    def _follow_parameters(self) -> None:
+        self.state = self.state and tuple(each.type_as(self._first_weight) for each in self.state)
+
+    @property
+    def _first_weight(self) -> Any:
+        return getattr(self, "weight_hh" + self._suffixes[0])
+
     def _start(self, given: Any, leading: Shape) -> State:
         """The state that was given, or kept, or else zeros."""
         sizes = (self.proj_size or self.hidden_size, self.hidden_size)[: 1 + self._has_cell]
@@ -80,8 +86,7 @@ class _Recurrent(Module):
         if given is not None:
             state = tuple(given) if isinstance(given, tuple | list) else (given,)
         if state is None:
-            weight = getattr(self, "weight_hh" + self._suffixes[0])
-            return tuple(full(shape, 0, dtype=weight.dtype, device=weight.device) for shape in shapes)
+            return tuple(map(self._first_weight.new_zeros, shapes))
         if (found := [each.shape for each in state]) != shapes:
             hint = "; call reset_state() before a batch of another size" if given is None else ""
             raise ShapeError(f"this input needs a state of shapes {shapes}, not {found}{hint}")

@@ -10,7 +10,7 @@ from neureka_py.nn import functional as F
 from neureka_py.nn.module import Module
 from neureka_py.operations.dropout import checked_probability
 from neureka_py.operations.sliding import Size
-from neureka_py.operations.views import flatten
+from neureka_py.operations.views import flatten, reshape
 from neureka_py.tensors.shapes import as_axis, replaced
 from neureka_py.tensors.tensor import Tensor
 
@@ -63,7 +63,7 @@ class Unflatten(Module):
         self.dim, self.unflattened_size = dim, tuple(unflattened_size)
 
     def forward(self, input: Tensor) -> Tensor:
-        return input.reshape(replaced(input.shape, as_axis(self.dim, input.ndim), *self.unflattened_size))
+        return reshape(input, replaced(input.shape, as_axis(self.dim, input.ndim), *self.unflattened_size))
 
 
 class _MaybeInPlace(Applying):
