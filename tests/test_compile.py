@@ -1,5 +1,6 @@
 import gc
 import random
+import re
 import weakref
 from types import SimpleNamespace
 
@@ -257,3 +258,9 @@ def test_it_keeps_neither_arguments_nor_results():
     del x
     gc.collect()
     assert [reference() for reference in references] == [None, None]
+
+
+def test_it_can_reach_whole_libraries_and_objects_without_a_dict():
+    libraries = dict(vars(np)), dict(vars(nk)), np.dtypes.Float32DType, re.compile("a"), object()
+    double = nk.compile(lambda x: x * 2 if libraries[-1].__doc__ else x)
+    assert [double(nk.ones(1)).item() for _ in range(2)] == [2, 2]

@@ -60,7 +60,7 @@ def _indexing(call: ExecutionCall, act: Callable[..., HostArray]) -> Run:
         try:
             if may_wrap:
                 check_indices(name, arrays[0].shape, arrays[-count:], axis)
-            return workers.quietly().run(act, *arrays)
+            return act(*arrays)
         except IndexError:
             check_indices(name, arrays[0].shape, arrays[-count:], axis)
             raise
@@ -98,7 +98,7 @@ def _scatter_at(call: ExecutionCall) -> Run:
             )
         return result
 
-    return _indexing(call, scatter)
+    return _indexing(call, lambda *arrays: workers.quietly().run(scatter, *arrays))
 
 
 def _has_matching_rows(call: ExecutionCall) -> float | str:

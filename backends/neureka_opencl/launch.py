@@ -131,6 +131,6 @@ def with_extensions(source: str) -> str:
     return f"#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n{source}" if "double" in source else source
 
 
-def kernel_algorithm(name: str, prepare: Prepare, **options: Any) -> Algorithm:
-    prepared = Prepared(lambda call: prepare(call.device, call), only_launches=True)  # type: ignore[arg-type]
+def kernel_algorithm(name: str, prepare: Prepare, only_launches: bool = True, **options: Any) -> Algorithm:
+    prepared = Prepared(lambda call: prepare(call.device, call), only_launches=only_launches)  # type: ignore[arg-type]
     return Algorithm(name, implementations={"opencl": prepared}, **options)

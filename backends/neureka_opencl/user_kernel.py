@@ -139,7 +139,9 @@ class UserKernel:
 
             return run
 
-        return kernel_algorithm(name or self._name or "user kernel", prepare, suitability=judged, **options)
+        return kernel_algorithm(
+            name or self._name or "user kernel", prepare, only_launches=False, suitability=judged, **options
+        )
 
     def _on(self, device: OpenCLDevice) -> tuple[cl.Kernel, list[_Parameter]]:
         with device.lock:

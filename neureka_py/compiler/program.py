@@ -104,9 +104,11 @@ class Program:
 
     def call(self, operands: Sequence[Any], mode: Mode) -> Any:
         """What the traced body returns for these operands."""
-        if self._is_view and mode.trace is None and (not mode.grad or tape.edge_of(operands[0]) is None):
-            (view,) = self.evaluate([operands[0]._data])
-            writes.link_view(view, operands[0], self.aliases[0].steps, mode.grad)
+        x = operands[0] if self._is_view and mode.trace is None else None
+        if x is not None and type(x._data) is not Node and not (mode.grad and tape.edge_of(x)):
+            plan, view = self.plan, _new(Tensor)
+            (view._data,), view._spec = plan.run(x._data), plan.specs[0]
+            writes.link_view(view, x, self.aliases[0].steps, mode.grad)
             return view
         results = self.results(operands, mode)
         return results[0] if self.pack is None else self.pack(results)

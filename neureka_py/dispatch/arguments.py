@@ -15,6 +15,7 @@ Pattern = tuple[tuple[str, Any], ...]
 
 _OPERAND_WORDS = ("Tensor", "Operand")
 _PYTORCH_NAMES = (("dim", "axis"), ("keepdim", "keepdims"))
+_SEQUENCES, _INTEGERS = (tuple, list), (int, np.integer)  # A union would be built anew on each call.
 _PLAIN_TYPES = frozenset({int, str, type(None), type(...)})
 
 
@@ -25,7 +26,7 @@ def freeze(value: Any) -> Any:
         return value
     if kind is bool:
         return bool, value
-    if isinstance(value, tuple | list):
+    if isinstance(value, _SEQUENCES):
         return tuple, *(value if _PLAIN_TYPES.issuperset(map(type, value)) else map(freeze, value))
     if isinstance(value, np.generic | np.ndarray):
         return freeze(value.tolist())
@@ -123,9 +124,9 @@ class Parameters:
             value = given.pop(name) if name in given else self._defaults.get(name)
             if value is None:
                 continue
-            if name in self._integer_settings and isinstance(value, int | np.integer):
+            if name in self._integer_settings and isinstance(value, _INTEGERS):
                 pattern.append((name, int(value)))
-            elif name in self.sequences and isinstance(value, tuple | list):
+            elif name in self.sequences and isinstance(value, _SEQUENCES):
                 operands.extend(value)
                 pattern.append((name, (OPERAND, len(value))))
             else:

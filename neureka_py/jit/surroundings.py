@@ -163,13 +163,13 @@ class Surroundings:
     def _object(self, value: Any) -> Iterable[Any]:
         self.has_iterators |= isinstance(value, Iterator)
         if isinstance(value, ModuleType | type):
-            if _is_installed(value.__name__ if isinstance(value, ModuleType) else value.__module__):
+            if _is_installed(value.__name__ if isinstance(value, ModuleType) else str(value.__module__)):
                 return ()
             self._partly.append(value)
             return getattr(value, "__bases__", ())
         if hasattr(type(value), "_traced_state"):
             self._partly.append(value)
-        elif any(kind.__module__.partition(".")[0] == _OURS for kind in type(value).__mro__):
+        elif any(str(kind.__module__).partition(".")[0] == _OURS for kind in type(value).__mro__):
             return type(value), getattr(value, "__dict__", None)
         else:
             self._partly.append(value)
@@ -191,7 +191,8 @@ class Surroundings:
         names = [name for name in (*own, *slots) if is_reflective or name in self.names]
         # An instance can come to hide what its class defines.
         names += [name for name in self.names if name not in own and _is_plain_class_attribute(value, name)]
-        yield from self._pick(own if isinstance(own, dict) and not slots else value, names)
+        has_own_dict = isinstance(own, dict) and own is getattr(value, "__dict__", None) and not slots
+        yield from self._pick(own if has_own_dict else value, names)
 
     def _pick(self, holder: Any, keys: Iterable[Any]) -> list[Any]:
         """Watch these keys of `holder`, and return the values of those that are new."""

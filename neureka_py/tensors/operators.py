@@ -59,3 +59,6 @@ def _binary(name: str) -> Method:
 
 def _reflected(plain: Method) -> Method:
     return lambda self, other: plain(other, self)
+
+
+transposed = _unary("transpose")

@@ -105,7 +105,7 @@ class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMeth
     @property
     def T(self) -> Tensor:
         """A view with all axes reversed."""
-        return self.transpose()
+        return operators.transposed(self)  # type: ignore[no-any-return]
 
     @property
     def mT(self) -> Tensor:
@@ -242,10 +242,10 @@ class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMeth
 
     def reshape(self, *shape: Any, **options: Any) -> Tensor:
         """A view with another shape where the strides allow one, else a copy. One length may be -1."""
-        return _with_integers("reshape", self, shape, options)
+        return _with_integers("reshape", "shape", self, shape, options)
 
     def permute(self, *axes: Any, **options: Any) -> Tensor:
-        return _with_integers("permute_dims", self, axes, options)
+        return _with_integers("permute_dims", "axes", self, axes, options)
 
     def __len__(self) -> int:
         if not self.shape:
@@ -301,11 +301,16 @@ class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMeth
             return self.clone()._alias(edge)
 
 
-def _with_integers(name: str, tensor: Tensor, integers: tuple[Any, ...], options: dict[str, Any]) -> Tensor:
+def _with_integers(
+    name: str, setting: str, x: Tensor, integers: tuple[Any, ...], options: dict[str, Any]
+) -> Tensor:
     """Call an operation whose one sequence may also be given item by item."""
     if len(integers) > 1 or not (integers or options):
         integers = (integers,)
-    return current_mode().scope.operation(name).function(tensor, *integers, **options)
+    if options or x._spec.device is None:
+        return current_mode().scope.operation(name)(x, *integers, **options)
+    subject = (name, (("x", OPERAND), (setting, arguments.freeze(integers[0]))))
+    return calls.run(resolution.resolve, subject, (x,))  # type: ignore[no-any-return]
 
 
 def _rebuild(values: HostArray, device: Device, requires_grad: bool) -> Tensor:
@@ -314,6 +319,7 @@ def _rebuild(values: HostArray, device: Device, requires_grad: bool) -> Tensor:
 
 # The engine behind the methods works on tensors in turn, so it can only be imported once the class exists.
 from neureka_py.autograd import tape  # noqa: E402
+from neureka_py.dispatch import arguments, calls, resolution  # noqa: E402
 from neureka_py.tensors import conversion, indexing, operators, printing, writes  # noqa: E402
 
 for _name, _method in operators.methods():
