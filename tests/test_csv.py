@@ -56,6 +56,10 @@ def test_a_table_as_people_save_it_reads_like_a_clean_one(read, form):
         ("city,2020\nOslo,1\n", "line 1 could be column labels", {"header": True}, [[1]]),
         ("Rome,2\nOslo,1\n", "header=False", {"header": False}, [[2], [1]]),
         (",0\n0,7\n", "could be column labels", {"header": True}, [[7]]),
+        ("2019,2020\n5,7\n", "line 1 could be column labels", {"header": True}, [[5, 7]]),
+        ("0,1,2\n0.5,1.0,2.0\n", "column labels", {"header": False}, [[0, 1, 2], [0.5, 1, 2]]),
+        ("1,5\n2,0625\n", "line 2, '2,0625', could be one number", {"delimiter": ";"}, [[1.5], [2.0625]]),
+        ("-0,5\n", "one number or two", {"delimiter": ","}, [[0, 5]]),
         ("Results\n1,2\n3,4\n", "line 1, 'Results', has 1 cell", {"skip_rows": 1}, [[1, 2], [3, 4]]),
         ("Results,\n1,2\n", "'Results' is not a number.*title", {"skip_rows": 1}, [[1, 2]]),
         ("size\n1,5\n2,5\n", "delimiter=", {"delimiter": ";"}, [[1.5], [2.5]]),
@@ -132,3 +136,20 @@ def test_values_come_back_exactly(tmp_path, dtype):
     )
     save(values, tmp_path / "a.csv")
     assert_array_equal(load(tmp_path / "a.csv", dtype=dtype).numpy(), values, strict=True)
+
+
+@pytest.mark.parametrize("rows", [None, ["7", "8"]])
+@pytest.mark.parametrize("columns", [None, ["10", "20"]])
+def test_labels_that_are_numbers_never_come_back_as_values(tmp_path, rows, columns):
+    save(nk.tensor([[1, 2], [3, 4]]).label_axes(rows, columns), tmp_path / "a.csv")
+    table = load(tmp_path / "a.csv")
+    assert table.tolist() == [[1, 2], [3, 4]]
+    assert (rows is None or table.frame[0] == ("7", "8")) and (not columns or table.frame[1] == ("10", "20"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["0,1,2\n3,4,5\n", "2000,2001\n2002,2003\n", '"1","2"\n"3","4"\n', '1.5,"1,200"\n3,4\n', "1,5\n2,0\n"],
+)
+def test_plain_numbers_stay_values(read, text):
+    assert read(text).shape == (2, 3 if text[0] == "0" else 2)

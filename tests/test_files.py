@@ -250,6 +250,23 @@ def test_an_image_that_lies_about_its_size_is_refused(tmp_path, side, message):
     refusal(tmp_path / "a.jpg", jpeg, message)
 
 
+@pytest.mark.parametrize("mode", ["L", "RGB", "CMYK"])
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"restart_marker_rows": 1}], ids=str)
+@pytest.mark.parametrize("size", [(49, 48), (48, 49), (96, 96)])
+def test_a_jpeg_that_overstates_its_size_is_refused(tmp_path, mode, options, size):
+    pixels = np.random.default_rng(0).integers(0, 256, (48, 48, 3), np.uint8)
+    pixels[32:] = 128  # The grey of missing data is no fault in itself.
+    Image.fromarray(pixels).convert(mode).save(tmp_path / "a.jpg", **options)
+    assert load(tmp_path / "a.jpg").shape[:2] == (48, 48)
+    jpeg = bytearray((tmp_path / "a.jpg").read_bytes())
+    struct.pack_into(
+        ">HH", jpeg, jpeg.index(b"\xff\xc2" if "progressive" in options else b"\xff\xc0") + 5, *size
+    )
+    (tmp_path / "a.jpg").write_bytes(jpeg)
+    with pytest.raises(FileFormatError, match="cannot hold"):
+        load(tmp_path / "a.jpg")
+
+
 def test_a_png_that_lacks_one_row_is_refused(tmp_path):
     png = bytearray(image_bytes("PNG"))
     png[23] += 1

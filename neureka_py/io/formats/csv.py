@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from neureka_py import dtypes
 from neureka_py.dtypes import DType
 from neureka_py.errors import ArgumentError, FileFormatError
 from neureka_py.io.arrays import one_array
-from neureka_py.io.formats.csv_numbers import plain_spelling
+from neureka_py.io.formats.csv_numbers import are_names, plain_spelling
 from neureka_py.io.formats.csv_table import Table, find_delimiter, find_table, split_rows
 from neureka_py.io.reporting import reported_as
 from neureka_py.runtime.device import Device
@@ -51,11 +52,14 @@ def read(
     while lines and not lines[-1].strip(",; \t\n"):
         lines.pop()
     lines = lines[: -skip_footer if skip_footer else None]
+    is_delimiter_known = delimiter is not None
     delimiter = delimiter or find_delimiter(lines[skip_rows:])
     rows = split_rows(lines, delimiter, skip_rows)
     table = find_table(rows, delimiter, header, index, may_have_title=header is not False and not keeps_text)
     if skip_footer is None:
         table.refuse_totals()
+    if delimiter == "," and not (is_delimiter_known or keeps_text):
+        table.refuse_split_fractions()
     if columns is not None:
         table.keep_columns([columns] if isinstance(columns, str | int) else columns)
     values: list[Any] = [row.cells[column] for row in table.rows for column in table.columns]
@@ -83,15 +87,20 @@ def write(contents: Any, path: Path, *, delimiter: str | None = None) -> None:
             f"not {array.dtype} of shape {array.shape}; reshape it, or use .npy"
         )
     rows = [[str(value) for value in row] for row in (array if array.ndim == 2 else array.reshape(-1, 1))]
+    header: list[str] = []
     if isinstance(contents, Tensor) and contents.ndim:
         row_labels, column_labels = contents.frame[0], contents.frame[1] if contents.ndim == 2 else None
         if row_labels:
             rows = [[str(label), *row] for label, row in zip(row_labels, rows, strict=True)]
-        if column_labels:
-            rows.insert(0, [""] * bool(row_labels) + list(map(str, column_labels)))
+        # Only an empty corner marks row labels that look like values.
+        if column_labels or (row_labels and not are_names(map(str, row_labels))):
+            header = [""] * bool(row_labels) + list(map(str, column_labels or range(len(rows[0]) - 1)))
     with path.open("w", encoding="utf-8", newline="") as file:
         usual = "\t" if path.suffix.lower() == ".tsv" else ","
-        csv.writer(file, delimiter=delimiter or usual, lineterminator="\n").writerows(rows)
+        writer = partial(csv.writer, file, delimiter=delimiter or usual, lineterminator="\n")
+        if header:
+            writer(quoting=csv.QUOTE_MINIMAL if are_names(header) else csv.QUOTE_ALL).writerow(header)
+        writer().writerows(rows)
 
 
 def _check_options(

@@ -16,11 +16,15 @@ from neureka_py.errors import ArgumentError, FileFormatError, suggest
 from neureka_py.io.formats.csv_numbers import are_names, is_name, is_number
 
 _TOTALS = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
+_FRACTION = re.compile(r"-?\d+,\d+")
+_YEARS = {str(year) for year in range(1900, 2100)}
 
 
 class Row(NamedTuple):
     line: int
     cells: list[str]
+    is_quoted: bool
+    """Whether all its cells are in quotes that numbers would not need."""
 
 
 @dataclass
@@ -54,6 +58,19 @@ class Table:
                 "pass skip_footer=1 to drop it, or skip_footer=0 to keep it"
             )
 
+    def refuse_split_fractions(self) -> None:
+        """One column of numbers such as 1,05 also reads as two, but whole numbers are not spelled 05 or -0."""
+        if self.header or self.has_index or len(self.columns) != 2:
+            return
+        texts = {row.line: ",".join(row.cells) for row in self.rows}
+        if all(map(_FRACTION.fullmatch, texts.values())):
+            for line, text in texts.items():
+                if re.search(r",0\d|-0,", text):
+                    raise FileFormatError(
+                        f"line {line}, {text!r:.60}, could be one number or two; "
+                        "pass delimiter=';' for one, or delimiter=',' for two"
+                    )
+
     def find(self, cells: set[str]) -> str:
         """The first place that holds one of `cells`, to start a message with."""
         row, column = next((row, k) for row in self.rows for k in self.columns if row.cells[k] in cells)
@@ -78,7 +95,7 @@ def split_rows(lines: Sequence[str], delimiter: str, skip_rows: int) -> list[Row
         for record in reader:
             # Interning keeps a large table of few distinct values, such as pixels, small.
             if any(cells := [sys.intern(cell.strip()) for cell in record]):
-                rows.append(Row(line, cells))
+                rows.append(Row(line, cells, _is_quoted(lines[line - 1], cells, delimiter)))
             line = skip_rows + reader.line_num + 1
     except csv.Error as error:
         raise FileFormatError(f"line {line}: {error}; check its quotes") from None
@@ -94,7 +111,7 @@ def find_table(
     width = _width(rows)
     if may_have_title:
         rows = _without_title(rows, width)
-    for line, cells in rows:
+    for line, cells, _ in rows:
         if len(cells) < width or any(cells[width:]):
             raise FileFormatError(
                 f"line {line}, {delimiter.join(cells)!r:.60}, has {len(cells)} cell(s) where the table has "
@@ -110,6 +127,10 @@ def find_table(
         has_blank_corner = header and not rows[0].cells[0]
         index = width > 1 and (has_blank_corner or are_names(row.cells[0] for row in body))
     return Table(body, range(index, width), rows[0] if header else None, index)
+
+
+def _is_quoted(line: str, cells: list[str], delimiter: str) -> bool:
+    return line.startswith('"') and line.strip().split(delimiter) == [f'"{cell}"' for cell in cells]
 
 
 def _width(rows: Sequence[Row]) -> int:
@@ -133,12 +154,26 @@ def _without_title(rows: list[Row], width: int) -> list[Row]:
 
 
 def _has_header(rows: Sequence[Row], width: int, index: bool | None) -> bool:
-    line, cells = rows[0]
+    line, cells, is_quoted = rows[0]
+    if is_quoted and len(rows) > 1 and not any(row.is_quoted for row in rows[1:]):
+        return True
     if are_names(cells[1:width] if width > 1 else cells[:1]) and not is_number(cells[0]):
         return True
-    if index or not cells[0] or (index is None and are_names(row.cells[0] for row in rows)):
+    has_row_labels = index or not cells[0] or (index is None and are_names(row.cells[0] for row in rows))
+    if has_row_labels or _counts_columns(rows, width):
         raise FileFormatError(
             f"line {line} could be column labels or values; "
             "pass header=True or header=False, or skip_rows= for a title"
         )
     return False
+
+
+def _counts_columns(rows: Sequence[Row], width: int) -> bool:
+    """Whether the first row is a run of years, or 0, 1, 2... as pandas writes, and unlike all below it."""
+    first, below = rows[0].cells[:width], (cell for row in rows[1:] for cell in row.cells[:width])
+    if len(rows) < 2 or width < 2:
+        return False
+    if _YEARS.issuperset(first):
+        return first == sorted(set(first)) and _YEARS.isdisjoint(below)
+    is_count = width > 2 and first == list(map(str, range(width)))
+    return is_count and not any(cell.lstrip("-").isdigit() for cell in below)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import struct
 import warnings
 import zlib
@@ -24,6 +25,10 @@ _FORMATS = ("PNG", "JPEG")
 _MODES = ("L", "LA", "RGB", "RGBA")
 _DECODING_ERRORS = (OSError, SyntaxError, ValueError, LookupError, struct.error, zlib.error)
 _PNG_CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
+_START_OF_SCAN = 0xDA
+_JPEG_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
+# With each restart marker in turn, since a scan may end just where the next is due.
+_SCAN_FILLER = b"".join(bytes([*range(140, 204), 0xFF, 0xD0 + k % 8]) for k in range(9))
 
 
 def read(path: Path, device: Device, *, mode: str | None = None) -> Tensor:
@@ -36,6 +41,8 @@ def read(path: Path, device: Device, *, mode: str | None = None) -> Tensor:
     ):
         _check(path)
         with Image.open(path, formats=_FORMATS) as image:
+            if image.format != "PNG" and _ends_grey(image) and _jpeg_runs_out(path.read_bytes()):
+                raise FileFormatError(_too_few_pixels(image))
             pixels = np.asarray(_converted(ImageOps.exif_transpose(image), mode))
     return tensor(np.atleast_3d(pixels), device=device)
 
@@ -69,10 +76,35 @@ def _check(path: Path) -> None:
             # JPEG spends at least one bit on each block of 8 by 8.
             fits = image.width * image.height <= 8 * 64 * path.stat().st_size
         if not fits:
-            raise FileFormatError(
-                "the file is truncated or its header is wrong: "
-                f"it cannot hold {image.width} by {image.height} pixels"
-            )
+            raise FileFormatError(_too_few_pixels(image))
+
+
+def _too_few_pixels(image: Image.Image) -> str:
+    return (
+        f"the file is truncated or its header is wrong: it cannot hold {image.width} by {image.height} pixels"
+    )
+
+
+def _ends_grey(jpeg: Image.Image) -> bool:
+    """The decoder fills what is missing with mid-grey, so no other image needs a closer look."""
+    corner = jpeg.crop((jpeg.width - 1, jpeg.height - 1, jpeg.width, jpeg.height))
+    return jpeg.mode == "CMYK" or abs(np.asarray(corner.convert("L")).item() - 128) < 8
+
+
+def _jpeg_runs_out(data: bytes) -> bool:
+    """Whether the decoder reads past the first scan's end: if so, filler put there changes the picture."""
+    position, marker = 2, 0
+    while marker != _START_OF_SCAN:
+        position = _marker_from(data, position)
+        marker, length = struct.unpack_from(">xBH", data, position)
+        position += 2 + length
+    end = _marker_from(data, position)
+    filled = data[:end] + _SCAN_FILLER + data[end:]
+    return Image.open(BytesIO(filled)).tobytes() != Image.open(BytesIO(data)).tobytes()
+
+
+def _marker_from(data: bytes, position: int) -> int:
+    return next((found.start() for found in _JPEG_MARKER.finditer(data, position)), len(data))
 
 
 def _png_has_all_rows(data: bytes) -> bool:
