@@ -3,10 +3,11 @@
 Every registered operation is a function here too: `nk.tanh`, `nk.matmul`, and whatever `nk.define` adds.
 """
 
+# mypy: implicit-reexport
 from __future__ import annotations
 
 import importlib
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 # The class must exist before the engine that its methods call.
 from neureka_py.tensors.tensor import Tensor
@@ -54,6 +55,7 @@ from neureka_py.errors import (
     NumberRangeError,
     RegistryError,
     ShapeError,
+    StateDictError,
     TraceError,
     UnknownNameError,
     WriteError,
@@ -66,6 +68,9 @@ from neureka_py.operations.random import get_rng_state, manual_seed, set_rng_sta
 from neureka_py.runtime.device import Device
 from neureka_py.runtime.discovery import device, devices, empty_cache, synchronize
 from neureka_py.tensors.conversion import asarray, tensor
+
+if TYPE_CHECKING:
+    from neureka_py import nn, optim
 
 __version__ = "0.1.0"
 

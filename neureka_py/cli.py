@@ -6,6 +6,7 @@ import argparse
 import re
 import sys
 from collections.abc import Sequence
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,8 @@ _INPUTS_HELP = "a file or a number for each of I[0], I[1]..., and name=file or n
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = _parser()
     options = _parse(parser, sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, TextIOWrapper):  # Labels may hold what the locale cannot spell.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return int(options.command(options) or 0)
     except (nk.NeurekaError, OSError) as error:

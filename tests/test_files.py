@@ -328,8 +328,8 @@ def test_mistaken_calls_name_the_mistake(tmp_path):
         load("a.csv", delimeter=";")
 
 
-def test_importing_loads_no_format_library():
-    script = "import sys, neureka_py.io; assert not {'PIL', 'safetensors'} & set(sys.modules)"
+def test_importing_loads_no_parser_or_format_library():
+    script = "import sys, neureka_py.io; assert not {'PIL', 'safetensors', 'lark'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
 
 

@@ -15,16 +15,24 @@ import neureka_py as nk
 from neureka_opencl.c_types import stored_type
 from neureka_opencl.device import Memory, OpenCLDevice
 from neureka_opencl.launch import Run, kernel_algorithm
-from neureka_py import ArgumentError, DeviceError, DTypeError, ExecutionCall, Tensor, dtypes
-from neureka_py.backend import DType, convert_number, wrap
-from neureka_py.dispatch.calls import common_device
-from neureka_py.dispatch.mode import current_mode
-from neureka_py.tensors import writes
-from neureka_py.tensors.shapes import as_shape
+from neureka_py import ArgumentError, DeviceError, DTypeError, ExecutionCall, Tensor
+from neureka_py.backend import (
+    NUMERIC,
+    DType,
+    announce,
+    as_shape,
+    check_writable,
+    common_device,
+    convert_number,
+    is_tracing,
+    real_part,
+    unwrap,
+    wrap,
+)
 
 Size = int | Sequence[int]
 
-_DTYPES = {stored_type(dtype): dtype for dtype in dtypes.NUMERIC.values() if dtype.kind in "iuf"}
+_DTYPES = {stored_type(dtype): dtype for dtype in NUMERIC.values() if dtype.kind in "iuf"}
 _INFO, _SPACE = cl.kernel_arg_info, cl.kernel_arg_address_qualifier
 
 
@@ -63,7 +71,7 @@ class _Parameter(NamedTuple):
 
     def holds(self, dtype: DType) -> bool:
         """A bool is a uchar, and a complex number is a pair of floats."""
-        return self.dtype == (dtypes.uint8 if dtype == dtypes.bool else dtypes.real_part(dtype))
+        return self.dtype == (nk.uint8 if dtype == nk.bool else real_part(dtype))
 
 
 class UserKernel:
@@ -81,7 +89,7 @@ class UserKernel:
 
     def __call__(self, *arguments: Any, size: Size | None = None, group: Size | None = None) -> None:
         """Launch `size` work-items, by default one for each element of the first written tensor."""
-        if current_mode().trace is not None:
+        if is_tracing():
             raise nk.TraceError("a kernel cannot be called in a traced function; register its .algorithm()")
         device = common_device([each.spec for each in arguments if isinstance(each, Tensor)])
         if not isinstance(device, OpenCLDevice):
@@ -200,7 +208,7 @@ def _value(parameter: _Parameter, argument: Any) -> Any:
     if not argument.materialize().is_contiguous():
         raise ArgumentError(f"strides {argument.strides} are not contiguous; pass its .contiguous()")
     if parameter.is_written:
-        writes.check_writable(argument)
+        check_writable(argument)
         if argument.requires_grad and nk.is_grad_enabled():
             raise nk.AutogradError(
                 "a kernel cannot write to a tensor whose gradient is being recorded; "
@@ -224,15 +232,15 @@ def _launch(
             f"{kernel.function_name}: size {work} needs one to three axes, each a multiple of group {group}"
         )
     for tensor in written:
-        writes.announce(tensor)
+        announce(tensor)
     with nk.no_grad():
         # A kernel's pointer is the start of a buffer, so a view that starts further on goes through a copy.
-        copies = {id(each): each.clone() for each in values if isinstance(each, Tensor) and each._data[1]}
+        copies = {id(each): each.clone() for each in values if isinstance(each, Tensor) and unwrap(each)[1]}
         try:
             with device.lock:
                 for position, each in enumerate(values):
                     is_tensor = isinstance(each, Tensor)
-                    kernel.set_arg(position, copies.get(id(each), each)._data[0] if is_tensor else each)
+                    kernel.set_arg(position, unwrap(copies.get(id(each), each))[0] if is_tensor else each)
                 device.launch(kernel, work, group)  # type: ignore[arg-type]
         except cl.Error as error:
             raise DeviceError(

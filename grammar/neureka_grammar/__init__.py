@@ -2,7 +2,14 @@
 
 from neureka_grammar import syntax
 from neureka_grammar.errors import ParseError, point_at
-from neureka_grammar.parser import MAX_LENGTH, parse
 from neureka_grammar.printer import canonical_text
+from neureka_grammar.syntax import MAX_LENGTH
 
 __all__ = ["MAX_LENGTH", "ParseError", "canonical_text", "parse", "point_at", "syntax"]
+
+
+def parse(text: str) -> syntax.Script:
+    """The tree of `text`, or a ParseError that points at the first mistake."""
+    from neureka_grammar import parser  # lark is slow to import, and many programs never need it.
+
+    return parser.parse(text)

@@ -11,18 +11,14 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
 from neureka_grammar import syntax
 from neureka_grammar.errors import ParseError
-from neureka_grammar.syntax import Literal, Operator, Tree
+from neureka_grammar.syntax import MAX_LENGTH, RUNNING_SYMBOLS, Literal, Operator, Tree
 
-MAX_LENGTH = 1_000_000
 _MAX_DIGITS = 400
 _WORDS = {"True": True, "False": False, "None": None}
 _SPELLINGS = {"«x": "<<x", "x»": "x>>", "^": "**"}
-# A run of one of these is a single node. The others pair up from the left.
-RUNNING_SYMBOLS = frozenset({"+", "-", "*", "/", "%", "**"})
 
 
 def parse(text: str) -> syntax.Script:
-    """The tree of `text`, or a ParseError that points at the first mistake."""
     try:
         if len(text) > MAX_LENGTH:
             raise _MistakeError(f"an expression may have at most {MAX_LENGTH:,} characters", MAX_LENGTH)

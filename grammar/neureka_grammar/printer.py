@@ -7,8 +7,7 @@ from decimal import Decimal
 
 from neureka_grammar import syntax
 from neureka_grammar.errors import ParseError
-from neureka_grammar.parser import MAX_LENGTH
-from neureka_grammar.syntax import Literal, Operator, Tree, Visit
+from neureka_grammar.syntax import MAX_LENGTH, Literal, Operator, Tree, Visit
 
 _SIGNS = {"<<x": "«x", "x>>": "x»"}
 # Brackets and spaces lengthen a text a few times. Only shared subtrees, which multiply, can pass this.

@@ -8,6 +8,10 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+MAX_LENGTH = 1_000_000
+# A run of one of these is a single node. The others pair up from the left.
+RUNNING_SYMBOLS = frozenset({"+", "-", "*", "/", "%", "**"})
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tree:

@@ -8,8 +8,7 @@ from typing import Any
 
 import neureka_grammar
 from neureka_grammar import syntax
-from neureka_grammar.parser import RUNNING_SYMBOLS
-from neureka_grammar.syntax import Call, Input, Literal, Name, Operator, Tree
+from neureka_grammar.syntax import RUNNING_SYMBOLS, Call, Input, Literal, Name, Operator, Tree
 from neureka_py import dtypes
 from neureka_py.dispatch.mode import current_mode
 from neureka_py.errors import ArgumentError, ExpressionError, UnknownNameError, suggest
