@@ -79,3 +79,10 @@ def test_the_digits_example_learns(device):
     ).stdout
     assert device.name in printed
     assert float(re.search(r"accuracy: ([\d.]+)%", printed)[1]) >= 96
+
+
+def test_labels_print_under_an_ascii_locale():
+    Path("named.csv").write_text("Björn,b\n1,2\n", encoding="utf-8")
+    command = [sys.executable, "-m", "neureka_py", "eval", "I[0]", "named.csv"]
+    shown = subprocess.check_output(command, env={**os.environ, "PYTHONIOENCODING": "ascii"})
+    assert b"Bj\\xf6rn" in shown

@@ -92,7 +92,7 @@ def press_ctrl_c():
 @pytest.mark.parametrize("name", ["step", "compiled_step"])
 def test_ctrl_c(name, is_traced, device):
     training = Training(device)
-    step, mode, broken, interrupted = getattr(training, name), current_mode(), [], []
+    step, mode, interrupted = getattr(training, name), current_mode(), []
 
     def prepare():
         training.check()
@@ -104,16 +104,14 @@ def test_ctrl_c(name, is_traced, device):
             run_visiting(first_visit(place, press_ctrl_c), step)
         except KeyboardInterrupt:
             interrupted.append(place)
-        if current_mode() is not mode or is_replaying():
-            broken.append(place)
+        assert current_mode() is mode and not is_replaying(), place
+        prepare()
 
     prepare()
     places = places_in(step, 8, with_exits=device.kind == "cpu")
     for place in places:
-        prepare()
-        copy_context().run(interrupt, place)
-    training.check()
-    assert not broken and len(interrupted) > len(places) / 2
+        copy_context().run(interrupt, place)  # So that a failure here spoils no other test.
+    assert len(interrupted) > len(places) / 2
 
 
 def exit_code_of_fork(action):
