@@ -141,7 +141,8 @@ class UserKernel:
                 return (x.broadcast_to(promised.shape) if size is None else x).contiguous()
 
             def run(*arrays: Memory) -> Memory:
-                inputs, result = map(wrap, arrays, specs), device.allocate(promised)
+                result: Memory = device.allocate(promised)
+                inputs = map(wrap, arrays, specs)
                 self(*map(ready, inputs), wrap(result, promised), *further, size=work, group=group)
                 return result
 
