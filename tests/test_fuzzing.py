@@ -90,7 +90,9 @@ def test_expressions(texts, data):
             assert isinstance(result, nk.Tensor | float | tuple)
 
 
-@pytest.mark.parametrize("text", ["'a' * 9999999999", "i0 + float32", "-None", "i0 * (1, 'a')", "arange(i0)"])
+@pytest.mark.parametrize(
+    "text", ["'a' * 9999999999", "i0 + float32", "-None", "i0 <- None", "i0 * (1, 'a')", "arange(i0)"]
+)
 def test_a_setting_is_no_operand_and_an_operand_no_setting(text):
     with pytest.raises(nk.ArgumentError, match="column"):
         nk.evaluate(text, nk.ones(2))

@@ -124,6 +124,7 @@ class _Evaluation:
         for child in destination.children if is_part else [destination]:
             parts.append((yield self.visit(child, None)))
         whole, index = parts[0], tuple(parts[1:])
+        self._blaming(node, _check_operands, [whole, value], "<-")
         with no_grad():
             self._blaming(node, whole.__setitem__, index, value)
         return whole[index] if is_part else whole
@@ -155,21 +156,21 @@ def _operator(symbol: str, values: list[Any]) -> Any:
 def _call(name: str, /, *args: Any, **kwargs: Any) -> Any:
     called = current_mode().scope.operation(name)
     operands, pattern = called.parameters.split(called.parameters.packed(args), kwargs)
-    if not any(isinstance(each, Tensor) and each.dtype.hasobject for each in operands):
-        for operand in operands:
-            _check_numeric(operand, called.name)
+    _check_operands(operands, called.name)
     if called.is_elementwise and operands and all(type(each) in NUMBER_SPECS for each in operands):
         return host.evaluate(called.name, pattern, operands)
     return calls.apply(called.name, operands, pattern)
 
 
-def _check_numeric(operand: Any, taker: str) -> None:
+def _check_operands(operands: Sequence[Any], taker: str) -> None:
     """A setting in an operand's place would otherwise become a tensor of objects."""
-    if isinstance(operand, tuple):
-        for item in operand:
-            _check_numeric(item, taker)
-    elif operand is None or isinstance(operand, str | np.dtype):
-        raise ArgumentError(f"{taker}: expected a tensor or a number, not {operand!r:.60}")
+    if any(isinstance(each, Tensor) and each.dtype.hasobject for each in operands):
+        return
+    for operand in operands:
+        if isinstance(operand, tuple):
+            _check_operands(operand, taker)
+        elif operand is None or isinstance(operand, str | np.dtype):
+            raise ArgumentError(f"{taker}: expected a tensor or a number, not {operand!r:.60}")
 
 
 def _as_result(value: Any) -> Tensor:
