@@ -38,16 +38,21 @@ NUMERIC = {
 }
 DEFAULTS = {"b": bool, "i": int64, "f": float32, "c": complex64}
 _RANKS = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 3, "O": 4}
-_PYTHON_TYPES: dict[type, DType] = {float: float32, complex: complex64, str: object_}
+_KNOWN: dict[Any, DType] = {
+    float: float32,
+    complex: complex64,
+    str: object_,
+    **{d: d for d in NUMERIC.values()},
+}
 
 
 def as_dtype(dtype: Any) -> DType:
     """Our dtype for a dtype, a name or a Python type. Strings are stored as objects."""
-    if isinstance(dtype, type) and dtype in _PYTHON_TYPES:
-        return _PYTHON_TYPES[dtype]
+    if isinstance(dtype, type | np.dtype) and dtype in _KNOWN:
+        return _KNOWN[dtype]
     try:
         found: DType = np.dtype(dtype)
-    except TypeError:
+    except (TypeError, ValueError, SyntaxError):
         raise DTypeError(f"{dtype!r} is not a dtype; choose from {', '.join(NUMERIC)}") from None
     if found.kind in "OUST":
         return object_

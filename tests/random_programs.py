@@ -24,7 +24,7 @@ LENGTHS = [0, 1, 1, 2, 2, 3, 3, 3, 4, 5, 16, 17, 33]
 LARGEST_VALUE, LARGEST_SIZE, STEP = 200, 20_000, 1e-6
 
 # x and y are floats, k and j integers, m is a mask, and t and u are anything.
-# After "unless" comes what must stay away from zero, because the form has a jump or a kink there.
+# After "unless" comes what must stay away from zero, where the form has a jump or a kink, or no meaning.
 FORMS = """
     tanh({x}); sin({x}); cos({x}); atan({x}); asinh({x}); exp(-square({x})); expm1(sin({x})); sigmoid({x})
     softplus({x}); silu({x}); log1p(square({x})); sqrt(1 + {x} * {x}); log(2 + sin({x})); logaddexp({x}, {y})
@@ -37,7 +37,9 @@ FORMS = """
     where({x} > 0, {x}, {y}) unless {x}; where({m}, {t}, {u}); where({m}, {x}, 0); where({m}, 1.5, {x}); ~{m}
     astype({x}, int32) unless {x} - round({x}); astype({t}, {float}); astype({k}, {exact}); astype({m}, {exact})
     {k} + {j}; {k} - {j}; {k} * {j}; {k} // {j}; {k} % {j}; {k} & {j}; {k} | {j}; {k} ** 2; {k} * 3; {k} // 2; -{k}
-    abs({k}); ~{k}; {k} < {j}; {k} == {j}; {k} > 1; maximum({k}, {j}); bitwise_right_shift({k}, {j}); {m} & ({k} > 0)
+    abs({k}); ~{k}; {k} < {j}; {k} == {j}; {k} > 1; maximum({k}, {j})
+    {k} > -1; {k} != 300; norm({x}, 2, {axis}) unless sum({x} * {x}, {axis}); std({x}, {axis}) unless var({x}, {axis})
+    bitwise_right_shift({k}, {j}); {m} & ({k} > 0)
     sum({t}, {axes}); sum({x} * {y}); mean({x}, {axes}); prod({t}, {axes}); var({x}, {axes}); sum({x}, {axes})
     max({k}, {axes}); min({k}, {axes}); any({m}, {axes}); all({m}, {axes}); count_nonzero({k}, {axes})
     max({x}, {axis}) unless gaps({x}, {axis}); min({x}, {axis}, keepdims=True) unless gaps({x}, {axis})
@@ -46,16 +48,19 @@ FORMS = """
     {x} - mean({x}, {axis}, keepdims=True); {x} * sum({x} * {x}, {axis}, keepdims=True); {x} - sum({y})
     cumulative_sum({t}, {axis}); cumulative_prod({x}, {axis}); diff({x}, {axis}); roll({t}, 1, {axis})
     concat(({t}, {u}), {axis}); concat(({x}, {x} * 2), {axis}); stack(({t}, {u}), axis=-1); tile({t}, (2, 1))
-    take({t}, astype({k}, int64) % {length}, {axis}); repeat({t}, 2, {axis}); tril({t}[None]); zeros_like({t}); ones_like({t})
+    take({t}, astype({k}, int64) % {length}, {axis}) unless {length}
+    repeat({t}, 2, {axis}); tril({t}[None, None]); zeros_like({t}); ones_like({t})
     clone(reshape({t}, {flat})); clone(reshape({t}, {reversed})); clone(broadcast_to({t}, {doubled})); clone({t})
-    sum(reshape(sin({x}), {reversed}), axis=0); sum(broadcast_to({x}, {doubled}), {axes}); tanh({x}).T; ({x} * 2)[{index}]
+    sum(reshape(sin({x}), {reversed}), axis=0); sum(broadcast_to({x}, {doubled}), {axes})
+    tanh({x}).T; ({x} * 2)[{index}]
 """
 VIEWS = "{t}.T; {t}[{index}]; {t}[{index}]; permute_dims({t}, {order}); flip({t}, {axis}); expand_dims({t}, axis=0)"
 WRITES = """
     {x}[{index}] = {y}; {x}[{index}] += {y}; {x}[{index}] *= {y}; {x}[{index}] -= {t}; {x}[{index}] = 0.5
     {x}[{index}] *= 2; {x}[...] = {x}.T; {x}[...] += flip({x}); {x}[1:] = {x}[:-1]; {x}[:-1] += {x}[1:]
     {k}[{index}] = astype({j}, int16) % 5; {k}[{index}] += 1; {x}[{index}] = sin({x}[{index}]); {x}[...] = sum({x})
-    {x}[{m}] = 0.25; {x}[[0, -1]] = {y}; {x}[[-1]] += 1
+    {x}[{m}] = 0.25 unless {x}.shape[: {m}.ndim] == {m}.shape
+    {x}[[0, -1]] = {y} unless len({x}); {x}[[-1]] += 1 unless len({x})
 """
 KINDS = {"x": "f", "y": "f", "k": "iu", "j": "iu", "m": "b", "t": "biuf", "u": "biuf"}
 
@@ -77,6 +82,7 @@ NUMPY = vars(np) | {
     "gaps": lambda x, axis: np.diff(np.sort(x, axis), axis=axis),
     "log_softmax": lambda x, axis: x - logsumexp(x, axis, keepdims=True),
     "logsumexp": logsumexp,
+    "norm": np.linalg.norm,
     "relu": lambda x: np.maximum(x, 0),
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
     "silu": lambda x: x / (1 + np.exp(-x)),
@@ -190,7 +196,7 @@ def filled_in(random, form, values, floats):
         **names,
         axis=f"axis={axis}",
         axes=f"axis={axes}, keepdims={random.random() < 0.5}",
-        length=max(shape[axis], 1) if shape else 1,
+        length=shape[axis] if shape else 1,
         index=random_index(random, shape),
         order=tuple(random.sample(range(len(shape)), len(shape))),
         flat=(math.prod(shape),),
@@ -282,14 +288,10 @@ def as_callable(program):
         function = nk.Function("; ".join([*program.statements, ", ".join(program.results)]))
         assert nk.Function(str(function)) == function
         return lambda values: function(**values)
-
-    def eager(values):
-        values = dict(values)
-        for statement in program.statements:
-            execute(statement, NEUREKA, values)
-        return tuple(values[name] for name in program.results)
-
-    return nk.compile(eager) if program.mode == "compile" else eager
+    body = "; ".join([*program.statements, f"return {', '.join(program.results)}"])
+    exec(f"def eager({', '.join(program.inputs)}): {body}", NEUREKA, defined := {})
+    function = nk.compile(defined["eager"]) if program.mode == "compile" else defined["eager"]
+    return lambda values: function(**values)
 
 
 def check_values(program, function, upload):

@@ -76,6 +76,7 @@ class Dialect:
             "T": self.type(on),
             "U": f"u{mask}",
             "M": mask,
+            "RESULT": self.type(dtype),
             "R": scalar_type(on).rstrip("2"),
             "BITS": 8 * on.itemsize,
         }

@@ -200,7 +200,7 @@ class _Fuser:
             if each.role is Role.MAP
             and each not in self._results
             and self._groups.get(each) is group
-            and all(user is node or self._groups.get(user) is group for user in self._users[each])
+            and all(user is node or self._groups.get(user) is group for user in reversed(self._users[each]))
         }
         return group.arguments.union(operands, [node]) - handed_on
 

@@ -40,7 +40,7 @@ quick_gelu = formula(
     "quick_gelu",
     "x * sigmoid(1.702 * x), which Neureka calls gelu.",
     "I[0] * sigmoid(1.702 * I[0])",
-    derivative="sigmoid(1.702 * I[0]) * (1 + 1.702 * I[0] * (1 - sigmoid(1.702 * I[0])))",
+    derivative="sigmoid(1.702 * I[0]) + 1.702 * (y * (1 - sigmoid(1.702 * I[0])))",
 )
 softsign = formula(
     "softsign", "x / (1 + abs(x)).", "I[0] / (1 + abs(I[0]))", derivative="1 / square(1 + abs(I[0]))"

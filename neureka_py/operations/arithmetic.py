@@ -1,8 +1,8 @@
 """Arithmetic.
 
 In the OpenCL forms, {0} and {1} are the operands, {T} is their type, {U} its unsigned twin, {M} the type of
-a mask over it, and {R} the real type of a complex one, which is a vector of two. A form with a `return` is
-the body of a function.
+a mask over it, and {R} the real type of a complex one, which is a vector of two. {RESULT} is the result's
+type. A form with a `return` is the body of a function.
 """
 
 from __future__ import annotations
@@ -177,7 +177,7 @@ pow_ = elementwise(
     },
     # The conditions keep 0 * inf out of the derivatives at a base of 0.
     derivative=(
-        "I[1] * I[0] ** where((I[1] == 0) & (I[0] == 0), 1, I[1] - 1)",
+        "I[1] * where((I[1] == 0) & (I[0] == 0), 1, I[0]) ** (I[1] - 1)",
         "ln(where(I[0] == 0, 1, I[0])) * y",
     ),
     symbol="**",

@@ -11,7 +11,7 @@ from neureka_py.dispatch.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
 from neureka_py.dispatch.implementations import Expansion
 from neureka_py.dispatch.operation import Operation, Result, broadcasting_rule, common_dtype
 from neureka_py.dtypes import DType
-from neureka_py.operations.declare import Operand, composite, elementwise, to_bool
+from neureka_py.operations.declare import Operand, composite, elementwise, in_floats, to_bool
 from neureka_py.runtime.device import HostArray
 from neureka_py.tensors.tensor import Tensor
 
@@ -34,11 +34,27 @@ _EXACT = Algorithm(
 )
 
 
+def _compared_dtype(*operands: Tensor) -> DType:
+    """A Python integer need not fit the tensor that it is compared with, as in `pixels > -1`."""
+    dtype = common_dtype(*operands)
+    is_narrow = dtype.kind in "iu" and dtype.itemsize < 8
+    return dtypes.int64 if is_narrow and any(each.is_number for each in operands) else dtype
+
+
 def _test(
     name: str, doc: str, ufunc: np.ufunc, forms: dict[str, str], symbol: str | None = None
 ) -> Operation:
     options: dict[str, Any] = {"symbol": symbol, "is_cheap": True, "algorithms": [_EXACT] if symbol else []}
-    return elementwise(name, doc, numpy=ufunc, opencl=forms, arity=ufunc.nin, typing=to_bool, **options)
+    return elementwise(
+        name,
+        doc,
+        numpy=ufunc,
+        opencl=forms,
+        arity=ufunc.nin,
+        typing=to_bool,
+        common=_compared_dtype,
+        **options,
+    )
 
 
 equal = _test("equal", "x1 == x2.", np.equal, {"biufO": "{0} == {1}", "c": "all({0} == {1})"}, "==")
@@ -213,4 +229,11 @@ def clip(x: Tensor, /, min: Operand | None = None, max: Operand | None = None) -
 @composite("isclose(a, a + 1e-3 * mask)")
 def isclose(x1: Tensor, x2: Tensor, /, rtol: float = 1e-5, atol: float = 1e-8) -> Tensor:
     """Whether they differ by at most atol + rtol * abs(x2)."""
-    return (x1 == x2) | ((abs(x1 - x2) <= atol + rtol * abs(x2)) & x2.isfinite())
+    # In floats, since the difference of integers can wrap around.
+    return in_floats(lambda a, b: (a == b) | ((abs(a - b) <= atol + rtol * abs(b)) & b.isfinite()), x1, x2)
+
+
+@composite("allclose(a, a + 1e-3 * mask)")
+def allclose(x1: Tensor, x2: Tensor, /, rtol: float = 1e-5, atol: float = 1e-8) -> Tensor:
+    """Whether `isclose` holds everywhere."""
+    return isclose(x1, x2, rtol, atol).all()

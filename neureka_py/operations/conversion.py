@@ -4,19 +4,75 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from neureka_py import dtypes
 from neureka_py.dispatch.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
 from neureka_py.dispatch.implementations import Elementwise, Layout, Prepared, View
 from neureka_py.dispatch.operation import Result
-from neureka_py.errors import ArgumentError, DTypeError
+from neureka_py.dtypes import DType
+from neureka_py.errors import ArgumentError, DTypeError, NumberRangeError
 from neureka_py.operations.declare import composite, primitive
 from neureka_py.runtime import discovery
+from neureka_py.runtime.device import HostArray
 from neureka_py.runtime.discovery import DeviceLike
 from neureka_py.tensors.tensor import Tensor
 
 
+def _saturating(x: HostArray, out: HostArray) -> None:
+    limits = np.iinfo(out.dtype)
+    np.copyto(out, x, casting="unsafe")
+    if not limits.min <= float(x.min()) <= float(x.max()) < limits.max:
+        wide = x.astype(np.float64)
+        for outside, value in (
+            (wide <= limits.min, limits.min),
+            (wide >= limits.max, limits.max),
+            (x != x, 0),
+        ):
+            np.copyto(out, value, where=outside)
+
+
+def _drops_fractions(x: Tensor, dtype: DType) -> bool:
+    return x.dtype.kind == "f" and dtype.kind in "iu" and not x.is_number
+
+
+def _parsing(x: HostArray, out: HostArray) -> None:
+    try:
+        out[...] = x
+    except OverflowError as error:
+        raise NumberRangeError(f"astype: {error}; choose a wider dtype") from None
+    except (TypeError, ValueError) as error:
+        raise ArgumentError(f"astype: an element is no {out.dtype}: {error}") from None
+
+
+_FROM_OBJECTS = Algorithm(
+    "from objects",
+    suitability=lambda call: (
+        0.6
+        if call.inputs[0].dtype.hasobject and not call.output.dtype.hasobject
+        else "it is for objects to numbers"
+    ),
+    implementations={"cpu": Elementwise(_parsing)},
+)
+# C leaves NaN and floats out of range undefined, and processors differ.
+_TO_INTEGERS = Algorithm(
+    "saturating",
+    suitability=lambda call: (
+        0.6 if _drops_fractions(call.inputs[0], call.output.dtype) else "it is for floats to integers"
+    ),
+    implementations={
+        "cpu": Elementwise(_saturating),
+        "opencl": Elementwise({"f": "convert_{RESULT}_sat(isnan({0}) ? ({T})0 : {0})"}),
+    },
+)
+
+
 @primitive(
-    "cast(k, float32) * a", everywhere=Elementwise(None), reverse=lambda call, error, _: error, is_cheap=True
+    "cast(k, float32) * a, cast(3 * a, int8)",
+    everywhere=Elementwise(None),
+    algorithms=[_TO_INTEGERS, _FROM_OBJECTS],
+    reverse=lambda call, error, _: error,
+    is_cheap=True,
 )
 def cast(x: Tensor, /, dtype: Any, order: str = "K", device: DeviceLike = None) -> Result:
     """The primitive behind astype. `device` is where a Python number goes."""
@@ -26,7 +82,8 @@ def cast(x: Tensor, /, dtype: Any, order: str = "K", device: DeviceLike = None) 
     dtype = dtypes.as_dtype(dtype)
     if x.dtype.kind == "c" and dtype.kind in "iuf":
         raise DTypeError(f"{dtype} would drop the imaginary part; take real(x) or abs(x) first")
-    return Result(x.shape, dtype, order=orders[order], device=x.device)
+    is_checked = _drops_fractions(x, dtype) or x.dtype.hasobject
+    return Result(x.shape, dtype, (x.dtype if is_checked else dtype,), order=orders[order], device=x.device)
 
 
 def _through_the_host(call: ExecutionCall) -> Any:
@@ -48,7 +105,10 @@ def transfer(x: Tensor, /, device: DeviceLike) -> Result:
 def astype(
     x: Tensor, dtype: Any, /, *, copy: bool = True, device: DeviceLike = None, order: str = "K"
 ) -> Tensor:
-    """x in another dtype, and on `device` if one is given. Floats become integers by dropping the fraction."""
+    """x in another dtype, and on `device` if one is given.
+
+    Floats become integers by dropping the fraction. Those out of range give the nearest integer, and NaN gives 0.
+    """
     dtype = dtypes.as_dtype(dtype)
     target = x.device if device is None else discovery.device(device)
     if x.is_number:

@@ -6,6 +6,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from neureka_py import dtypes
 from neureka_py.dispatch.calls import as_operand
 from neureka_py.dispatch.operation import Result
@@ -29,6 +31,8 @@ def shape_of(lengths: tuple[Any, ...], shape: ShapeLike | None) -> tuple[int, ..
     """A shape given whole, length by length, or as `shape=`."""
     if lengths and shape is not None:
         raise ArgumentError("the shape is given twice")
+    if any(isinstance(each, type | np.dtype) for each in lengths):
+        raise ArgumentError("a dtype goes by keyword, as in dtype=nk.int32")
     return as_shape(shape if shape is not None else lengths[0] if len(lengths) == 1 else lengths)
 
 

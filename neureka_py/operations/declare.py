@@ -49,6 +49,7 @@ def elementwise(
     opencl: Mapping[str, str] | str,
     derivative: str | Sequence[str] = (),
     arity: int | None = None,
+    common: Callable[..., DType] = common_dtype,
     typing: Typing = same,
     rule: Callable[..., Result] | None = None,
     **options: Any,
@@ -64,10 +65,10 @@ def elementwise(
     arity = arity or len(derivatives)
 
     def typed_rule(*operands: Tensor) -> Result:
-        shape, common, *_ = broadcasting_rule(*operands)
-        operand_dtype, result_dtype = typing(common)
+        shape, dtype = broadcasting_rule(*operands).shape, common(*operands)
+        operand_dtype, result_dtype = typing(dtype)
         if operand_dtype.kind not in forms:
-            raise DTypeError(f"it does not take {common}; convert with astype")
+            raise DTypeError(f"it does not take {dtype}; convert with astype")
         return Result(shape, result_dtype, (operand_dtype,) * len(operands))
 
     fused = Algorithm("fused", implementations={"cpu": Elementwise(numpy), "opencl": Elementwise(forms)})
@@ -123,9 +124,8 @@ def primitive(
 
     def declare(rule: Callable[..., Any]) -> Operation:
         if everywhere is not None:
-            options["algorithms"] = [
-                Algorithm(type(everywhere).__name__.lower(), implementations={ANY_DEVICE: everywhere})
-            ]
+            general = Algorithm(type(everywhere).__name__.lower(), implementations={ANY_DEVICE: everywhere})
+            options["algorithms"] = [general, *options.get("algorithms", ())]
         agent = reverse and ADAgent(reverse)
         return registry.add(
             Operation(rule.__name__.rstrip("_"), rule=rule, ad_agent=agent, example=example, **options)

@@ -30,6 +30,7 @@ from neureka_py.operations.sliding import (
     window_counts,
 )
 from neureka_py.operations.views import along
+from neureka_py.tensors.shapes import as_shape
 from neureka_py.tensors.tensor import Tensor
 
 _MAX_UNROLLED = 16
@@ -160,6 +161,7 @@ def _adaptive(x: Tensor, count: int, output_size: Any, reduction: str) -> Tensor
     if 0 in lengths:
         raise ShapeError(f"shape {x.shape} has no elements to pool")
     sizes = [size or length for size, length in zip(wanted, lengths, strict=True)]
+    as_shape((*x.shape[:-count], *sizes))
     if not any(length % size for size, length in zip(sizes, lengths, strict=True)):
         cut = [n for size, length in zip(sizes, lengths, strict=True) for n in (size, length // size)]
         return getattr(x.reshape(*x.shape[:-count], *cut), reduction)((-3, -1)[-count:])  # type: ignore[no-any-return]

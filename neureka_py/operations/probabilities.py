@@ -15,6 +15,7 @@ from neureka_py.operations.creation import positions
 from neureka_py.operations.declare import composite, in_floats, primitive
 from neureka_py.operations.joining import stack
 from neureka_py.runtime.device import Array
+from neureka_py.tensors.shapes import integers
 from neureka_py.tensors.spec import spec_of
 from neureka_py.tensors.tensor import Tensor
 
@@ -45,6 +46,7 @@ def checked_classes(classes: Tensor, /, count: int, caller: str = "checked_class
     """A copy of class indices, or an error in the name of `caller` if one is not in range(count)."""
     if classes.dtype.kind not in "iu":
         raise DTypeError(f"class indices are integers, not {classes.dtype}")
+    integers((count,))
     return Result(classes.shape, classes.dtype)
 
 

@@ -103,8 +103,8 @@ def outer(x1: Tensor, x2: Tensor, /) -> Tensor:
 def tensordot(x1: Tensor, x2: Tensor, /, axes: int | Sequence[Sequence[int]] = 2) -> Tensor:
     """Sums of products over pairs of axes: the last `axes` of x1 with the first of x2, or two lists."""
     if isinstance(axes, int):
-        if axes < 0:
-            raise ShapeError(f"the number of axes cannot be {axes}")
+        if not 0 <= axes <= min(x1.ndim, x2.ndim):
+            raise ShapeError(f"shapes {x1.shape} and {x2.shape} do not have {axes} axes to sum over")
         axes = (range(-axes, 0), range(axes))
     first, second = as_axes(axes[0], x1.ndim), as_axes(axes[1], x2.ndim)
     summed = [x1.shape[axis] for axis in first]

@@ -171,8 +171,16 @@ def count_nonzero(x: Tensor, /, axis: Axes = None, *, keepdims: bool = False) ->
 
 
 def _of_floats(
-    x: Tensor, axis: Axes, keepdims: bool, reduce: Callable[[Tensor, tuple[int, ...]], Tensor]
+    x: Tensor,
+    axis: Axes,
+    keepdims: bool,
+    reduce: Callable[[Tensor, tuple[int, ...]], Tensor],
+    dtype: Any = None,
 ) -> Tensor:
+    if dtype is not None:
+        if dtypes.as_dtype(dtype).kind not in "fc":
+            raise DTypeError(f"it computes in floats, not in {dtypes.as_dtype(dtype)}")
+        x = x.astype(dtype, copy=False)
     return _reduced(x, axis, keepdims, lambda x, axes: in_floats(lambda floats: reduce(floats, axes), x))
 
 
@@ -181,43 +189,85 @@ def _mean(x: Tensor, axes: tuple[int, ...]) -> Tensor:
 
 
 @composite("mean(cube, axis=(0, 1))", aliases=["average"])
-def mean(x: Tensor, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+def mean(x: Tensor, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = False) -> Tensor:
     """The arithmetic mean."""
-    return _of_floats(x, axis, keepdims, _mean)
+    return _of_floats(x, axis, keepdims, _mean, dtype)
 
 
-def _variance(x: Tensor, axes: tuple[int, ...], correction: float) -> Tensor:
-    deviations = x - _mean(x, axes)
-    squares = (abs(deviations) if x.dtype.kind == "c" else deviations).square()
-    return reduce_sum(squares, axes) / max(_count(x, axes) - correction, 0)
+def _squared_size(x: Tensor) -> Tensor:
+    return (abs(x) if x.dtype.kind == "c" else x).square()
+
+
+def _variance(deviations: Tensor, axes: tuple[int, ...], correction: float) -> Tensor:
+    count, total = _count(deviations, axes), reduce_sum(_squared_size(deviations), axes)
+    if count and total.dtype.kind == "f":
+        # The mean was rounded, so the deviations have a mean of their own, which matters far from zero.
+        excess = _squared_size(_mean(deviations.detach(), axes)) * count
+        total = total - where(total.isfinite(), minimum(excess, total.detach()), 0)
+    return total / max(count - correction, 0)
+
+
+def _root_of(powers: Callable[[Tensor], Tensor], x: Tensor, axes: tuple[int, ...], p: float) -> Tensor:
+    """powers(x) ** (1 / p), with x scaled where its p-th powers would leave the range. Its slope at 0 is 0."""
+    scale: Tensor | int = 1
+    if p > 1 and x.size and x.dtype.kind in "fc":
+        largest, limits = reduce_max(abs(x.detach()), axes), np.finfo(x.dtype)
+        limit = float(limits.max) ** (0.5 / p)
+        is_far = ((largest > limit) | (largest < 1 / limit)) & largest.isfinite()
+        scale = where(is_far, maximum(largest, float(limits.tiny)), 1)
+    total = powers(x / scale)
+    return where(total == 0, 0, where(total == 0, 1, total) ** (1 / p)) * scale
 
 
 @composite("var(a, axis=1, correction=1)")
-def var(x: Tensor, /, axis: Axes = None, *, correction: float = 0, keepdims: bool = False) -> Tensor:
+def var(
+    x: Tensor, /, axis: Axes = None, *, correction: float = 0, dtype: Any = None, keepdims: bool = False
+) -> Tensor:
     """The variance, with `correction` taken off the count: 0 as in numpy, or 1 for a sample."""
-    return _of_floats(x, axis, keepdims, lambda x, axes: _variance(x, axes, correction))
+    return _of_floats(
+        x, axis, keepdims, lambda x, axes: _variance(x - _mean(x, axes), axes, correction), dtype
+    )
 
 
 @composite("std(a, axis=0)")
-def std(x: Tensor, /, axis: Axes = None, *, correction: float = 0, keepdims: bool = False) -> Tensor:
-    """The standard deviation: the root of `var`."""
-    return _of_floats(x, axis, keepdims, lambda x, axes: _variance(x, axes, correction).sqrt())
+def std(
+    x: Tensor, /, axis: Axes = None, *, correction: float = 0, dtype: Any = None, keepdims: bool = False
+) -> Tensor:
+    """The standard deviation: the root of `var`. Where it is zero, so is its gradient."""
+
+    def of_floats(x: Tensor, axes: tuple[int, ...]) -> Tensor:
+        return _root_of(
+            lambda deviations: _variance(deviations, axes, correction), x - _mean(x, axes), axes, 2
+        )
+
+    return _of_floats(x, axis, keepdims, of_floats, dtype)
 
 
 @composite("norm(a, axis=1), norm(a, 1), norm(a, 3), norm(a, inf)")
 def norm(x: Tensor, /, p: float = 2, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
-    """The p-norm of the elements, for p above 0 or infinite. Its gradient at zero is zero."""
+    """The p-norm of the elements, for p above 0 or infinite, without overflow. Its gradient at zero is zero."""
     if not p > 0:
         raise ArgumentError(f"p must be above 0, not {p}")
 
     def of_floats(x: Tensor, axes: tuple[int, ...]) -> Tensor:
         sizes = where(x == 0, 0, abs(x)) if p <= 1 or p == math.inf else abs(x)
         if p == 1 or p == math.inf:
-            return (reduce_sum if p == 1 else reduce_max)(sizes, axes)
-        total = reduce_sum(sizes**p, axes)
-        return where(total == 0, 0, where(total == 0, 1, total) ** (1 / p))
+            return (reduce_max if p > 1 and x.size else reduce_sum)(sizes, axes)
+        return _root_of(lambda sizes: reduce_sum(sizes**p, axes), sizes, axes, p)
 
     return _of_floats(x, axis, keepdims, of_floats)
+
+
+@composite("l1_norm(a)")
+def l1_norm(x: Tensor, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """The sum of the absolute values."""
+    return norm(x, 1, axis, keepdims=keepdims)
+
+
+@composite("l2_norm(a, axis=1)")
+def l2_norm(x: Tensor, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """The root of the sum of the squares."""
+    return norm(x, 2, axis, keepdims=keepdims)
 
 
 @composite("logsumexp(a, axis=1)")

@@ -67,7 +67,15 @@ log2 = _function("log2", "The binary logarithm.", "1 / (I[0] * ln(2))", on="p")
 log10 = _function("log10", "The decimal logarithm.", "1 / (I[0] * ln(10))", on="p")
 sin = _function("sin", "The sine.", "cos(I[0])")
 cos = _function("cos", "The cosine.", "-sin(I[0])")
-tan = _function("tan", "The tangent.", "1 + y * y", on="u")
+# PoCL's tan is wrong for a tiny angle in the same vector as a huge one, so they are taken apart.
+tan = _function(
+    "tan",
+    "The tangent.",
+    "1 + y * y",
+    on="u",
+    real_form="{T} near = tan(fabs({0}) < 100.0f ? {0} : ({T})0); if (ALL(fabs({0}) < 100.0f)) return near;"
+    " return fabs({0}) < 100.0f ? near : tan({0});",
+)
 asin = _function("asin", "The inverse sine.", "1 / sqrt((1 - I[0]) * (1 + I[0]))", on="u", aliases=["arcsin"])
 acos = _function(
     "acos", "The inverse cosine.", "-1 / sqrt((1 - I[0]) * (1 + I[0]))", on="u", aliases=["arccos"]
@@ -109,8 +117,8 @@ atan2 = elementwise(
     numpy=np.arctan2,
     opencl="atan2({0}, {1})",
     derivative=(
-        "I[1] / hypot(I[0], I[1]) / hypot(I[0], I[1])",
-        "-I[0] / hypot(I[0], I[1]) / hypot(I[0], I[1])",
+        "where(hypot(I[0], I[1]) == 0, 0, I[1] / hypot(I[0], I[1]) / hypot(I[0], I[1]))",
+        "where(hypot(I[0], I[1]) == 0, 0, -I[0] / hypot(I[0], I[1]) / hypot(I[0], I[1]))",
     ),
     typing=to_float,
     aliases=["arctan2"],
@@ -120,7 +128,10 @@ logaddexp = formula(
     "logaddexp",
     "log(exp(x1) + exp(x2)), without overflow.",
     "maximum(I[0], I[1]) + log1p(exp(where(I[0] == I[1], 0, -abs(I[0] - I[1]))))",
-    derivative=("sigmoid(I[0] - I[1])", "sigmoid(I[1] - I[0])"),
+    derivative=(  # Equal infinities have no difference, and share the gradient.
+        "sigmoid(where(isinf(I[0]) & (I[0] == I[1]), 0, I[0] - I[1]))",
+        "sigmoid(where(isinf(I[0]) & (I[0] == I[1]), 0, I[1] - I[0]))",
+    ),
 )
 
 _ERF_STEPS = 256  # Points per unit at which the Taylor series of erf is tabled.

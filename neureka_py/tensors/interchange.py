@@ -6,7 +6,7 @@ import sys
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, cast
 
-from neureka_py.errors import ArgumentError, NeurekaError
+from neureka_py.errors import ArgumentError, ExportError
 
 if TYPE_CHECKING:
     from neureka_py.tensors.tensor import Tensor
@@ -14,10 +14,6 @@ if TYPE_CHECKING:
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12")
 DLPACK_CPU = (1, 0)
 _DLPACK_OPENCL, _DLPACK_OTHER = 4, 12
-
-
-class ExportError(NeurekaError, BufferError):
-    """A tensor cannot be handed to another library in the way that it asks for."""
 
 
 class Interchange:

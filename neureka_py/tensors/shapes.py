@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Iterable, Sequence
 from typing import SupportsIndex
@@ -10,6 +11,7 @@ from neureka_py.errors import ArgumentError, AxisError, ShapeError
 from neureka_py.tensors.spec import Shape
 
 Axes = int | Sequence[int] | None
+MAX_AXES, MAX_SIZE = 64, 2**59  # What numpy can address, at 16 bytes an element.
 
 
 def integers(values: SupportsIndex | Iterable[SupportsIndex]) -> tuple[int, ...]:
@@ -26,11 +28,17 @@ def as_shape(shape: int | Iterable[int]) -> Shape:
     lengths = integers(shape)
     if any(length < 0 for length in lengths):
         raise ShapeError(f"a shape cannot have a negative length: {lengths}")
+    if len(lengths) > MAX_AXES:
+        raise ShapeError(f"a shape has at most {MAX_AXES} axes, not {len(lengths)}")
+    if math.prod(filter(None, lengths)) >= MAX_SIZE:
+        raise ShapeError("the shape has more elements than any memory can address")
     return lengths
 
 
 def as_axis(axis: int, ndim: int) -> int:
     """`axis` counted from the front."""
+    if isinstance(axis, bool):
+        raise ArgumentError(f"an axis is an integer, not {axis}")
     (position,) = integers((axis,))
     if not -ndim <= position < ndim:
         raise AxisError(f"axis {position} is out of range for {ndim} dimensions")
@@ -41,7 +49,7 @@ def as_axes(axes: Axes, ndim: int) -> tuple[int, ...]:
     """Distinct axes counted from the front, in the order given. None means all."""
     if axes is None:
         return tuple(range(ndim))
-    positions = tuple(as_axis(axis, ndim) for axis in integers(axes))
+    positions = tuple(as_axis(axis, ndim) for axis in ([axes] if isinstance(axes, int) else integers(axes)))
     if len(set(positions)) < len(positions):
         raise AxisError(f"axes {axes} name one axis twice")
     return positions
