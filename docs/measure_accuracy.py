@@ -5,36 +5,29 @@ python docs/measure_accuracy.py cpu opencl:0 opencl:1
 
 import sys
 
-import mpmath
 import numpy as np
 
 import neureka_py as nk
 
+wide = np.longdouble
 
-def exactly(function):
-    """An mpmath function on long doubles, for what numpy lacks."""
 
-    def one(x):
-        with mpmath.workprec(80):
-            numerator, denominator = np.clip(x, -40, 40).as_integer_ratio()
-            return np.longdouble(mpmath.nstr(function(mpmath.mpf(numerator) / denominator), 24))
-
-    return np.vectorize(one, [np.longdouble])
+def erf(x):
+    """From a series whose terms all have one sign. Beyond 6.5 it is 1 even in long double."""
+    near = np.clip(x, -6.5, 6.5)
+    terms = np.cumprod([near, *(2 * near * near / odd for odd in range(3, 400, 2))], axis=0)
+    return np.where(x == near, terms.sum(0) * np.exp(-near * near) / np.sqrt(np.atan(wide(1))), np.sign(x))
 
 
 def sigmoid(x):
     return 1 / (1 + np.exp(-x))
 
 
-def wide(text):
-    return np.longdouble(text)
-
-
 FROM_NUMPY = """sqrt cbrt reciprocal exp expm1 log log1p log2 log10 sin cos tan asin acos atan sinh cosh tanh asinh
     acosh atanh"""
 REFERENCES = {f"{name}(x)": getattr(np, name) for name in FROM_NUMPY.split()} | {
     "rsqrt(x)": lambda x: 1 / np.sqrt(x),
-    "erf(x)": exactly(mpmath.erf),
+    "erf(x)": erf,
     "sigmoid(x)": sigmoid,
     "softplus(x)": lambda x: np.logaddexp(x, 0),
     "logsigmoid(x)": lambda x: -np.logaddexp(-x, 0),
@@ -54,7 +47,7 @@ REFERENCES = {f"{name}(x)": getattr(np, name) for name in FROM_NUMPY.split()} | 
     "atan2(x, y)": np.atan2,
     "silu(x)": lambda x: x * sigmoid(x),
     "quick_gelu(x)": lambda x: x * sigmoid(wide("1.702") * x),
-    "gelu(x)": lambda x: x * exactly(mpmath.ncdf)(x),
+    "gelu(x)": lambda x: x * (1 + erf(x / np.sqrt(wide(2)))) / 2,
     "gelu(x, 'tanh')": lambda x: x * sigmoid(np.sqrt(2 / np.atan(wide(1))) * (x + wide("0.044715") * x**3)),
     "gaus(x)": lambda x: np.exp(-x * x),
     "logaddexp(x, y)": np.logaddexp,
@@ -80,7 +73,7 @@ def operands(dtype, count, seed):
 @np.errstate(all="ignore")
 def error_in_ulps(text, found, x, y):
     """A NaN or an infinity in the wrong place counts as an infinite error."""
-    truth = REFERENCES[text](*(each.astype(np.longdouble) for each in ((x, y) if "y" in text[-2:] else (x,))))
+    truth = REFERENCES[text](*(each.astype(wide) for each in ((x, y) if "y" in text[-2:] else (x,))))
     rounded, tiny = truth.astype(x.dtype), np.finfo(x.dtype).tiny
     ulp = np.spacing(np.maximum(abs(rounded), 1) if text in ABSOLUTE_BELOW_ONE else abs(rounded))
     errors = np.nan_to_num(abs(found - truth) / ulp, nan=np.inf, posinf=np.inf)

@@ -16,6 +16,8 @@ ACCURACY = runpy.run_path(str(Path(__file__).parents[1] / "docs" / "measure_accu
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_errors_in_ulps(dtype, device):
+    if np.finfo(np.longdouble).eps >= np.finfo(dtype).eps:
+        pytest.skip("this machine has no wider float to compare with")
     # A GPU's library is held only to what OpenCL asks of it.
     bound = 16 if getattr(device, "is_gpu", False) else 6
     errors = ACCURACY["largest_errors"](list(ACCURACY["REFERENCES"]), dtype, device, 800)
@@ -99,3 +101,12 @@ def test_numpy_takes_the_mean_of_a_tensor():
 def test_mistakes_raise_our_errors(text):
     with pytest.raises(nk.NeurekaError):
         eval(text, {**vars(nk), "x": nk.ones(2, 3)})
+
+
+@pytest.mark.parametrize("share", [nk.asarray, nk.from_dlpack])
+def test_backward_is_not_misled_by_a_write_through_numpy(share):
+    array, w = np.ones(3, np.float32), nk.ones(3).requires_grad_()
+    y = (share(array) * w).sum()
+    array += 1
+    y.backward()
+    assert w.grad.tolist() == [1, 1, 1]

@@ -49,7 +49,7 @@ def _first_maximum(view: Tensor, largest: Tensor) -> Tensor:
     taps = _taps(view)
     if taps is None:
         return view.flatten(3, 4).argmax(3).astype(dtypes.int32)
-    first = largest.full_like(len(taps) - 1, dtype=dtypes.int32)
+    first = largest.full_like(len(taps) - 1, dtype=dtypes.uint8)
     for place, tap in reversed(list(enumerate(taps[:-1]))):
         first = where((tap == largest) | (tap != tap), place, first)
     return first
@@ -65,7 +65,7 @@ def _window_max_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tenso
     first = _first_maximum(
         patches(call.inputs[0], kernel, call.params["stride"], call.params["dilation"]), call.output
     )
-    places = iota(math.prod(kernel), dtypes.int32).reshape(kernel[0], 1, kernel[1], 1)
+    places = iota(math.prod(kernel), dtypes.int32).astype(first.dtype).reshape(kernel[0], 1, kernel[1], 1)
     return _laid_back(where(first[:, :, None, :, None] == places, error[:, :, None, :, None], 0), call)
 
 
