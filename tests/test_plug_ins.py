@@ -7,6 +7,7 @@ import shutil
 import tomllib
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from site import addsitedir
 
 import numpy as np
 import pytest
@@ -16,7 +17,7 @@ from neureka_py import backend
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "tests" / "list_backend"
-BUILT_IN = [ROOT / "backends" / name for name in ("neureka_numpy",)]
+BUILT_IN = [ROOT / "backends" / "neureka_numpy", ROOT / "backends" / "neureka_opencl"]
 
 
 @pytest.fixture(scope="module")
@@ -30,11 +31,7 @@ def where_installed(tmp_path_factory):
     (metadata / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {project['name']}\nVersion: 1.0\n")
     ((group, entries),) = project["entry-points"].items()
     (metadata / "entry_points.txt").write_text(f"[{group}]\nlists = {entries['lists']}\n")
-    with (
-        pytest.MonkeyPatch.context() as patch,
-        ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process,
-    ):
-        patch.syspath_prepend(site)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), addsitedir, (str(site),)) as process:
         yield lambda function, *arguments: process.submit(function, *arguments).result()
 
 
