@@ -98,6 +98,12 @@ def test_a_setting_is_no_operand_and_an_operand_no_setting(text):
         nk.evaluate(text, nk.ones(2))
 
 
+@pytest.mark.parametrize("text", ["permute(0, axis=i0)", "permute(99999999999, i0)"])
+def test_a_permutation_that_could_not_be_printed_is_refused(text):
+    with pytest.raises(nk.ExpressionError, match="permute"):
+        nk.Function(text)
+
+
 @pytest.mark.parametrize("name", ["data.idx", "data.idx.gz"])
 @fuzzing
 @given(

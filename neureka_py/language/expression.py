@@ -157,12 +157,10 @@ def _canonical_call(node: Call, arguments: list[Tree]) -> Tree:
     operation, position = current_mode().scope.operation(node.name), node.position
     positional = [each for each in arguments if not isinstance(each, syntax.Keyword)]
     *leading, last = arguments or [node]
-    if (
-        node.name == "permute"
-        and leading
-        and all(isinstance(a, Literal) and type(a.value) is int for a in leading)
-    ):
-        axes = tuple(each.value for each in leading if isinstance(each, Literal))
+    axes = tuple(each.value for each in leading if isinstance(each, Literal) and type(each.value) is int)
+    if node.name == "permute" and 0 < len(axes) == len(leading) and last in positional:
+        if max(map(abs, axes)) >= 10**9:
+            raise ArgumentError("an axis has at most nine digits")
         return syntax.Permutation(axes, children=(last,), position=position)
     symbol = operation.symbol
     if symbol in _INFIX and len(positional) == len(arguments) >= 2:
