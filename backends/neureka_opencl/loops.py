@@ -6,7 +6,8 @@ neighbouring work-items on a GPU. Where that axis is reduced, the lanes combine 
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 
 from neureka_opencl.c_types import scalar_type
 from neureka_opencl.launch import MAX_GROUP, ONE_ITEM_GROUPS, with_extensions
@@ -17,7 +18,6 @@ STRIPS = 64
 """How many vectors of columns one work-item of a CPU runtime sums side by side."""
 _RUN = 8  # Terms that are added plainly before they join a compensated sum.
 _SCHEDULE = ("kept_steps", "kept_share", "reduced_steps", "reduced_share", "partial_stride")
-_OWN_STEPS = "for (index k = first; k < last; k++) {"
 
 _Stores = list[tuple[int, Store]]
 
@@ -58,14 +58,13 @@ class Loops(Source):
             (k, store) for k, store in numbered if any(store.access.strides[axis] for axis in kernel.reduced)
         ]
         outer = [each for each in numbered if each not in inner]
-        opening = self._own_steps(reductions)
+        self._open(reductions)
         if self.overwrites:
             self._line("if (fault[fault_offset]) return;")
         goes_down_columns = bool(reductions) and not (self._is_gpu or self.reduces_lanes)
         if goes_down_columns:
             self._sweep_rows(reductions, inner)
-        with self._block(opening):
-            self._coordinates("k", self.kept)
+        with self._own_steps():
             if goes_down_columns:
                 self._finish(reductions)
             else:
@@ -78,18 +77,24 @@ class Loops(Source):
             with self._block("if (get_local_id(0) == 0) {" if self._shares_rows else "{"):
                 self._store(outer, " + get_global_id(1) * partial_stride" if kernel.reduced else "")
 
-    def _own_steps(self, reductions: list[int]) -> str:
-        """The opening of the loop over this work-item's share of the kept axes."""
+    def _open(self, reductions: list[int]) -> None:
         if self._shares_rows:
             for name in sorted(set(map(self._type, reductions))):
                 self._line(f"local {name} shared_{name}[{MAX_GROUP}];")
-            return "{ const index k = get_group_id(0);"
+        elif not self._is_gpu:
+            self._line(
+                "const index first = get_global_id(0) * kept_share, last = min(first + kept_share, kept_steps);"
+            )
+
+    def _own_steps(self) -> AbstractContextManager[None]:
+        """The loop over this work-item's share of the kept axes."""
+        if self._shares_rows:
+            return self._loop("{{ const index k = get_group_id(0);", "k", self.kept)
         if self._is_gpu:
-            return "for (index k = get_global_id(0); k < kept_steps; k += kept_share) {"
-        self._line(
-            "const index first = get_global_id(0) * kept_share, last = min(first + kept_share, kept_steps);"
-        )
-        return _OWN_STEPS
+            return self._loop(
+                "for (index k = get_global_id(0); k < kept_steps; k += kept_share) {{", "k", self.kept
+            )
+        return self._loop("for (index k = first{starts}; k < last; k++{advance}) {{", "k", self.kept)
 
     def _pass(self, reductions: list[int], stores: _Stores) -> None:
         """One loop over the reduced axes."""
@@ -97,8 +102,7 @@ class Loops(Source):
         self._compute([k for k in needed if self._axes[k].isdisjoint(self.kernel.reduced)])
         for k in reductions:
             self._line(f"{self._type(k)} {', '.join(f'{name} = {start}' for name, start in self._state(k))};")
-        with self._block(self._reduced_steps()):
-            self._coordinates("r", self.kernel.reduced)
+        with self._reduced_steps():
             self._take_step(reductions, stores)
         self._finish(reductions)
 
@@ -107,20 +111,19 @@ class Loops(Source):
         states = [(k, name, start) for k in reductions for name, start in self._state(k)]
         for k, name, _ in states:
             self._line(f"{self._type(k)} all_{name}[{STRIPS}];\n#define {name} all_{name}[k - first]")
-        self._line(f"{_OWN_STEPS} {' '.join(f'{name} = {start};' for _, name, start in states)} }}")
-        with self._block(self._reduced_steps()):
-            self._coordinates("r", self.kernel.reduced)
-            with self._block(_OWN_STEPS):
-                self._coordinates("k", self.kept)
-                self._take_step(reductions, stores)
+        starts = " ".join(f"{name} = {start};" for _, name, start in states)
+        self._line(f"for (index k = first; k < last; k++) {{ {starts} }}")
+        with self._reduced_steps(), self._own_steps():
+            self._take_step(reductions, stores)
 
-    def _reduced_steps(self) -> str:
+    def _reduced_steps(self) -> AbstractContextManager[None]:
         start, step = (" + get_local_id(0)", "get_local_size(0)") if self._shares_rows else ("", "1")
-        return (
+        opening = (
             f"for (index r = get_global_id(1) * reduced_share{start}, terms = 1, "
-            "end = min((index)(get_global_id(1) + 1) * reduced_share, reduced_steps); "
-            f"r < end; r += {step}, terms++) {{"
+            "end = min((index)(get_global_id(1) + 1) * reduced_share, reduced_steps){starts}; "
+            f"r < end; r += {step}, terms++" + "{advance}) {{"
         )
+        return self._loop(opening, "r", self.kernel.reduced)
 
     def _take_step(self, reductions: list[int], stores: _Stores) -> None:
         known = set(self._known)
@@ -172,16 +175,31 @@ class Loops(Source):
             self._line(wait)
         self._line(f"v{k} = shared_{kind}[0]; {wait}")
 
-    def _coordinates(self, counter: str, axes: Sequence[int]) -> None:
-        rest = counter
+    @contextmanager
+    def _loop(self, opening: str, counter: str, axes: Sequence[int]) -> Iterator[None]:
+        """A loop whose body knows its position on `axes`. A CPU counts them up, to spare it the divisions."""
+        rest, positions, carries = counter, [], []
         for axis in reversed(axes):
-            is_vector = axis == self.lane_axis and self.width > 1
-            turns = f"((n{axis} + {self.width - 1}) / {self.width})" if is_vector else f"n{axis}"
+            step = self.width if axis == self.lane_axis else 1
+            turns = f"((n{axis} + {step - 1}) / {step})" if step > 1 else f"n{axis}"
             turn = rest if axis == axes[0] else f"{rest} % {turns}"
-            self._line(f"const index i{axis} = {turn}{f' * {self.width}' if is_vector else ''};")
-            if is_vector:
-                self._line(f"const int live = min(n{axis} - i{axis}, (index){self.width});")
+            positions.append(f"i{axis} = {turn}{f' * {step}' if step > 1 else ''}")
+            carries.append(
+                f"(i{axis} += {step})" + (f" >= n{axis} && !(i{axis} = 0)" if axis != axes[0] else "")
+            )
             rest = f"{rest} / {turns}"
+        counts_up = not self._is_gpu and len(axes) > 1
+        starts, advance = (
+            (f", {', '.join(positions)}", f", {' && '.join(carries)}") if counts_up else ("", "")
+        )
+        with self._block(opening.format(starts=starts, advance=advance)):
+            if positions and not counts_up:
+                self._line(f"const index {', '.join(positions)};")
+            if self.width > 1 and self.lane_axis in axes:
+                self._line(
+                    f"const int live = min(n{self.lane_axis} - i{self.lane_axis}, (index){self.width});"
+                )
+            yield
 
     def _wanted(self, reductions: list[int], stores: _Stores) -> list[int]:
         return [
