@@ -174,3 +174,14 @@ def test_jvp_of_several_results():
         nk.Function("i0 * i1, exp(i0)"), (nk.zeros(2), nk.full(2, 3.0)), (nk.ones(2), nk.ones(2))
     )
     assert_allclose([each.numpy() for each in (*values, *tangents)], [[0, 0], [1, 1], [3, 3], [1, 1]])
+
+
+def test_backward_notices_a_write_through_memory_that_was_exported_after_forward():
+    x, w = nk.tensor([1.0, 2.0]), nk.ones(2, requires_grad=True)
+    y = (w * x).sum()
+    exported = np.from_dlpack(x)
+    y.backward(retain_graph=True)
+    assert w.grad.tolist() == [1, 2]
+    exported[:] = 9
+    with pytest.raises(nk.AutogradError, match="overwritten"):
+        y.backward()

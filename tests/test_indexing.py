@@ -116,3 +116,14 @@ def test_repeat(device, repeats, axis):
 def test_bad_counts_are_refused(repeats, message):
     with pytest.raises(nk.NeurekaError, match=f"repeat: .*{message}"):
         nk.ones(2).repeat(repeats)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "count"), [(nk.float16, 4000), (nk.float32, 300_000), (nk.complex64, 5000)]
+)
+def test_many_additions_to_one_cell(dtype, count, device):
+    term = nk.tensor(0.1, dtype, device)
+    total = nk.zeros(2, dtype=dtype, device=device).index_add(
+        0, nk.zeros(count, dtype=nk.int32, device=device), term
+    )
+    assert total.tolist() == pytest.approx([term.item() * count, 0], rel=float(np.finfo(dtype).eps))

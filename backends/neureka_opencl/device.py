@@ -156,6 +156,7 @@ class OpenCLDevice(Device):
         event = cl.enqueue_nd_range_kernel(self.queue, kernel, work, group)
         self.launches += 1
         if not self.launches % _LAUNCHES_AHEAD:
+            self.pool.trim()
             earlier, self._marker = self._marker, event
             if earlier is not None:
                 earlier.wait()
@@ -166,8 +167,9 @@ class OpenCLDevice(Device):
             self.queue.finish()
 
     def release_memory(self) -> None:
-        self.programs.clear()
-        self.pool.release()
+        if not isinstance(self.lock, _Forked):
+            self.programs.clear()
+            self.pool.release()
 
     def _refuse_use(self) -> None:
         self.lock = _Forked()

@@ -83,12 +83,11 @@ def _gather(device: OpenCLDevice, call: ExecutionCall) -> Run:
 def _scatter(device: OpenCLDevice, call: ExecutionCall, sorts: bool = False) -> Run:
     addressing, (x, values, *_) = _Addressing(device, call), call.inputs
     adds, dtype = call.params["add"], x.dtype
-    wide = nk.float32 if adds and dtype == nk.float16 else dtype
-    start = staged(lambda x: x.astype(wide, order="C"), [x.spec])
-    contiguous = staged(lambda values: values.astype(wide, copy=False).contiguous(), [values.spec])
-    finish = staged(lambda result: result.astype(dtype, copy=False), [spec_of(x.shape, wide, device)])
+    start = staged(nk.layout, [x.spec])
+    contiguous = staged(nk.contiguous, [values.spec])
     macros = {
-        "T": scalar_type(wide) if adds and dtype.kind in "fc" else bits_type(wide),
+        "T": scalar_type(dtype) if adds and dtype.kind in "fc" else bits_type(dtype),
+        "COMPENSATES": int(adds and dtype.kind in "fc"),
         "COMBINE(old, new)": f"old {'|' if dtype == nk.bool else '+'} new" if adds else "new",
         "VECTORS": int(dtype.kind != "c"),
     }
@@ -110,19 +109,17 @@ def _scatter(device: OpenCLDevice, call: ExecutionCall, sorts: bool = False) -> 
             kernel([result, positions, source, fault, *(order(positions) for order in ordering)])
 
         addressing.checked(launch, indices)
-        return finish(result)  # type: ignore[no-any-return]
+        return result  # type: ignore[no-any-return]
 
     return run
 
 
 def _has_many_picks(call: ExecutionCall) -> float | str:
     picks = math.prod(np.broadcast_shapes(*(each.shape for each in call.params["indices"])))
-    is_gpu = getattr(call.device, "has_gpu_schedule", False)
-    return (
-        0.6
-        if is_gpu and picks > 256
-        else "it is for GPUs, where a long walk through the picks leaves most idle"
-    )
+    if not getattr(call.device, "has_gpu_schedule", False) or picks <= 256:
+        return "it is for GPUs, where a long walk through the picks leaves most idle"
+    # Its sums are compensated, so only float16 is better off in wider floats.
+    return 0.6 if call.output.dtype == nk.float16 else 0.75
 
 
 ALGORITHMS = [

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from neureka_opencl.device import OpenCLDevice
 
 MAX_HELD_BYTES = 1 << 30
-_SMALL = 1 << 16  # Buffers up to this size are too small to be worth checking the bound for.
+_SMALL = 1 << 16  # Buffers up to this size are too small to check the bound for each.
 
 
 class Pool:
@@ -62,6 +62,10 @@ class Pool:
         """In tensors, and held for reuse."""
         return self._pool.managed_bytes if self._pool else 0
 
+    def trim(self) -> None:
+        if self._pool and self._pool.managed_bytes - self._pool.active_bytes > MAX_HELD_BYTES:
+            self._pool.free_held()
+
     def release(self) -> None:
         if self._pool:
             self._drop_scratch()
@@ -86,8 +90,8 @@ class Pool:
         ):  # Rounded up to its size class, it would not fit.
             return cl.Buffer(self._device.context, cl.mem_flags.READ_WRITE, nbytes)
         managed, buffer = pool.managed_bytes, pool.allocate(nbytes)
-        if pool.managed_bytes > managed and pool.managed_bytes - pool.active_bytes > MAX_HELD_BYTES:
-            pool.free_held()
+        if pool.managed_bytes > managed:
+            self.trim()
         self.peak_bytes = max(self.peak_bytes, self.active_bytes)
         return buffer
 

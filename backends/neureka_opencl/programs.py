@@ -63,7 +63,8 @@ class Programs:
                 self._held.update(zip(missing, built, strict=True))
 
     def clear(self) -> None:
-        self._held = {}
+        with self._device.lock:
+            self._held = {}
 
     def _build(self, context: cl.Context, source: str) -> cl.Program:
         device = self._device

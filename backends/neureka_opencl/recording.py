@@ -44,11 +44,12 @@ class Recording:
         self.launches: list[Launch] = []
         self.watches: list[Watch] = []
         given = [(each, 0) if spec.device else each for each, spec in zip(self.arguments, specs, strict=True)]
-        outside = _RECORDING.set(self)
+        outside = current_recording()
         try:
+            _RECORDING.set(self)
             self.results = function(*given)
         finally:
-            _RECORDING.reset(outside)
+            _RECORDING.set(outside)
 
 
 _RECORDING: ContextVar[Recording | None] = ContextVar("neureka_opencl.recording", default=None)

@@ -60,7 +60,9 @@ class Record:
                 "compute it again, or pass retain_graph=True the first time"
             )
         for _, spec, storage, version, _ in self.saved:
-            if storage is not None and storage.version != version:
+            if storage is not None and (
+                storage.version != version or (storage.is_borrowed and not storage.is_as_lent())
+            ):
                 raise AutogradError(
                     f"a {spec} tensor that the gradient of {self.linearization} needs was overwritten "
                     "after it was used; write to a .clone(), or write after backward"
@@ -130,6 +132,7 @@ def record(
             if storage.is_borrowed:  # Its owner's writes would leave no mark on the version.
                 value = value._copy_keeping_history(None)
                 storage = value._shared_storage()
+            storage.is_saved = True
             saved.append((value._data, value._spec, storage, storage.version, value._steps))
         else:
             saved.append((value, NUMBER_SPECS[type(value)], None, 0, None))

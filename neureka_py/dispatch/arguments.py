@@ -14,7 +14,7 @@ from neureka_py.tensors.tensor import OPERAND, Tensor
 Pattern = tuple[tuple[str, Any], ...]
 
 _OPERAND_WORDS = ("Tensor", "Operand")
-_PYTORCH_NAMES = (("dim", "axis"), ("keepdim", "keepdims"))
+_OTHER_LIBRARIES_NAMES = (("dim", "axis"), ("keepdim", "keepdims"), ("ddof", "correction"))
 _SEQUENCES, _INTEGERS = (tuple, list), (int, np.integer)  # A union would be built anew on each call.
 _PLAIN_TYPES = frozenset({int, str, type(None), type(...)})
 
@@ -77,7 +77,7 @@ class Parameters:
         self._defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
         names = self.signature.parameters
         self._synonyms = {
-            theirs: ours for theirs, ours in _PYTORCH_NAMES if ours in names and theirs not in names
+            theirs: ours for theirs, ours in _OTHER_LIBRARIES_NAMES if ours in names and theirs not in names
         }
         self._required = {each.name for each in parameters} - {*self._defaults, self.variadic}
         are_plain = self._required.issuperset(self.operands) and not (

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from neureka_py import dtypes
-from neureka_py.dispatch.algorithm import ExecutionCall
+from neureka_py.dispatch.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
+from neureka_py.dispatch.implementations import Expansion
 from neureka_py.dispatch.operation import Result
+from neureka_py.dtypes import DType
 from neureka_py.errors import IndexingError, ShapeError
 from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import filled, iota, positions
@@ -71,9 +74,40 @@ def _scatter_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
     return where(gather_at(winners, indices, axis=axis) == tickets, gather_at(error, indices, axis=axis), 0)
 
 
+_MOST_PLAIN_ADDS = 4096  # One after another in float32, more could be off by over 1 in 10,000.
+
+
+def _accumulator(call: ExecutionCall) -> DType:
+    x, _, *indices = call.inputs
+    if not call.params["add"] or x.dtype.kind not in "fc":
+        return x.dtype
+    picks = math.prod(broadcast_shapes(*(each.shape for each in indices)))
+    is_long = picks > _MOST_PLAIN_ADDS and not call.device.refusal(dtypes.float64)
+    return dtypes.promote([x.dtype, dtypes.float64 if is_long else dtypes.float32])
+
+
+def _scattered_wider(call: ExecutionCall) -> Tensor:
+    x, values, *indices = call.inputs
+    wide = _accumulator(call)
+    total = scatter_at(x.astype(wide), values.astype(wide), indices, axis=call.params["axis"], add=True)
+    return total.astype(x.dtype)
+
+
+_IN_WIDER_FLOATS = Algorithm(
+    "in wider floats",
+    suitability=lambda call: (
+        0.7
+        if _accumulator(call) != call.inputs[0].dtype
+        else "it is for sums that their dtype would round away"
+    ),
+    implementations={ANY_DEVICE: Expansion(_scattered_wider)},
+)
+
+
 @primitive(
     "scatter_at(a, b, (index,), axis=1), scatter_at(a, b, (index,), axis=1, add=True)",
     reverse=_scatter_reverse,
+    algorithms=[_IN_WIDER_FLOATS],
 )
 def scatter_at(
     x: Tensor, values: Tensor, indices: Sequence[Tensor], /, *, axis: int, add: bool = False

@@ -64,7 +64,8 @@ class Interchange:
         storage = tensor._shared_storage()
         version = storage.version
         writes.announce(tensor)
-        storage.version, storage.is_borrowed = version, True  # Nothing has been written yet.
+        storage.version = version  # Nothing has been written yet.
+        storage.lend()
         return (values if tensor._spec.overlaps else tensor._data).__dlpack__(max_version=max_version)
 
 

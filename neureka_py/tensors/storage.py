@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from neureka_py.tensors.spec import Spec
@@ -15,13 +16,25 @@ if TYPE_CHECKING:
 class Storage:
     """The array that views were taken from, and how often it has been written."""
 
-    __slots__ = ("data", "is_borrowed", "snapshots", "spec", "version")
+    __slots__ = ("checksum", "data", "is_borrowed", "is_saved", "snapshots", "spec", "version")
 
     def __init__(self, data: Any, spec: Spec) -> None:
         self.data, self.spec, self.version = data, spec, 0
         self.is_borrowed = False
         """The memory is someone else's, so it can change without notice."""
+        self.is_saved = False
+        """A backward pass may come to read it."""
         self.snapshots: set[ref[Snapshot]] | None = None
+
+    def lend(self) -> None:
+        """Note that others can write to this host memory from now on."""
+        if self.is_saved and not self.is_borrowed:
+            self.checksum = zlib.crc32(self.data.tobytes())
+        self.is_borrowed = True
+
+    def is_as_lent(self) -> bool:
+        """For memory that was saved before it was lent, whether it still holds what it held then."""
+        return self.checksum == zlib.crc32(self.data.tobytes())
 
 
 class ViewStep(NamedTuple):

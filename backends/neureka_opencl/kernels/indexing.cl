@@ -90,9 +90,17 @@ kernel void scatter_sorted(
       fault[fault_offset] = 1;
     } else if (rank == 0 || POSITION(rank - 1) != position) {
       global T *target = result + result_offset + (outer * length + position) * inner + column;
-      T total = *target;
-      for (; rank < picks && POSITION(rank) == position; rank++)
-        total = COMBINE(total, values[values_offset + (outer * picks + order[order_offset + rank]) * inner + column]);
+      T total = *target, lost = 0;
+      for (; rank < picks && POSITION(rank) == position; rank++) {
+        const T value = values[values_offset + (outer * picks + order[order_offset + rank]) * inner + column];
+#if COMPENSATES
+        const T term = value - lost, sum = total + term;
+        lost = isfinite(sum) ? (sum - total) - term : (T)0;
+        total = sum;
+#else
+        total = COMBINE(total, value);
+#endif
+      }
       *target = total;
     }
   }
