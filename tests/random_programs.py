@@ -11,6 +11,7 @@ import traceback
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import zip_longest
 from random import Random
 
 import numpy as np
@@ -21,7 +22,9 @@ import neureka_py as nk
 FLOATS = [["float64"]] * 4 + [["float32"]] * 3 + [["float32", "float64"], ["float16", "float32"]]
 EXACT = ["bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64"]
 LENGTHS = [0, 1, 1, 2, 2, 3, 3, 3, 4, 5, 16, 17, 33]
-LARGEST_VALUE, LARGEST_SIZE, STEP = 200, 20_000, 1e-6
+# These are cut into blocks, shared among threads and reduced in two stages.
+LARGE_SHAPES = [[140_001], [300, 257], [70_001, 2], [3, 5, 5000], [41, 43, 47]]
+LARGEST_VALUE, LARGEST_SIZE, STEP = 200, 300_000, 1e-6
 
 # x and y are floats, k and j integers, m is a mask, and t and u are anything.
 # After "unless" comes what must stay away from zero, where the form has a jump or a kink, or no meaning.
@@ -159,10 +162,12 @@ def add_input(random, program, name, shape, dtype):
 
 def add_inputs(random, program):
     full = [random.choice(LENGTHS) for _ in range(random.choice([0, 1, 1, 2, 2, 2, 3, 3, 4]))]
-    while math.prod(length + 1 for length in full) > LARGEST_SIZE // 8:
+    while math.prod(length + 1 for length in full) > 2500:
         full.pop()
     if full and random.random() < 0.2:
         full = [min(full[0], 5)] * len(full)
+    if random.randrange(100) == 99:
+        full = random.choice(LARGE_SHAPES)
     add_input(random, program, "a", full, random.choice(program.floats))
     for name, dtypes in (
         ("b", program.floats),
@@ -177,6 +182,14 @@ def add_inputs(random, program):
         program.inputs["b"] = random.choice(["a", "a.T", "flip(a)"])
 
 
+def would_be_huge(form, operands):
+    """Whether broadcasting, a product or a gather could make far more elements than the operands have."""
+    if "@" in form or "take" in form:
+        return math.prod(x.size for x in operands) > 100 * LARGEST_SIZE
+    lengths = zip_longest(*(x.shape[::-1] for x in operands), fillvalue=1)
+    return math.prod(map(max, lengths)) > LARGEST_SIZE
+
+
 def filled_in(random, form, values, floats):
     """`form` with operands from `values`, more often the latest, and settings that suit its first operand."""
     names = {}
@@ -188,6 +201,8 @@ def filled_in(random, form, values, floats):
             return None
         names[letter] = random.choice(fitting + fitting[-2:])
     shape = values[next(iter(names.values()))].shape
+    if len(names) > 1 and would_be_huge(form, [values[name] for name in names.values()]):
+        return None
     if "{axis}" in form and not shape:
         return None
     axis = random.randint(-len(shape), len(shape) - 1) if shape else None

@@ -35,6 +35,8 @@ def test_errors_in_ulps(dtype, device):
         ("std(x)", [1e30, -1e30], 1e30, [0.5, -0.5]),
         ("std(x)", [0.1] * 7, 0, [0] * 7),
         ("var(x)", [1e7, 1e7 + 1, 1e7 + 3], 14 / 9, [-8 / 9, -2 / 9, 10 / 9]),
+        ("prod(x)", [1e-25, 1e-25], 0, [1e-25, 1e-25]),
+        ("prod(x)", [INF, 2], INF, [2, INF]),
         ("atan2(x[0], x[1])", [0, 0], 0, [0, 0]),
         ("logaddexp(x[0], x[1])", [-INF, -INF], -INF, [0.5, 0.5]),
         ("quick_gelu(x)", [3e38, -3e38], [3e38, 0], [1, 0]),
@@ -110,3 +112,9 @@ def test_backward_is_not_misled_by_a_write_through_numpy(share):
     array += 1
     y.backward()
     assert w.grad.tolist() == [1, 1, 1]
+
+
+@pytest.mark.parametrize("text", ["x[:, 0] @ y[:, 0]", "x.T @ y[:, 0]", "x.T @ y"])
+def test_long_inner_products_do_not_drift(text, device):
+    x, y = nk.full((3_000_001, 2), 0.1, device=device), nk.ones(3_000_001, 2, device=device)
+    assert_allclose(nk.evaluate(text, x=x, y=y).numpy(), 300_000.1, rtol=1e-4)

@@ -6,7 +6,8 @@ import math
 from collections.abc import Sequence
 
 from neureka_py import dtypes
-from neureka_py.dispatch.algorithm import ExecutionCall
+from neureka_py.dispatch.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
+from neureka_py.dispatch.implementations import Expansion
 from neureka_py.dispatch.operation import Result, common_dtype
 from neureka_py.errors import ShapeError
 from neureka_py.operations.declare import Operand, composite, primitive
@@ -24,7 +25,35 @@ def _matrix_product_reverse(call: ExecutionCall, error: Tensor, index: int) -> T
     return left.mT @ error if index else error @ right.mT
 
 
-@primitive("matrix_product(a, b.T)", reverse=_matrix_product_reverse)
+_PIECE = 8192
+
+
+def _is_long(call: ExecutionCall) -> float | str:
+    applies = call.inputs[0].shape[-1] > 16 * _PIECE and call.output.dtype.char in "efF"
+    return 0.7 if applies else "it is for sums so long that one running total in float32 would drift"
+
+
+def _in_pieces(call: ExecutionCall) -> Tensor:
+    left, right = (
+        each.astype(dtypes.promote([each.dtype, dtypes.float32]), copy=False) for each in call.inputs
+    )
+    count = left.shape[-1] // _PIECE
+    end = count * _PIECE
+    pieces = matrix_product(
+        left[..., :end].reshape(*left.shape[:-1], count, _PIECE).swapaxes(-2, -3),
+        right[..., :end, :].reshape(*right.shape[:-2], count, _PIECE, right.shape[-1]),
+    )
+    total = pieces.sum(-3) + matrix_product(left[..., end:], right[..., end:, :])
+    return total.astype(call.output.dtype, copy=False)
+
+
+@primitive(
+    "matrix_product(a, b.T)",
+    reverse=_matrix_product_reverse,
+    algorithms=[
+        Algorithm("in pieces", suitability=_is_long, implementations={ANY_DEVICE: Expansion(_in_pieces)})
+    ],
+)
 def matrix_product(x1: Tensor, x2: Tensor, /) -> Result:
     """The primitive behind matmul: matrices of one dtype, in batches of one shape."""
     if min(x1.ndim, x2.ndim) < 2 or x1.shape[:-2] + x1.shape[-1:] != x2.shape[:-1] or x1.dtype != x2.dtype:

@@ -73,14 +73,16 @@ def _extreme_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
 
 
 def _product_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
-    # The product of the others. Zeros are set apart, in a form whose own derivative is right too.
-    x, axis = call.inputs[0], call.params["axis"]
-    is_zero = x == 0
-    nonzero, zeros = where(is_zero, 1, x), where(is_zero, x, 0)
-    is_counted = is_zero.astype(dtypes.int32)
-    other_zeros = reduce_sum(is_counted, axis) - is_counted
-    of_zeros = where(other_zeros == 0, 1, where(other_zeros == 1, reduce_sum(zeros, axis) - zeros, 0))
-    return error * of_zeros * (reduce_prod(nonzero, axis) / nonzero)
+    # What comes before each element times what comes after. Dividing it out fails at 0, inf and underflow.
+    x = call.inputs[0]
+    axes = as_axes(call.params["axis"], x.ndim)
+    last = range(x.ndim - len(axes), x.ndim)
+    moved = x.moveaxis(axes, last)
+    rows = moved.reshape(*moved.shape[: last.start], _count(x, axes))
+    before, after = (
+        each.cumulative_prod(-1, include_initial=True)[..., :-1] for each in (rows, rows.flip(-1))
+    )
+    return error * (before * after.flip(-1)).reshape(moved.shape).moveaxis(last, axes)
 
 
 reduce_sum = _reduction("reduce_sum", add, lambda dtype: 0, lambda call, error, _: error)
