@@ -82,6 +82,7 @@ def logsumexp(x, axis, keepdims=False):
 NUMPY = vars(np) | {
     "astype": lambda x, dtype: np.asarray(x).astype(dtype),
     "clone": np.array,
+    "flip": lambda x, axis=None: np.flip(x, axis) if x.ndim else x,
     "gaps": lambda x, axis: np.diff(np.sort(x, axis), axis=axis),
     "log_softmax": lambda x, axis: x - logsumexp(x, axis, keepdims=True),
     "logsumexp": logsumexp,
@@ -406,7 +407,7 @@ def main():
         except Exception:
             counts["failed"] += 1
             print(f"Seed {seed} failed:\n{program}\n{traceback.format_exc(limit=-3)}", flush=True)
-        if (seed + 1) % 100 == 0 or seed + 1 == options.stop:
+        if (seed + 1) % 50 == 0 or seed + 1 == options.stop:
             print(f"Seeds {options.start} to {seed}: {dict(counts)}", flush=True)
     return counts["failed"] > 0
 
