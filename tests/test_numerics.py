@@ -56,7 +56,7 @@ def test_floats_out_of_range_become_the_nearest_integer(source, dtype, device):
     low, high = np.iinfo(dtype).min, np.iinfo(dtype).max
     x = nk.tensor([NAN, INF, -INF, 1e30, -1e30, 2.9, -2.9, high + 1.0] * 5, source, device)
     expected = [0, high, low, high, low, 2, max(low, -2), high] * 5
-    assert x.astype(dtype).tolist() == expected
+    assert x.astype(dtype).tolist() == nk.tensor(x.numpy(), dtype, device).tolist() == expected
     assert nk.evaluate(f"astype(x * 1, {dtype}) + 0", x=x).tolist() == expected
 
 
@@ -97,6 +97,7 @@ def test_numpy_takes_the_mean_of_a_tensor():
         "mean(x, dtype=int32)",
         "astype(x, ',,')",
         "tensor(['1', 'x']).astype(float32)",
+        "tensor(tensor([1j]).numpy(), float32)",
         "tensor(['300']).astype(int8)",
     ],
 )

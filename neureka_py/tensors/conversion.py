@@ -15,6 +15,9 @@ from neureka_py.runtime.device import Device, HostArray
 from neureka_py.tensors.spec import spec_of
 from neureka_py.tensors.tensor import Tensor, wrap
 
+# From one to the other, arrays are converted by astype, since numpy's result is undefined or drops a part.
+_LOSSY_KINDS = {"fi", "fu", "ci", "cu", "cf"}
+
 
 def tensor(
     data: Any, dtype: Any = None, device: discovery.DeviceLike = None, *, requires_grad: bool = False
@@ -38,6 +41,8 @@ def asarray(
     if isinstance(obj, list | tuple) and _holds_tensors(obj):
         parts = [asarray(each, dtype=dtype, device=device) for each in obj]
         obj, copy = current_mode().scope.operation("stack")(parts), copy or None
+    if dtype is not None and isinstance(obj, np.ndarray) and obj.dtype.kind + dtype.kind in _LOSSY_KINDS:
+        obj, device = asarray(obj, device="cpu"), discovery.device(device)
     if isinstance(obj, Tensor):
         result = obj.to(device, dtype)
         is_shared = result is obj
