@@ -36,7 +36,7 @@ class Case:
     expected: Call
     """The truth, in float64, for the call numbered `checked_call`."""
     checked_call: int = 2
-    """Not the first, which traces and compiles, and so is not what is timed."""
+    """By default not the first, which traces and compiles, and so is not what is timed."""
     tolerance: float = 1e-5
     summary: Callable[[np.ndarray], np.ndarray] = np.asarray
     """What is compared, of each array."""

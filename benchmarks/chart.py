@@ -24,6 +24,7 @@ def draw(results: Results, path: Path) -> None:
     names = sorted(groups, key=lambda name: statistics.geometric_mean(row.ratio() for row in groups[name]))
     with matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=(8, 1.2 + 0.3 * len(names)), layout="constrained")
+        figure.get_layout_engine().set(w_pad=0.2)  # The reader's font may be wider than ours.
         axes = figure.subplots()
         for backend, (colour, shift) in _BACKENDS.items():
             on_backend = Target("", 1, backend=backend)
@@ -34,7 +35,9 @@ def draw(results: Results, path: Path) -> None:
                 if (ratio := row.ratio(on_backend))
             ]
             if dots:
-                axes.plot(*zip(*dots, strict=True), "o", color=colour, markersize=4, alpha=0.7, label=backend)
+                axes.plot(
+                    *zip(*dots, strict=True), "o", color=colour, markersize=5, mew=0, alpha=0.7, label=backend
+                )
         axes.axvline(1, color="black", linewidth=0.8)
         axes.axvline(ANY_ROW.ratio, color="grey", linewidth=0.8, linestyle="--", label="the least we aim for")
         axes.set(xscale="log", xlabel="the fastest peer's time over ours: further right is better")

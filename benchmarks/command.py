@@ -50,25 +50,24 @@ def main(arguments: Sequence[str] | None = None) -> int:
     chosen = [case for case in every_case if options.pattern.search(case.key)]
     if not chosen:
         parser.error(f"no case matches {options.pattern.pattern!r}")
+    if options.check and options.report:
+        parser.error("--check saves nothing to report")
     if options.seconds <= 0:
         parser.error("--seconds must be above 0; --check runs without timing")
     results = Results() if options.check else Results.load(options.save)
-    try:
-        if not options.report:
-            _run(chosen, results, options)
-        shown = _only(chosen, results)
-        if options.check:
-            wrong = sum(row.is_wrong for row in shown.rows.values())
-            print(f"{len(shown.rows)} of {len(chosen)} rows checked, {wrong} wrong")
-        elif not shown.rows:
-            parser.exit(1, f"{options.save} holds none of these rows\n")
-        else:
-            print(report.markdown(shown, options.verbose))
-        if options.publish:
-            _publish(_only(every_case, results))
-    except (nk.DeviceError, ValueError) as error:
-        parser.exit(1, f"{error}\n")
-    return int(any(row.is_wrong for row in shown.rows.values()))
+    if not options.report:
+        _run(chosen, results, options)
+    shown = _only(chosen, results)
+    wrong = sum(row.is_wrong for row in shown.rows.values())
+    if not shown.rows:
+        sys.exit("None of these rows has been measured.")
+    if options.check:
+        print(f"{len(shown.rows)} of {len(chosen)} rows checked, {wrong} wrong")
+    else:
+        print(report.markdown(shown, options.verbose))
+    if options.publish:
+        _publish(_only(every_case, results))
+    return int(wrong > 0)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -81,7 +80,7 @@ def _parser() -> argparse.ArgumentParser:
         type=re.compile,
         help='run the cases whose "group: name" matches this',
     )
-    add("--device", action="append", help="a device to time, once for each; by default all")
+    add("--device", action="append", type=_device, help="a device to time, once for each; by default all")
     add(
         "--peer",
         action="append",
@@ -104,8 +103,15 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _device(key: str) -> nk.Device:
+    try:
+        return nk.device(key)
+    except nk.DeviceError as error:
+        raise argparse.ArgumentTypeError(error) from None
+
+
 def _run(cases: list[Case], results: Results, options: argparse.Namespace) -> None:
-    devices = [nk.device(key) for key in options.device or ()] or [d for d in nk.devices() if not d.fault()]
+    devices = options.device or [device for device in nk.devices() if not device.fault()]
     peers.SETTINGS.on_gpu = any(device.is_gpu for device in devices)
     peer_names = options.peer or (peers.ON_CARD if peers.SETTINGS.on_gpu else peers.ON_HOST)
     results.describe_machine(devices)

@@ -6,26 +6,33 @@ import tempfile
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import safetensors.numpy
 
 import neureka_py as nk
 from benchmarks import inputs
-from benchmarks.case import Call, Case, Work
+from benchmarks.case import Call, Case, SetUp, Work
 from benchmarks.checking import widened
 from benchmarks.inputs import Shape
 from benchmarks.peers import on_torch, peer, torch_device
 
-# How numpy's users save and load one array in each format.
+
+class Format(NamedTuple):
+    """How numpy's users save and load one array."""
+
+    save: Callable[[Path, np.ndarray], None]
+    load: Callable[[Path], np.ndarray]
+
+
 FORMATS = {
-    "npy": (np.save, np.load),
-    "safetensors": (
+    "npy": Format(np.save, np.load),
+    "safetensors": Format(
         lambda path, array: safetensors.numpy.save_file({"a": array}, path),
         lambda path: safetensors.numpy.load_file(path)["a"],
     ),
-    "csv": (
+    "csv": Format(
         partial(np.savetxt, fmt="%.9g", delimiter=","),
         partial(np.loadtxt, dtype=np.float32, delimiter=","),
     ),
@@ -46,11 +53,13 @@ def scratch(name: str) -> Path:
 def saved(name: str, shape: Shape, ending: str) -> Path:
     """A file that holds the input of this name."""
     path = scratch(f"{name}-{inputs.describe(shape)}.{ending}")
-    FORMATS[ending][0](path, inputs.array(name, shape))
+    FORMATS[ending].save(path, inputs.array(name, shape))
     return path
 
 
-def _case(verb: str, ending: str, shape: Shape, ours: Callable[[nk.Device], Call], peers: Any) -> Case:
+def _case(
+    verb: str, ending: str, shape: Shape, ours: Callable[[nk.Device], Call], peers: dict[str, SetUp]
+) -> Case:
     array = partial(inputs.array, "a", shape)
     name = f"{verb} {ending}, {inputs.describe(shape)}"
     return Case(
@@ -75,10 +84,10 @@ def _loading(ending: str, shape: Shape) -> Case:
         load = partial(peer("safetensors.torch").load_file, path(), torch_device())
         return lambda: load()["a"].clone()  # Without the copy, the file is mapped and not read.
 
-    peers = {"numpy": lambda: partial(FORMATS[ending][1], path())}
-    return _case(
-        "load", ending, shape, ours, peers | ({"torch": in_torch} if ending == "safetensors" else {})
-    )
+    peers = {"numpy": lambda: partial(FORMATS[ending].load, path())}
+    if ending == "safetensors":
+        peers["torch"] = in_torch
+    return _case("load", ending, shape, ours, peers)
 
 
 def _saving(ending: str, shape: Shape) -> Case:
@@ -87,7 +96,7 @@ def _saving(ending: str, shape: Shape) -> Case:
 
         def call() -> Call:
             save(path, array)
-            return partial(FORMATS[ending][1], path)
+            return partial(FORMATS[ending].load, path)
 
         return call
 
@@ -100,7 +109,7 @@ def _saving(ending: str, shape: Shape) -> Case:
     def ours(device: nk.Device) -> Call:
         return saving(save_ours, partial(nk.tensor, device=device), device.key.replace(":", ""))
 
-    peers = {"numpy": partial(saving, FORMATS[ending][0], np.array, "numpy")}
+    peers = {"numpy": partial(saving, FORMATS[ending].save, np.array, "numpy")}
     if ending == "safetensors":
         peers["torch"] = partial(saving, save_torch, on_torch, "torch")
     return _case("save", ending, shape, ours, peers)

@@ -5,7 +5,6 @@ The clock starts after the imports. It covers opening the device, setting up, co
 
 from __future__ import annotations
 
-import os
 import sys
 import tempfile
 import time
@@ -49,9 +48,7 @@ def _in_new_process(subject: str, contender: str | nk.Device) -> Call:
         with tempfile.TemporaryDirectory() as folder:
             output, caches = Path(folder, "result.npz"), dict.fromkeys(_CACHES, folder)
             place = "gpu" if SETTINGS.on_gpu else "host"
-            printed = python(
-                "-m", __name__, subject, str(contender), place, output, **{**os.environ, **caches}
-            )
+            printed = python("-m", __name__, subject, str(contender), place, output, **caches)
             with np.load(output) as results:
                 return list(results.values()), float(printed.split()[-1])
 

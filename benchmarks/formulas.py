@@ -6,8 +6,9 @@ the arrays of `inputs` by name, and finds its functions in the library that runs
 
 from __future__ import annotations
 
+import ast
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import cycle
@@ -31,7 +32,6 @@ ELEMENTWISE_PEERS = (*COMPILING_PEERS, "numexpr", "cupy.fuse")
 
 _NAME = re.compile(r"(?<![.\w])[A-Za-z_]\w*")
 _VIEW_OR_FRACTION = re.compile(r"\b[a-z]+(\.T|\[.*?\])|\d+\.\d+")
-_COMMA_BETWEEN_RESULTS = re.compile(r", (?![^()]*(?:\([^()]*\)[^()]*)*\))")
 
 Convert = Callable[[np.ndarray], Any]
 
@@ -109,9 +109,8 @@ class Formula:
     def _in_ours(self, interface: str, convert: Convert) -> Call:
         if interface == "string":
             places = {name: f"I[{place}]" for place, name in enumerate(self.operands)}
-            function = nk.Function(
-                _NAME.sub(lambda name: places.get(name[0], name[0]), self.ours or self.text)
-            )
+            positional = _NAME.sub(lambda name: places.get(name[0], name[0]), self.ours or self.text)
+            function = nk.Function(positional)
         else:
             function = self._function(self.ours, self.operands, nk, F=nk.nn.functional)
         return self._taped(nk.compile(function) if interface == "nk.compile" else function, convert)
@@ -142,7 +141,8 @@ class Formula:
             return name
 
         *steps, last = _VIEW_OR_FRACTION.sub(as_input, self.numpy or self.text).split("; ")
-        assignments, results = [step.split(" = ") for step in steps], _COMMA_BETWEEN_RESULTS.split(last)
+        assignments = [step.split(" = ") for step in steps]
+        results = [ast.unparse(each) for each in ast.parse(f"{last},", mode="eval").body.elts]
 
         def call() -> list[np.ndarray]:
             known = dict(names)
@@ -164,7 +164,9 @@ class Formula:
         call = self._bound(compiled, *self.arrays(jax.numpy.array).values())
         return lambda: _when_ready(call())
 
-    def _function(self, spelling: str, arrays: Any, library: ModuleType, **names: Any) -> Callable[..., Any]:
+    def _function(
+        self, spelling: str, arrays: Iterable[str], library: ModuleType, **names: Any
+    ) -> Callable[..., Any]:
         *steps, results = (text := spelling or self.text).split("; ")
         used = set(_NAME.findall(text))
         namespace = {name: getattr(library, name) for name in used & set(dir(library))} | names

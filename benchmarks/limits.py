@@ -21,14 +21,13 @@ _SIDE = 2048
 
 def least_seconds(work: Work, dtype: type) -> float | None:
     """None for work too small to have a limit worth showing, and on a GPU that PyTorch cannot measure."""
-    if work.bytes < _FEWEST_BYTES:
-        return None
     size_class = min(2 ** round(math.log2(work.bytes)), _MOST_BYTES)
     try:
+        moving = work.bytes / bytes_per_second(size_class) if work.bytes >= _FEWEST_BYTES else 0
         multiplying = work.flops / flops_per_second(dtype) if work.flops else 0
-        return max(work.bytes / bytes_per_second(size_class), multiplying)
     except ImportError:
         return None
+    return max(moving, multiplying) or None
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -24,7 +25,7 @@ _JITTED = f"import jax; print(*jax.jit(jax.grad(lambda x: {_SUM}))(arange(16, dt
 def python(*arguments: str | Path, **environment: str) -> str:
     """What a new interpreter prints."""
     command, root = [sys.executable, *arguments], Path(__file__).parents[1]
-    finished = subprocess.run(command, capture_output=True, text=True, cwd=root, env=environment or None)
+    finished = subprocess.run(command, capture_output=True, text=True, cwd=root, env=os.environ | environment)
     if finished.returncode:
         raise RuntimeError(finished.stderr.strip().rpartition("\n")[2])
     return finished.stdout
@@ -47,6 +48,7 @@ def _first_gradient() -> Case:
         lambda device: script("neureka_py", _TAPED.format(device.key)),
         peers,
         lambda: np.tanh(x) + x / np.cosh(x) ** 2,
+        checked_call=1,
         targets=(targets.NEW_PROCESS,),
         is_weighed=False,
     )
@@ -72,10 +74,10 @@ def _command_line(size: int) -> Case:
     script = "import sys; from numpy import load, save, tanh; a, b = map(load, sys.argv[1:3])"
     peers = {"numpy": partial(command, "-c", f"{script}; save(sys.argv[-1], {formula.text})")}
     name = f"`{formula.text}`, {inputs.describe(formula.shape)}, command line"
-    return Case("processes", name, ours, peers, formula.truth, is_weighed=False)
+    return Case("processes", name, ours, peers, formula.truth, checked_call=1, is_weighed=False)
 
 
 def cases() -> Iterator[Case]:
     yield _first_gradient()
     yield _command_line(16)
-    yield _command_line(1 << 24)
+    yield _command_line(1 << 22)

@@ -67,13 +67,14 @@ def _targets(rows: list[Row]) -> str:
         if not ratios:
             return [target.work, aim, "", "", "", "not measured"]
         worst, reached = min(ratios, key=ratios.__getitem__), sum(r >= target.ratio for r in ratios.values())
-        is_met = reached == len(members) and not any(row.is_wrong for row in members)
+        is_met = reached == len(ratios) and not any(row.is_wrong for row in members)
+        unmeasured = len(members) - len(ratios)
         return [
             target.work,
             aim,
             _times(statistics.geometric_mean(ratios.values())),
             f"{_times(ratios[worst])}, {worst}",
-            f"{reached} of {len(members)}",
+            _joined(f"{reached} of {len(ratios)}", f"{unmeasured} not compared" if unmeasured else ""),
             "met" if is_met else "**missed**",
         ]
 
@@ -108,7 +109,7 @@ def _memory(rows: list[Row], devices: list[str]) -> str:
     lines = [[row.name, *(_size(row.peak_bytes.get(name)) for name in ("torch", *devices))] for row in rows]
     note = (
         "The most that arrays hold during a step, with the weights and the optimizer's state. On `cpu` this\n"
-        "includes freed blocks that the pool keeps for the next step."
+        "includes freed blocks that the pool keeps for the next step, and Python's own temporary objects."
     )
     return _table(note, ["step", "torch", *map(_code, devices)], lines)
 
@@ -162,7 +163,7 @@ def _code(text: str) -> str:
 
 
 def _times(ratio: float | None, emphasis: str = "") -> str:
-    return f"{emphasis}{ratio:.2f}x{emphasis}" if ratio else ""
+    return f"{emphasis}{ratio:.{2 if ratio >= 0.1 else 3}f}x{emphasis}" if ratio else ""
 
 
 def _duration(seconds: float | None) -> str:
