@@ -48,6 +48,7 @@ from neureka_py.errors import (
     DeviceMemoryError,
     DispatchError,
     DTypeError,
+    ExportError,
     ExpressionError,
     IndexingError,
     NeurekaError,

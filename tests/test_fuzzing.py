@@ -91,7 +91,16 @@ def test_expressions(texts, data):
 
 
 @pytest.mark.parametrize(
-    "text", ["'a' * 9999999999", "i0 + float32", "-None", "i0 <- None", "i0 * (1, 'a')", "arange(i0)"]
+    "text",
+    [
+        "'a' * 9999999999",
+        "i0 + float32",
+        "-None",
+        "elu(i0, alpha='a')",
+        "i0 <- None",
+        "i0 * (1, 'a')",
+        "arange(i0)",
+    ],
 )
 def test_a_setting_is_no_operand_and_an_operand_no_setting(text):
     with pytest.raises(nk.ArgumentError, match="column"):

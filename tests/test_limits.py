@@ -91,16 +91,21 @@ TEXTS = {
     "steps": lambda n: "h = i0;" + "h = h * h;" * n + "h",
     "views": lambda n: "(" * n + "i0" + " + 1)[::-1]" * n,
     "writes": lambda n: "i1[0] <- i1[1] + 1;" * n + "i0",
+    "results": lambda n: ", ".join(f"i0 + {k}" for k in range(n)),
+    "terms": lambda n: " + ".join(f"i0 * {k}" for k in range(n)),
     "powers": lambda n: " ** ".join(["1"] * 5 * n) + " * i0",
 }
 
 
 @pytest.mark.parametrize("form", TEXTS)
-def test_ten_times_the_length_takes_ten_times_the_calls(form):
+def test_ten_times_the_length_takes_ten_times_the_calls(form, monkeypatch):
+    # Within a kernel the cost is quadratic, so both lengths have to fill several.
+    monkeypatch.setattr("neureka_py.compiler.fusion._MAX_NODES", 20)
+
     def calls(length):
         profile, inputs = cProfile.Profile(), (nk.ones(2), nk.ones(2))
         profile.runcall(nk.evaluate, TEXTS[form](length), *inputs)
         return pstats.Stats(profile).total_calls
 
     calls(3)
-    assert calls(500) < 12 * calls(50)
+    assert calls(300) < 12 * calls(30)

@@ -81,16 +81,13 @@ def _chain_rule(node: Tree, slopes: list[Tree]) -> Tree | None:
             pair = Operator(node.symbol, children=(left[0], right[0]))
             return pair, _chain_rule(pair, [left[1], right[1]]) or _ZERO
 
-        return (reduce(lambda b, a: join(a, b), pairs[::-1]) if node.symbol == "**" else reduce(join, pairs))[
-            1
-        ]
+        if node.symbol == "**":
+            return reduce(lambda right, left: join(left, right), reversed(pairs))[1]
+        return reduce(join, pairs)[1]
     name = node.name if isinstance(node, Call) else "negative" if len(slopes) == 1 else node.symbol
     called = current_mode().scope.find(name)
-    if (
-        called is None
-        or called.derivatives is None
-        or any(isinstance(c, syntax.Keyword) for c in node.children)
-    ):
+    has_keywords = any(isinstance(child, syntax.Keyword) for child in node.children)
+    if called is None or called.derivatives is None or has_keywords:
         return None
     terms = [
         _times(_substituted(trusted(text).tree.children[0], node), slope)

@@ -15,6 +15,7 @@ from neureka_py.autograd import rules
 from neureka_py.compiler import host
 from neureka_py.compiler.graph import Graph
 from neureka_py.dispatch import calls, operation
+from neureka_py.dispatch.arguments import thaw
 from neureka_py.dispatch.mode import current_mode, no_grad
 from neureka_py.errors import ArgumentError, NeurekaError, TraceError
 from neureka_py.language.expression import CONSTANTS, DERIVATIVE, Expression, is_indexer, trusted
@@ -156,7 +157,10 @@ def _operator(symbol: str, values: list[Any]) -> Any:
 def _call(name: str, /, *args: Any, **kwargs: Any) -> Any:
     called = current_mode().scope.operation(name)
     operands, pattern = called.parameters.split(called.parameters.packed(args), kwargs)
-    _check_operands(operands, called.name)
+    declared = called.parameters.signature.parameters
+    # A real number among the settings becomes an operand further in.
+    reals = [thaw(x) for key, x in pattern if key in declared and declared[key].annotation == "float"]
+    _check_operands([*operands, *reals], called.name)
     if called.is_elementwise and operands and all(type(each) in NUMBER_SPECS for each in operands):
         return host.evaluate(called.name, pattern, operands)
     return calls.apply(called.name, operands, pattern)
