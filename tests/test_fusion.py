@@ -115,3 +115,24 @@ def test_matrix_products(shapes, dtype, device):
     for layout in "CF":
         found = nk.tensor(a, device=device).layout(layout) @ nk.tensor(b, device=device).layout(layout)
         assert_allclose(found.numpy(), a @ b, rtol=0, strict=True)
+
+
+def test_a_write_to_a_part_touches_only_that_part(device):
+    def update(x, row):
+        x[..., 1, :] = row + x[0]
+        x[1:3, 0] = x[:2, 0]
+
+    x, row = nk.arange(12.0, device=device).reshape(4, 3).clone(), nk.ones(3, device=device)
+    expected = x.numpy().copy()
+    assert "[4, 3] in place" not in nk.explain(nk.Function("I[0][1] <- I[1] + I[0][0]"), x, row)
+    for step in (update, *[nk.compile(update)] * 2):
+        step(x, row)
+        update(expected, 1)
+        assert x.tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("size", [3, 300_000])
+def test_a_swap_within_one_kernel(size, device):
+    a, b = nk.zeros(size, device=device), nk.ones(size, device=device)
+    old = nk.evaluate("t = copy(a); a <- b; b <- t; t", a=a, b=b)
+    assert [each.sum().item() for each in (a, b, old)] == [size, 0, 0]

@@ -56,6 +56,7 @@ class Body:
         self._direct = self._direct_stores()
         for position in range(len(kernel.instructions)):
             self._names.append(self._emit(position))
+        self._set_aside_overwritten_loads()
         for number, store in enumerate(kernel.stores):
             if self._direct.get(store.value) != number:
                 self._call("copy", Call(_copy, [self._names[store.value]], f"y{number}"))
@@ -67,17 +68,28 @@ class Body:
     def _direct_stores(self) -> dict[int, int]:
         """The stores that their value can be computed straight into."""
         kernel, direct = self._kernel, {}
-        last_reads = {
-            each.detail.buffer: self._last_uses[position]
-            for position, each in enumerate(kernel.instructions)
-            if each.action is Action.LOAD
-        }
+        last_reads: dict[int, int] = {}
+        for position, each in enumerate(kernel.instructions):
+            if each.action is Action.LOAD:
+                last_reads[each.detail.buffer] = max(
+                    self._last_uses[position], last_reads.get(each.detail.buffer, 0)
+                )
         for number, (value, access) in enumerate(kernel.stores):
             last_read = last_reads.get(access.buffer, -1)
             is_safe = last_read < value or (last_read == value and self._works_in_place(value))
             if kernel.instructions[value].operands and self._axes[value] == axes_of(access) and is_safe:
                 direct[value] = number
         return direct
+
+    def _set_aside_overwritten_loads(self) -> None:
+        """A load is only a view, which a store would change before it is stored in turn, as in a swap."""
+        written = {store.access.buffer for store in self._kernel.stores}
+        for position in {store.value for store in self._kernel.stores}:
+            action, _, _, access, _ = self._kernel.instructions[position]
+            if action is Action.LOAD and access.buffer in written:
+                aside = self._scratch_for(position)
+                self._call("copy", Call(_copy, [self._names[position]], aside))
+                self._names[position] = aside
 
     def _works_in_place(self, position: int) -> bool:
         return isinstance(self._kernel.instructions[position].detail, np.ufunc)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from operator import mul
 
 from neureka_py.compiler.graph import Graph, Node, Role, ancestors
@@ -13,12 +14,15 @@ from neureka_py.dispatch import resolution
 from neureka_py.dispatch.implementations import Assembly
 from neureka_py.tensors.spec import Spec, spec_of
 
+Region = tuple[range, ...]
 _MAX_NESTED_PARTS = 8
 _NOT_OURS = (Role.INPUT, Role.CAPTURED)
 
 
 def assign_memory(graph: Graph, promised: Sequence[Spec], aliases: Collection[int]) -> Graph:
     """A graph whose outputs are the results, laid out as `promised`, and then the stores into inputs."""
+    changes = [(k, *change) for k, value in graph.writes for change in _changes(graph.inputs[k], value)]
+    graph = replace(graph, writes=tuple((position, part) for position, part, _ in changes))
     if any(node.role is Role.ASSEMBLE for node in graph.nodes):
         graph = graph.rewritten(graph.inputs, _assembled)
     claimed: set[Node] = set()
@@ -26,7 +30,8 @@ def assign_memory(graph: Graph, promised: Sequence[Spec], aliases: Collection[in
         node if position in aliases else _fresh(node, spec, claimed)
         for position, (node, spec) in enumerate(zip(graph.outputs, promised, strict=True))
     ]
-    return Graph(graph.inputs, (*outputs, *_stores(graph, outputs)), (), graph.choices, graph.effects)
+    stores = _stores(graph, [place for *_, place in changes], outputs)
+    return Graph(graph.inputs, (*outputs, *stores), (), graph.choices, graph.effects)
 
 
 def _fresh(node: Node, promised: Spec, claimed: set[Node]) -> Node:
@@ -40,37 +45,72 @@ def _fresh(node: Node, promised: Spec, claimed: set[Node]) -> Node:
     return node
 
 
-def _stores(graph: Graph, outputs: Sequence[Node]) -> list[Node]:
+def _changes(target: Node, value: Node) -> list[tuple[Node, Node]]:
+    """What to write, in order, and into which view of `target`. Parts that `value` leaves alone are not copied."""
+    changes: list[tuple[Node, Node]] = []
+    rest = value
+    while rest.role is Role.ASSEMBLE:
+        (first, everything), *others = _parts(rest, rest.inputs)
+        if not _is_everything(everything, rest.spec):
+            break
+        changes[:0] = [(part, _view_of(target, region)) for part, region in others]
+        rest = target if changes and changes[0][1] is target else first
+    return changes if rest is target else [(value, target)]
+
+
+def _stores(graph: Graph, places: Sequence[Node], outputs: Sequence[Node]) -> list[Node]:
     """A store for each write, to run after everything that reads the old values."""
-    targets = {graph.inputs[position] for position, _ in graph.writes}
+    targets = {place.root for place in places}
     # A value that is itself about to be overwritten, as in a swap, has to be set aside first.
-    values = {
-        graph.inputs[position]: copy_of(value) if value.root in targets else value
-        for position, value in graph.writes
-        if value is not graph.inputs[position] and value.spec.size
-    }
+    values = [
+        (copy_of(value) if value.root in targets else value, place)
+        for (_, value), place in zip(graph.writes, places, strict=True)
+        if value is not place and place.spec.size
+    ]
     readers: dict[Node, list[Node]] = defaultdict(list)
-    for node in ancestors([*outputs, *values.values()]) if values else ():
+    for node in ancestors([*outputs, *(value for value, _ in values)]) if values else ():
         if node.role is not Role.VIEW:
             for root in {each.root for each in node.inputs} & targets:
                 readers[root].append(node)
-    return [
-        Node(Role.STORE, target.spec, (value, target, *readers[target])) for target, value in values.items()
-    ]
+    stores = []
+    for value, place in values:
+        stores.append(Node(Role.STORE, place.spec, (value, place, *readers[place.root])))
+        readers[place.root] = [stores[-1]]  # The next store into this memory waits for it, and so for them.
+    return stores
+
+
+def _parts(assembly: Node, inputs: Sequence[Node]) -> list[tuple[Node, Region]]:
+    assert assembly.choice is not None and isinstance(assembly.choice.implementation, Assembly)
+    call = resolution.call_of(assembly, [symbolic(each) for each in inputs], symbolic(assembly))
+    return [*zip(inputs, assembly.choice.implementation.regions(call), strict=True)]
+
+
+def _is_everything(region: Region, spec: Spec) -> bool:
+    return region == tuple(map(range, spec.shape))
+
+
+def _view_of(whole: Node, region: Region) -> Node:
+    spec = whole.spec
+    if _is_everything(region, spec):
+        return whole
+    steps = [*zip(spec.strides, region, strict=True)]
+    part = spec_of(
+        tuple(map(len, region)), spec.dtype, spec.device, [stride * each.step for stride, each in steps]
+    )
+    return Node(Role.VIEW, part, (whole,), value=sum(stride * each.start for stride, each in steps))
 
 
 def _assembled(node: Node, inputs: list[Node]) -> Node:
     if node.role is not Role.ASSEMBLE:
         return node.on(inputs)
-    assert node.choice is not None and isinstance(node.choice.implementation, Assembly)
-    call = resolution.call_of(node, [symbolic(each) for each in inputs], symbolic(node))
-    whole, spec = Node(Role.ALLOCATE, node.spec), node.spec
+    parts, whole, spec = _parts(node, inputs), Node(Role.ALLOCATE, node.spec), node.spec
+    if _is_everything(parts[-1][1], spec):
+        del parts[:-1]
     stores: list[Node] = []
     covered = 0
-    for part, region in zip(inputs, node.choice.implementation.regions(call), strict=True):
-        strides = [stride * positions.step for stride, positions in zip(spec.strides, region, strict=True)]
-        offset = sum(stride * positions.start for stride, positions in zip(spec.strides, region, strict=True))
-        target = spec_of(tuple(map(len, region)), spec.dtype, spec.device, strides)
+    for part, region in parts:
+        view = _view_of(whole, region)
+        target, offset = view.spec, view.offset
         covered += target.size
         overwritten = list(stores) if covered > spec.size else []
         for value, place, start in _placements(part, target, offset) if target.size else ():

@@ -97,10 +97,14 @@ class Program:
     @cached_property
     @keeping_mode
     def plan(self) -> Plan:
-        with switched(scope=self.scope, trace=None, grad=False):
-            return make_plan(
-                self.graph, self.specs, {alias.output for alias in self.aliases}, self._is_replayed
+        graph, sources = self.graph, {alias.output: alias.input for alias in self.aliases}
+        if graph.writes:  # Views of the inputs are then taken after the run, so there is nothing to compute.
+            outputs = (
+                graph.inputs[sources[k]] if k in sources else node for k, node in enumerate(graph.outputs)
             )
+            graph = replace(graph, outputs=tuple(outputs))
+        with switched(scope=self.scope, trace=None, grad=False):
+            return make_plan(graph, self.specs, sources, self._is_replayed)
 
     def call(self, operands: Sequence[Any], mode: Mode) -> Any:
         """What the traced body returns for these operands."""
