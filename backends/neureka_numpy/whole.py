@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import zip_longest
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from neureka_py.backend import (
     HostArray,
     Kernel,
     Launcher,
-    Shape,
     Spec,
     convert_number,
     spec_of,
@@ -102,6 +102,6 @@ def _without_leading_ones(spec: Spec, source: Spec) -> Spec:
 
 
 def _is_made_by_ufunc(wanted: Spec, operands: list[Spec]) -> bool:
-    shape: Shape = np.broadcast_shapes(*(each.shape for each in operands))
+    shape = tuple(map(max, zip_longest(*(each.shape[::-1] for each in operands), fillvalue=1)))[::-1]
     is_in_order = wanted.is_contiguous and all(each.is_contiguous for each in operands)
     return is_in_order and shape == wanted.shape != () and not memory.is_pooled(wanted)
