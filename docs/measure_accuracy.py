@@ -37,9 +37,9 @@ REFERENCES = {f"{name}(x)": getattr(np, name) for name in FROM_NUMPY.split()} | 
         wide("1.0507009873554804934") * np.where(x > 0, x, wide("1.6732632423543772848") * np.expm1(x))
     ),
     "fast_gaus(x)": lambda x: 1 / (1 + x * x),
-    "fast_tanh(x)": lambda x: x / np.hypot(x, 1),
+    "fast_tanh(x)": lambda x: np.sin(np.atan(x)),
     "gatu(x)": lambda x: np.tanh(x**3),
-    "gasu(x)": lambda x: x**3 / (1 + abs(x**3)),
+    "gasu(x)": lambda x: np.sign(x) / (1 + abs(x) ** -3),
     "x / y": np.divide,
     "x % y": np.remainder,
     "x ** y": np.power,
@@ -67,6 +67,10 @@ def operands(dtype, count, seed):
         np.round(2 ** random.uniform(0, 16, each)) * np.pi / 2,
         np.log(limits.max) + random.uniform(-3, 1, each),
     ]
+    # Some runtimes let these spoil the other lanes of a vector.
+    sizes[0][::8] = random.choice(
+        [0, limits.smallest_subnormal, limits.max, np.inf, np.nan], len(sizes[0][::8])
+    )
     return (random.permutation(np.concatenate(sizes)) * random.choice([-1, 1], 8 * each)).astype(dtype)
 
 

@@ -76,6 +76,11 @@ def floating(dtype: DType) -> DType:
     return dtype if dtype.kind in "fcO" else np.result_type(dtype, float32)
 
 
+def above_half(dtype: DType) -> DType:
+    """float32 for float16, which is too narrow for intermediate values; any other dtype as it is."""
+    return float32 if dtype == float16 else dtype
+
+
 def real_part(dtype: DType) -> DType:
     return np.finfo(dtype).dtype if dtype.kind == "c" else dtype
 

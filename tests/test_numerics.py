@@ -119,3 +119,16 @@ def test_backward_is_not_misled_by_a_write_through_numpy(share):
 def test_long_inner_products_do_not_drift(text, device):
     x, y = nk.full((3_000_001, 2), 0.1, device=device), nk.ones(3_000_001, 2, device=device)
     assert_allclose(nk.evaluate(text, x=x, y=y).numpy(), 300_000.1, rtol=1e-4)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+@pytest.mark.parametrize(("a", "b"), [(NAN, 1), (1, 0), (INF, 1), (5e-324, 1), (0, 1)])
+def test_remainders_and_powers_do_not_depend_on_their_neighbours(a, b, dtype, device):
+    x, y = nk.tensor([a, 7] * 8, dtype, device), nk.tensor([b, 3] * 8, dtype, device)
+    assert (x % y)[1::2].tolist() == [1] * 8
+    assert (x // y)[1::2].tolist() == [2] * 8
+    assert_allclose((x**y)[1::2].numpy(), 343, rtol=1e-6)
+
+
+def test_complex_log1p_near_zero(device):
+    assert_allclose(nk.log1p(nk.tensor([1e-6 + 1e-20j], device=device)).numpy(), 9.999995e-7, rtol=1e-6)

@@ -12,6 +12,8 @@ from neureka_py.backend import DType
 
 _INTEGERS = {1: "char", 2: "short", 4: "int", 8: "long"}
 _FLOATS = {2: "float", 4: "float", 8: "double"}
+# On vectors of doubles, PoCL lets a zero, a NaN or a subnormal spoil the other lanes of these, or hangs.
+_UNSAFE_ON_DOUBLES = re.compile(r"\b(fmod|pow)\b")
 
 
 def scalar_type(dtype: DType) -> str:
@@ -71,6 +73,8 @@ class Dialect:
         form = forms[on.kind]
         if self.type(on) == "float16" and form in ("sin({0})", "cos({0})"):
             form = f"quick_{form}"
+        if on == np.float64 and self.width > 1:
+            form = _UNSAFE_ON_DOUBLES.sub(lambda found: self._lane_by_lane(found[0], on), form)
         mask = self.mask_type(on)
         types = {
             "T": self.type(on),
@@ -159,6 +163,11 @@ class Dialect:
             return value
         mask = self.mask_type(dtype)
         return f"({mask})({', '.join(map(str, range(self.width)))}) < ({mask})live ? {value} : {otherwise}"
+
+    def _lane_by_lane(self, function: str, dtype: DType) -> str:
+        vector = self.type(dtype)
+        lanes = ", ".join(f"{function}(a.s{lane:x}, b.s{lane:x})" for lane in range(self.width))
+        return self._helper(f"({vector} a, {vector} b) {{ return ({vector})({lanes}); }}\n", vector, function)
 
     def _as_bool(self, truth: str) -> str:
         # A true comparison of vectors gives -1.

@@ -241,7 +241,7 @@ nextafter = elementwise(
     numpy=np.nextafter,
     opencl="nextafter({0}, {1})",
     derivative=("1", "0"),
-    typing=lambda dtype: to_float(dtypes.promote([dtype, dtypes.float32])),
+    typing=lambda dtype: to_float(dtypes.above_half(dtype)),
 )
 hypot = elementwise(
     "hypot",

@@ -137,7 +137,7 @@ def primitive(
 def in_floats(compute: Callable[..., Tensor], *operands: Tensor) -> Tensor:
     """`compute` on the operands as floats. float16 is too narrow for the steps between, so they use float32."""
     dtype = dtypes.floating(common_dtype(*operands))
-    wide = dtypes.promote([dtype, dtypes.float32])
+    wide = dtypes.above_half(dtype)
     result = compute(*(each if each.is_number else each.astype(wide, copy=False) for each in operands))
     return result if result.is_number or result.dtype != wide else result.astype(dtype, copy=False)
 

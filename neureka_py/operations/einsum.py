@@ -133,7 +133,7 @@ def einsum(subscripts: str, /, *operands: Tensor) -> Tensor:
     if len(texts) != len(operands):
         raise ArgumentError(f"{subscripts!r} labels {len(texts)} operands, but {len(operands)} are given")
     dtype = common_dtype(*operands)
-    wide = dtypes.float32 if dtype == dtypes.float16 else dtype
+    wide = dtypes.above_half(dtype)
     terms = [_labelled(text, x.astype(wide, copy=False)) for text, x in zip(texts, operands, strict=True)]
     wanted, lengths = _output_labels(output if arrow else None, terms), _lengths(terms)
     terms = [_without_repeats(term, lengths) for term in terms]

@@ -34,9 +34,7 @@ def _is_long(call: ExecutionCall) -> float | str:
 
 
 def _in_pieces(call: ExecutionCall) -> Tensor:
-    left, right = (
-        each.astype(dtypes.promote([each.dtype, dtypes.float32]), copy=False) for each in call.inputs
-    )
+    left, right = (each.astype(dtypes.above_half(each.dtype), copy=False) for each in call.inputs)
     count = left.shape[-1] // _PIECE
     end = count * _PIECE
     pieces = matrix_product(
@@ -154,7 +152,7 @@ def conv_dot(x1: Tensor, x2: Tensor, /) -> Tensor:
 
 def sum_of_products(x1: Tensor, x2: Tensor, axes: Sequence[int]) -> Tensor:
     dtype = common_dtype(x1, x2)
-    wide = dtypes.float32 if dtype == dtypes.float16 else dtype
+    wide = dtypes.above_half(dtype)
     terms = x1.astype(wide, copy=False) * x2.astype(wide, copy=False)
     return terms.sum(axes, dtype=wide).astype(dtype, copy=False)
 

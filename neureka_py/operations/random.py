@@ -130,7 +130,7 @@ def randn(
 ) -> Tensor:
     """Standard normal, by the Box-Muller transform."""
     dtype, bits = _float_dtype(dtype), _bits(shape_of(lengths, shape), seed)
-    wide = dtypes.promote([dtype, dtypes.float32])
+    wide = dtypes.above_half(dtype)
     # Half the bits give the radius, counted from the small end so that the tails reach 6.7 sigma.
     tail = ((bits >> 32).astype(dtypes.uint32).astype(wide) + 0.5) * 2.0**-32
     angle = _fraction(bits, wide, skipped=32) * (2 * math.pi)
@@ -179,7 +179,7 @@ def randn_like(x: Tensor, /, *, dtype: Any = None, seed: int | None = None) -> T
 def bernoulli(p: Tensor, /) -> Tensor:
     """1 with probability p, else 0."""
     dtype = dtypes.float32 if p.is_number else dtypes.floating(p.dtype)
-    return (rand(p.shape, dtype=dtypes.promote([dtype, dtypes.float32])) < p).astype(dtype)
+    return (rand(p.shape, dtype=dtypes.above_half(dtype)) < p).astype(dtype)
 
 
 @composite("uniform_(clone(a), -1, 2)", name="uniform_")

@@ -103,7 +103,7 @@ def _accumulated(reduction: Operation, x: Tensor, axis: Axes, dtype: Any, keepdi
     if x.is_number and dtype is None and not as_axes(axis, 0):
         return x
     dtype = dtypes.accumulator(x.dtype) if dtype is None else dtypes.as_dtype(dtype)
-    wide = dtypes.float32 if dtype == dtypes.float16 else dtype
+    wide = dtypes.above_half(dtype)
     terms = x.astype(dtype, copy=False).astype(wide, copy=False)
     return _reduced(terms, axis, keepdims, lambda x, axes: reduction(x, axes).astype(dtype, copy=False))
 

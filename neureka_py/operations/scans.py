@@ -64,7 +64,7 @@ def _cumulative(running: Operation, x: Tensor, axis: int | None, dtype: Any, ini
     x = x if x.ndim else x.flatten()
     axis = as_axis(axis or 0, x.ndim)
     dtype = dtypes.accumulator(x.dtype) if dtype is None else dtypes.as_dtype(dtype)
-    wide = dtypes.float32 if dtype == dtypes.float16 else dtype
+    wide = dtypes.above_half(dtype)
     result = running(x.astype(dtype, copy=False).astype(wide, copy=False), axis).astype(dtype, copy=False)
     if initial is None:
         return result

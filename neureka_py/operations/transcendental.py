@@ -34,7 +34,7 @@ def _function(
 
 
 def _for_complex(form: Callable[[HostArray], HostArray]) -> list[Algorithm]:
-    """Another numpy form for complex numbers, where numpy's values at infinity are not the standard's."""
+    """Another numpy form for complex numbers, where numpy's loses digits or is not the standard's at infinity."""
     return [
         Algorithm(
             "complex",
@@ -50,6 +50,12 @@ def _complex_expm1(z: HostArray) -> HostArray:
     )  # The real part is never -0.
 
 
+def _complex_log1p(z: HostArray) -> HostArray:
+    result = np.asarray(np.log1p(z))
+    np.copyto(result.real, np.log1p(z.real * (2 + z.real) + z.imag * z.imag) / 2, where=abs(z) < 0.5)
+    return result
+
+
 def _complex_tanh(z: HostArray) -> HostArray:
     result = np.asarray(np.tanh(z))
     np.copysign(0, z.imag, out=result.imag, where=np.isinf(z.real))
@@ -62,7 +68,9 @@ expm1 = _function(
     "expm1", "exp(x) - 1, accurate near 0.", "exp(I[0])", algorithms=_for_complex(_complex_expm1)
 )
 log = _function("log", "The natural logarithm.", "1 / I[0]", on="p", aliases=["ln"])
-log1p = _function("log1p", "log(1 + x), accurate near 0.", "1 / (1 + I[0])", on="p")
+log1p = _function(
+    "log1p", "log(1 + x), accurate near 0.", "1 / (1 + I[0])", on="p", algorithms=_for_complex(_complex_log1p)
+)
 log2 = _function("log2", "The binary logarithm.", "1 / (I[0] * ln(2))", on="p")
 log10 = _function("log10", "The decimal logarithm.", "1 / (I[0] * ln(10))", on="p")
 sin = _function("sin", "The sine.", "cos(I[0])")
