@@ -81,12 +81,15 @@ def test_distinct_expressions_and_shapes(device, monkeypatch):
         text = f"I[0] * {k + 2}.5"
         for digit in f"{k % KERNELS:04}":
             text = f"{functions[int(digit)]}({text} + I[0])"
-        x = nk.tensor(np.ones((2 + k // 100, 2 + k % 100), np.float32), device=device, requires_grad=True)
+        # A pool follows the largest size, so the second half has the sizes of the first, with another axis.
+        half, place = divmod(k, 50 * SCALE)
+        shape = (1,) * half + (2 + place // 100, 2 + place % 100)
+        x = nk.tensor(np.ones(shape, np.float32), device=device, requires_grad=True)
         nk.evaluate(text, x).backward(x.detach())
 
     growth = growth_in_second_half(work, 100 * SCALE, device)
     assert growth.objects < 1000 * SCALE**0.5 and growth.resident_bytes < 16 << 20
-    assert growth.pooled_bytes < 1 << 20
+    assert growth.pooled_bytes < 1 << 14
 
 
 def test_empty_cache_leaves_no_plan_expression_or_pooled_memory(device):
