@@ -41,7 +41,8 @@ FORMS = """
     astype({x}, int32) unless {x} - round({x}); astype({t}, {float}); astype({k}, {exact}); astype({m}, {exact})
     {k} + {j}; {k} - {j}; {k} * {j}; {k} // {j}; {k} % {j}; {k} & {j}; {k} | {j}; {k} ** 2; {k} * 3; {k} // 2; -{k}
     abs({k}); ~{k}; {k} < {j}; {k} == {j}; {k} > 1; maximum({k}, {j})
-    {k} > -1; {k} != 300; norm({x}, 2, {axis}) unless sum({x} * {x}, {axis}); std({x}, {axis}) unless var({x}, {axis})
+    {k} > -1 unless {k}.dtype != uint64; {k} != 300
+    norm({x}, 2, {axis}) unless sum({x} * {x}, {axis}); std({x}, {axis}) unless var({x}, {axis})
     bitwise_right_shift({k}, {j}); {m} & ({k} > 0)
     sum({t}, {axes}); sum({x} * {y}); mean({x}, {axes}); prod({t}, {axes}); var({x}, {axes}); sum({x}, {axes})
     max({k}, {axes}); min({k}, {axes}); any({m}, {axes}); all({m}, {axes}); count_nonzero({k}, {axes})

@@ -132,3 +132,8 @@ def test_remainders_and_powers_do_not_depend_on_their_neighbours(a, b, dtype, de
 
 def test_complex_log1p_near_zero(device):
     assert_allclose(nk.log1p(nk.tensor([1e-6 + 1e-20j], device=device)).numpy(), 9.999995e-7, rtol=1e-6)
+
+
+def test_the_maximum_of_inverted_bits(device):
+    x = nk.arange(4, 13, dtype=nk.int32, device=device)
+    assert nk.evaluate("maximum(~x, y)", x=x, y=x * 3 - 20).tolist() == [-5, -5, -2, 1, 4, 7, 10, 13, 16]

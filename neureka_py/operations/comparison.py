@@ -129,7 +129,8 @@ _bitwise(
 )
 _bitwise("or", "x1 | x2.", np.bitwise_or, {"biu": "{0} | {1}"}, symbol="|")
 _bitwise("xor", "Exclusive or.", np.bitwise_xor, {"biu": "{0} ^ {1}"})
-_bitwise("invert", "~x.", np.invert, {"iu": "~{0}", "b": "!{0}"})
+# Intel's CPU compiler gets a scalar max(~a, b) wrong, so the inversion is kept out of its sight.
+_bitwise("invert", "~x.", np.invert, {"iu": "volatile {T} ones = ({T})-1; return {0} ^ ones;", "b": "!{0}"})
 
 # OpenCL C takes a shift count modulo the width, where numpy shifts everything out.
 _SHIFTS_ALL_OUT = "as_{U}({1}) >= ({U}){BITS}"
