@@ -153,3 +153,23 @@ def test_labels_that_are_numbers_never_come_back_as_values(tmp_path, rows, colum
 )
 def test_plain_numbers_stay_values(read, text):
     assert read(text).shape == (2, 3 if text[0] == "0" else 2)
+
+
+@pytest.mark.parametrize(
+    "top", ["", "a,b\n", "Title\n\na,b\n", "2019,2020\n", '"1,234",5\n', ",b\n", "a,b,c\n"]
+)
+@pytest.mark.parametrize("row", ["1,2\n", "0.1,-2e-3\n"])
+@pytest.mark.parametrize(
+    "end", ["", "1,05\n", "2019,.5\n", "16777217,1\n", "1e99,1\n", "1,\n", "1\n", "1-2,3\n"]
+)
+def test_a_long_table_reads_in_bulk_as_it_does_cell_by_cell(read, monkeypatch, top, row, end):
+    def outcome():
+        try:
+            table = read(top + row * 12 + end)
+        except FileFormatError as error:
+            return str(error)
+        return table.dtype, table.shape, table.numpy().tobytes(), table.frame[0], table.frame[1]
+
+    in_bulk = outcome()
+    monkeypatch.setattr("neureka_py.io.formats.csv._in_bulk", lambda *_: None)
+    assert in_bulk == outcome()

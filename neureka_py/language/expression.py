@@ -67,7 +67,8 @@ def expression_of(text: str) -> Expression:
     """The checked expression in canonical spelling, cached in the current scope."""
     if not isinstance(text, str):
         raise ArgumentError(f"an expression is a string, not {type(text).__name__}")
-    return current_mode().scope.cached((Expression, text), partial(_checked, text))
+    scope, key = current_mode().scope, (Expression, text)
+    return scope.cache.get(key) or scope.cached(key, partial(_checked, text))
 
 
 @bounded_cache(512)

@@ -81,18 +81,17 @@ class Function:
                 f"input I[{expression.arity - 1}] is missing: {self._brief} needs {expression.arity} "
                 f"positional inputs and got {len(inputs)}"
             )
+        operands = [*inputs]
         for name in expression.names:
             if name not in named:
                 hint = suggest(name, [*(named.keys() - expression.names), "pi", "inf"])
                 raise ArgumentError(f"input '{name}' is missing: pass {name}=... to {self._brief}{hint}")
-        if constants := named.keys() & CONSTANTS.keys():
+            operands.append(named[name])
+        if len(named) > len(expression.names) and (constants := named.keys() & CONSTANTS.keys()):
             raise ArgumentError(f"'{constants.pop()}' is a constant of the language, and cannot be an input")
-        gradients = expression.gradients(len(inputs)) if expression.reads_gradients else ()
-        return [
-            *inputs,
-            *[named[name] for name in expression.names],
-            *[_gradient(inputs, k) for k in gradients],
-        ]
+        if expression.reads_gradients:
+            operands += [_gradient(inputs, k) for k in expression.gradients(len(inputs))]
+        return operands
 
     @property
     def _shown(self) -> Expression:

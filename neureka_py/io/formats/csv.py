@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
@@ -18,9 +18,12 @@ from neureka_py.io.arrays import one_array
 from neureka_py.io.formats.csv_numbers import are_names, plain_spelling
 from neureka_py.io.formats.csv_table import Table, find_delimiter, find_table, split_rows
 from neureka_py.io.reporting import reported_as
-from neureka_py.runtime.device import Device
+from neureka_py.runtime.device import Device, HostArray
 from neureka_py.tensors.conversion import tensor
 from neureka_py.tensors.tensor import Tensor
+
+_HEAD = 8
+_EXACT = 2**24  # Up to here, float32 holds every whole number.
 
 
 def read(
@@ -54,20 +57,29 @@ def read(
     lines = lines[: -skip_footer if skip_footer else None]
     is_delimiter_known = delimiter is not None
     delimiter = delimiter or find_delimiter(lines[skip_rows:])
-    rows = split_rows(lines, delimiter, skip_rows)
-    table = find_table(rows, delimiter, header, index, may_have_title=header is not False and not keeps_text)
-    if skip_footer is None:
-        table.refuse_totals()
-    if delimiter == "," and not (is_delimiter_known or keeps_text):
-        table.refuse_split_fractions()
-    if columns is not None:
-        table.keep_columns([columns] if isinstance(columns, str | int) else columns)
-    values: list[Any] = [row.cells[column] for row in table.rows for column in table.columns]
-    if not keeps_text:
-        numbers = _numbers(table, _spellings(table, set(values), delimiter, decimal), dtype)
-        values = [numbers[cell] for cell in values]
-    matrix = np.array(values, dtypes.float32 if dtype is None else dtype)
-    result = tensor(matrix.reshape(len(table.rows), len(table.columns)), device=device)
+
+    def cell_by_cell(lines: list[str]) -> tuple[Table, HostArray]:
+        rows = split_rows(lines, delimiter, skip_rows)
+        table = find_table(
+            rows, delimiter, header, index, may_have_title=header is not False and not keeps_text
+        )
+        if skip_footer is None:
+            table.refuse_totals()
+        if delimiter == "," and not (is_delimiter_known or keeps_text):
+            table.refuse_split_fractions()
+        if columns is not None:
+            table.keep_columns([columns] if isinstance(columns, str | int) else columns)
+        values: list[Any] = [row.cells[column] for row in table.rows for column in table.columns]
+        if not keeps_text:
+            numbers = _numbers(table, _spellings(table, set(values), delimiter, decimal), dtype)
+            values = [numbers[cell] for cell in values]
+        matrix = np.array(values, dtypes.float32 if dtype is None else dtype)
+        return table, matrix.reshape(len(table.rows), len(table.columns))
+
+    is_plain = delimiter == "," and decimal != "," and columns is None
+    may_be_bulk = is_plain and (dtype is None or dtype in (dtypes.float32, dtypes.float64))
+    table, matrix = (may_be_bulk and _in_bulk(lines, skip_rows + _HEAD, cell_by_cell)) or cell_by_cell(lines)
+    result = tensor(matrix, device=device)
     if table.header or table.has_index:
         try:
             result.label_axes(table.row_labels, table.column_labels)
@@ -86,7 +98,7 @@ def write(contents: Any, path: Path, *, delimiter: str | None = None) -> None:
             "CSV holds real numbers or strings in a matrix that is not empty, "
             f"not {array.dtype} of shape {array.shape}; reshape it, or use .npy"
         )
-    rows = [[str(value) for value in row] for row in (array if array.ndim == 2 else array.reshape(-1, 1))]
+    rows = [list(map(str, row)) for row in (array if array.ndim == 2 else array.reshape(-1, 1))]
     header: list[str] = []
     if isinstance(contents, Tensor) and contents.ndim:
         row_labels, column_labels = contents.frame[0], contents.frame[1] if contents.ndim == 2 else None
@@ -96,11 +108,34 @@ def write(contents: Any, path: Path, *, delimiter: str | None = None) -> None:
         if column_labels or (row_labels and not are_names(map(str, row_labels))):
             header = [""] * bool(row_labels) + list(map(str, column_labels or range(len(rows[0]) - 1)))
     with path.open("w", encoding="utf-8", newline="") as file:
-        usual = "\t" if path.suffix.lower() == ".tsv" else ","
-        writer = partial(csv.writer, file, delimiter=delimiter or usual, lineterminator="\n")
+        delimiter = delimiter or ("\t" if path.suffix.lower() == ".tsv" else ",")
+        writer = partial(csv.writer, file, delimiter=delimiter, lineterminator="\n")
         if header:
             writer(quoting=csv.QUOTE_MINIMAL if are_names(header) else csv.QUOTE_ALL).writerow(header)
-        writer().writerows(rows)
+        if array.dtype.hasobject or len(rows[0]) * len(rows) > array.size or delimiter not in ",;\t":
+            writer().writerows(rows)
+        else:  # Numbers alone need no quotes.
+            file.writelines(f"{delimiter.join(row)}\n" for row in rows)
+
+
+def _in_bulk(
+    lines: list[str], head: int, cell_by_cell: Callable[[list[str]], tuple[Table, HostArray]]
+) -> tuple[Table, HostArray] | None:
+    """The first lines show the layout, and numpy converts the rest. None if anything needs a closer look."""
+    text = "".join(lines[head:])
+    if not text or text.encode().translate(None, b"0123456789eE+-.,\n"):
+        return None
+    try:
+        table, first = cell_by_cell(lines[:head])
+        rest = np.loadtxt(lines[head:], delimiter=",", ndmin=2)
+    except ValueError:
+        return None
+    may_be_fractions = any("," in cell for row in table.rows for cell in row.cells) or (
+        rest.shape[1] == 2 and "." not in text
+    )
+    if may_be_fractions or table.has_index or rest.shape[1] != first.shape[1] or abs(rest).max() > _EXACT:
+        return None
+    return table, np.concatenate([first, rest], dtype=first.dtype)
 
 
 def _check_options(
