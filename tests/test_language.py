@@ -136,6 +136,15 @@ def test_derivatives_print_as_formulas_and_nest():
     assert nk.Function("i0 + i1").derive([A, A[0]], 1).shape == (2, 3)
 
 
+def test_a_statement_sees_an_earlier_write_through_another_name(device):
+    def update(x):
+        return nk.evaluate("a <- a + n; b * 2", a=x, b=x.flip(0), n=1)
+
+    for run in (update, nk.compile(update)):
+        x = nk.tensor([1.0, 2.0], device=device)
+        assert [run(x).tolist() for _ in range(2)] == [[6, 4], [8, 6]]
+
+
 def test_writing(device):
     a, b = nk.tensor(A, device=device), nk.tensor(-A, device=device)
     assert nk.evaluate("I[0] <- I[0] * 2", a) is a

@@ -140,6 +140,13 @@ class Interpreted:
             return self._body(*map(as_operand, operands))
 
 
+def interpret(body: Callable[..., Any], operands: Sequence[Any]) -> Any:
+    """Run `body` operation by operation, on operands of which some are tensors."""
+    device = common_device([each._spec for each in operands if isinstance(each, Tensor)])
+    with switched(device=device):
+        return body(*map(as_operand, _borrowed(operands, device)))
+
+
 def as_operand(value: Any) -> Tensor:
     """A tensor as it is, and a Python number as a tensor that `is_number`."""
     return value if isinstance(value, Tensor) else wrap(value, NUMBER_SPECS[type(value)])
@@ -172,14 +179,17 @@ def resolve_into(subject: tuple[str, Pattern, tuple[bool, ...]], out: Tensor, *o
     return ()
 
 
+def _borrowed(operands: Sequence[Any], device: Device | None) -> list[Any]:
+    plain = [each.item() if isinstance(each, np.number | np.bool_) else each for each in operands]
+    return [
+        x if isinstance(x, Tensor) or type(x) in NUMBER_SPECS else conversion.borrow(x, device) for x in plain
+    ]
+
+
 def _converted(body: Body, subject: Hashable, operands: Sequence[Any]) -> list[Any]:
     """Arrays, lists and other values as tensors on the device of the rest."""
     device = common_device([each._spec for each in operands if isinstance(each, Tensor)])
-    operands = [each.item() if isinstance(each, np.number | np.bool_) else each for each in operands]
-    converted = [
-        each if isinstance(each, Tensor) or type(each) in NUMBER_SPECS else conversion.borrow(each, device)
-        for each in operands
-    ]
+    converted = _borrowed(operands, device)
     program = program_for(body, subject, [programs.spec_of_operand(each) for each in converted])
     is_tracked = any(isinstance(each, Tensor) and each.requires_grad for each in operands)
     if program.is_plain and not is_tracked and current_mode().trace is None:

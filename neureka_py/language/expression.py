@@ -34,6 +34,7 @@ class Expression:
         self.takes_any_number = any(is_indexer(node) for node in nodes)
         self._gradients = {node.index for node in inputs if node.gradient}
         self.reads_gradients = bool(self._gradients)
+        self.reads_after_writing = any(isinstance(each, syntax.Write) for each in tree.children[:-1])
         self.varied = [
             node.children[1] for node in nodes if isinstance(node, Call) and node.name == DERIVATIVE
         ]

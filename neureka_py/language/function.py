@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import numbers
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from neureka_grammar import syntax
@@ -19,7 +20,7 @@ from neureka_py.language.expansion import count_steps
 from neureka_py.language.expression import CONSTANTS, Expression, expression_of, written_input
 from neureka_py.runtime import discovery
 from neureka_py.runtime.caches import cached_property
-from neureka_py.tensors import conversion
+from neureka_py.tensors import conversion, writes
 from neureka_py.tensors.tensor import Tensor
 
 
@@ -37,6 +38,9 @@ class Function:
             inputs if is_positional and len(inputs) >= expression.arity else self.operands(inputs, named)
         )
         subject = (expression, len(inputs))
+        if expression.reads_after_writing and writes.share_memory(operands):
+            # A trace takes its inputs to lie apart, so the later statements would miss the write.
+            return calls.interpret(partial(traced_body, subject), operands)
         if (operands and type(operands[0]) is Tensor) or not all(
             isinstance(x, numbers.Real) for x in operands
         ):
@@ -69,8 +73,8 @@ class Function:
     @property
     def written(self) -> tuple[str, ...]:
         """The keyword inputs that it overwrites with `<-`."""
-        writes = [each for each in self._expression.tree.children if isinstance(each, syntax.Write)]
-        targets = [written_input(each) for each in writes]
+        statements = self._expression.tree.children
+        targets = [written_input(each) for each in statements if isinstance(each, syntax.Write)]
         return tuple(dict.fromkeys(each.name for each in targets if isinstance(each, syntax.Name)))
 
     def operands(self, inputs: Sequence[Any], named: Mapping[str, Any]) -> list[Any]:

@@ -150,6 +150,13 @@ def ready_for(operands: Sequence[Any], written: Sequence[int]) -> Sequence[Any]:
     return operands
 
 
+def share_memory(operands: Sequence[Any]) -> bool:
+    """Whether any two of the tensors among `operands` may."""
+    tensors = [each for each in operands if isinstance(each, Tensor) and not each.is_number]
+    owners = map(Tensor._shared_storage if current_mode().trace else _owner, tensors)
+    return len({*owners}) < len(tensors)
+
+
 def separated(operands: Sequence[Any], written: Iterable[int]) -> Sequence[Any]:
     """`operands`, with a copy in place of each that shares memory with a written one."""
     if len(operands) == 1:
