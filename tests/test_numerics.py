@@ -118,7 +118,7 @@ def test_backward_is_not_misled_by_a_write_through_numpy(share):
 @pytest.mark.parametrize("text", ["x[:, 0] @ y[:, 0]", "x.T @ y[:, 0]", "x.T @ y"])
 def test_long_inner_products_do_not_drift(text, device):
     x, y = nk.full((3_000_001, 2), 0.1, device=device), nk.ones(3_000_001, 2, device=device)
-    assert_allclose(nk.evaluate(text, x=x, y=y).numpy(), 300_000.1, rtol=1e-4)
+    assert_allclose(nk.evaluate(text, x=x, y=y).numpy(), 300_000.1, rtol=5e-5)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])

@@ -2,13 +2,17 @@
 
 import os
 
-from hypothesis import given, note, settings
+import pytest
+from hypothesis import given, note, reject, settings
 from hypothesis import strategies as st
 from random_programs import check, random_program
+
+import neureka_py as nk
 
 PROGRAMS = int(os.environ.get("NEUREKA_TEST_PROGRAMS", "300"))
 
 
+@pytest.mark.filterwarnings("ignore:Mean of empty slice", "ignore:Degrees of freedom")
 def test_random_programs(device):
     # Every new OpenCL kernel has to be built.
     @settings(max_examples=PROGRAMS if device.kind == "cpu" else PROGRAMS // 10)
@@ -16,6 +20,11 @@ def test_random_programs(device):
     def agree(random):
         program = random_program(random)
         note(program)
-        check(program, device)
+        try:
+            check(program, device)
+        except nk.DTypeError as error:
+            if "has no float64" not in str(error):
+                raise
+            reject()
 
     agree()

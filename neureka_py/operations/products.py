@@ -25,12 +25,12 @@ def _matrix_product_reverse(call: ExecutionCall, error: Tensor, index: int) -> T
     return left.mT @ error if index else error @ right.mT
 
 
-_PIECE = 8192
+_PIECE = 2048
 
 
 def _is_long(call: ExecutionCall) -> float | str:
-    applies = call.inputs[0].shape[-1] > 16 * _PIECE and call.output.dtype.char in "efF"
-    return 0.7 if applies else "it is for sums so long that one running total in float32 would drift"
+    applies = call.inputs[0].shape[-1] > 64 * _PIECE and call.output.dtype.char in "efF"
+    return 0.9 if applies else "it is for sums so long that one running total in float32 would drift"
 
 
 def _in_pieces(call: ExecutionCall) -> Tensor:
