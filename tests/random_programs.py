@@ -64,7 +64,7 @@ WRITES = """
     {x}[{index}] *= 2; {x}[...] = {x}.T; {x}[...] += flip({x}); {x}[1:] = {x}[:-1]; {x}[:-1] += {x}[1:]
     {k}[{index}] = astype({j}, int16) % 5; {k}[{index}] += 1; {x}[{index}] = sin({x}[{index}]); {x}[...] = sum({x})
     {x}[{m}] = 0.25 unless {x}.shape[: {m}.ndim] == {m}.shape
-    {x}[[0, -1]] = {y} unless len({x}); {x}[[-1]] += 1 unless len({x})
+    {x}[[0, -1]] = {y} unless {x}.size; {x}[[-1]] += 1 unless len({x})
 """
 KINDS = {"x": "f", "y": "f", "k": "iu", "j": "iu", "m": "b", "t": "biuf", "u": "biuf"}
 
