@@ -77,7 +77,7 @@ FORMS, VIEWS, WRITES = listed(FORMS), listed(VIEWS), listed(WRITES)
 
 
 def logsumexp(x, axis, keepdims=False):
-    return np.logaddexp.reduce(x, axis, keepdims=keepdims)
+    return np.log(np.exp(x.astype(np.longdouble)).sum(axis, keepdims=keepdims)).astype(x.dtype)
 
 
 NUMPY = vars(np) | {

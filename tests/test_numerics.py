@@ -37,6 +37,7 @@ def test_errors_in_ulps(dtype, device):
         ("var(x)", [1e7, 1e7 + 1, 1e7 + 3], 14 / 9, [-8 / 9, -2 / 9, 10 / 9]),
         ("prod(x)", [1e-25, 1e-25], 0, [1e-25, 1e-25]),
         ("prod(x)", [INF, 2], INF, [2, INF]),
+        ("x ** 0", [1e-45, NAN, INF], 1, 0),
         ("atan2(x[0], x[1])", [0, 0], 0, [0, 0]),
         ("logaddexp(x[0], x[1])", [-INF, -INF], -INF, [0.5, 0.5]),
         ("quick_gelu(x)", [3e38, -3e38], [3e38, 0], [1, 0]),

@@ -175,9 +175,9 @@ pow_ = elementwise(
         + " return {1} < ({T})0 && abs({0}) != ({U})1 ? ({T})0 : as_{T}(result);",
         "c": "cpow_{R}({0}, {1})",
     },
-    # The conditions keep 0 * inf out of the derivatives at a base of 0.
+    # The conditions keep 0 * inf out of the derivatives at a base of 0, or next to it.
     derivative=(
-        "I[1] * where((I[1] == 0) & (I[0] == 0), 1, I[0]) ** (I[1] - 1)",
+        "I[1] * where((I[1] == 0) & ~isfinite(1 / I[0]), 1, I[0]) ** (I[1] - 1)",
         "ln(where(I[0] == 0, 1, I[0])) * y",
     ),
     symbol="**",
