@@ -49,7 +49,8 @@ def _algorithm_of(step: Step) -> str:
 def _choices(program: Program) -> Iterator[str]:
     for choice in program.graph.choices:
         ranked = sorted(choice.verdicts, key=lambda verdict: -verdict.score)
-        heading = f"  {choice.call} on {choice.device}: {choice.algorithm.name}"
+        call = f"{choice.operation.name}({', '.join(map(str, choice.specs))})"
+        heading = f"  {call} on {choice.device}: {choice.algorithm.name}"
         yield "\n      ".join([heading, *map(str, ranked)])
 
 

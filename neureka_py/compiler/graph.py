@@ -51,7 +51,7 @@ class Choice:
     operation: Operation
     pattern: Pattern
     device: Device
-    call: str
+    specs: tuple[Spec, ...]
     algorithm: Algorithm
     implementation: Implementation
     verdicts: tuple[Verdict, ...]

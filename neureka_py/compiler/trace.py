@@ -46,6 +46,7 @@ class Trace:
     """Writes are recorded as new values of the written storage, so the nodes themselves stay pure."""
 
     def __init__(self) -> None:
+        self.reads_default_device = False
         self.arguments: list[Tensor] = []
         self.choices: dict[Choice, None] = {}
         self.effects: list[Node] = []

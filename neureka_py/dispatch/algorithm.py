@@ -41,6 +41,9 @@ class ExecutionCall:
             raise DispatchError(f"{self.operation.name} has no result yet")
         return self.result
 
+    def giving(self, result: Tensor) -> ExecutionCall:
+        return ExecutionCall(self.operation, self.inputs, self.params, self.device, result)
+
     def __str__(self) -> str:
         return f"{self.operation.name}({', '.join(str(each._spec) for each in self.inputs)})"
 

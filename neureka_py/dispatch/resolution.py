@@ -62,9 +62,9 @@ def _resolve(call: ExecutionCall, pattern: Pattern) -> Any:
     if result is None:
         expansion = called.expand(call)
         if isinstance(expansion, Tensor):
-            call = replace(call, result=expansion)
+            call = call.giving(expansion)
     else:
-        call = replace(call, result=symbolic(Node(Role.INPUT, _result_spec(call, result))))
+        call = call.giving(symbolic(Node(Role.INPUT, _result_spec(call, result))))
     choice = _choose(call, pattern, result)
     trace.choices[choice] = None
     implementation = choice.implementation
@@ -106,8 +106,9 @@ def _choose(call: ExecutionCall, pattern: Pattern, result: operation.Result | No
     implementation = algorithm.implementation_for(call.device)
     assert implementation is not None
     operand_dtypes = () if result is None else result.operand_dtypes or (result.dtype,) * len(call.inputs)
+    specs = tuple([each._spec for each in call.inputs])
     return Choice(
-        call.operation, pattern, call.device, str(call), algorithm, implementation, verdicts, operand_dtypes
+        call.operation, pattern, call.device, specs, algorithm, implementation, verdicts, operand_dtypes
     )
 
 

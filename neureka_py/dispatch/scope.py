@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
 from contextvars import copy_context
+from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakSet
 
@@ -86,8 +87,9 @@ class Scope:
         if found is None:
             found = copy_context().run(build)  # Whenever Ctrl-C comes, the caller keeps its mode.
             with _changing:
-                while len(cache) >= CACHE_SIZE:
-                    del cache[next(iter(cache))]
+                # Many at a time, since a dict finds its first key ever more slowly as those before it go.
+                for oldest in [*islice(cache, CACHE_SIZE // 16 + 1)] if len(cache) >= CACHE_SIZE else ():
+                    del cache[oldest]
                 cache[key] = found
         return found
 

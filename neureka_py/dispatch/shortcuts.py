@@ -12,8 +12,8 @@ from neureka_py.autograd import tape
 from neureka_py.compiler import program as programs
 from neureka_py.compiler.graph import Node
 from neureka_py.dispatch import calls, resolution
-from neureka_py.dispatch.arguments import Pattern
 from neureka_py.dispatch.mode import current_mode
+from neureka_py.tensors import writes
 from neureka_py.tensors.spec import NUMBER_SPECS, Spec
 from neureka_py.tensors.tensor import Tensor
 
@@ -77,22 +77,31 @@ def binary(subject: Hashable, otherwise: Callable[..., Any]) -> Callable[..., An
     return call
 
 
-def in_place(name: str, pattern: Pattern) -> Callable[[Tensor, Any], Tensor]:
-    """`a += b`, where neither is on the tape and nothing else can see the memory of `a`."""
-    subject = (name, pattern, (True, False))
+def writing(
+    body: calls.Body, subject: Hashable, otherwise: Callable[[Tensor, Any], Any]
+) -> Callable[..., Any]:
+    """For a Program that writes to `a`, where neither operand is on the tape and their memory lies apart."""
 
-    def call(a: Tensor, b: Any) -> Tensor:
-        mode = current_mode()
+    def call(a: Tensor, b: Any) -> Any:
+        mode, storage = current_mode(), a._storage
         b_spec: Spec | None
         if isinstance(b, Tensor):
-            b_spec, b_data = b._spec, b._data
-            is_apart = b is not a and b._edge is None and b._storage is None and type(b_data) is not Node
+            b_spec, b_data, other = b._spec, b._data, b._storage
+            if b is a or (other and (other is storage or other.is_borrowed)) or type(b_data) is Node:
+                return otherwise(a, b)
+            if mode.grad and (b._edge or (b._base is not None and b._base._edge)):
+                return otherwise(a, b)
         else:
-            b_spec, b_data, is_apart = NUMBER_SPECS.get(type(b)), b, True
-        program = mode.scope.cache.get((calls.resolve_into, subject, a._spec, b_spec))
-        is_apart = is_apart and a._edge is None and a._storage is None and type(a._data) is not Node
-        if not is_apart or type(program) is not programs.Program or mode.trace is not None:
-            return calls.apply_into(a, name, (a, b), pattern)
+            b_spec, b_data = NUMBER_SPECS.get(type(b)), b
+        program = mode.scope.cache.get((body, subject, a._spec, b_spec))
+        if type(program) is not programs.Program or mode.trace is not None or type(a._data) is Node:
+            return otherwise(a, b)
+        if a.is_virtual or (mode.grad and (a._edge or (a._base is not None and a._base._edge))):
+            return otherwise(a, b)
+        if storage is not None:
+            if storage.is_borrowed or (a._steps and (a._steps.read_only or storage.spec.overlaps)):
+                return otherwise(a, b)
+            writes.announce(a)
         program.plan.run(a._data, b_data)
         return a
 

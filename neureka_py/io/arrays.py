@@ -60,4 +60,5 @@ def read_values(stream: Stream, stream_size: int, shape: tuple[int, ...], dtype:
             f"{cause}: {dtype.name} of shape {shape} takes {promised:,} bytes, and {present:,} follow"
         )
     with reported_as(f"no array has shape {shape} and dtype {dtype}", ValueError, TypeError):
-        return np.frombuffer(stream.read(promised), dtype).reshape(shape)
+        content = np.empty(promised, np.uint8)
+        return np.frombuffer(content[: stream.readinto(content)], dtype).reshape(shape)  # type: ignore[union-attr, arg-type]

@@ -13,7 +13,7 @@ from neureka_py.dispatch.arguments import freeze
 from neureka_py.dispatch.mode import Mode, current_mode
 from neureka_py.errors import ArgumentError
 from neureka_py.jit.recording import Recording, is_traced, signature_of
-from neureka_py.jit.routine import DECLINED
+from neureka_py.jit.routine import DECLINED, Routine, declining
 from neureka_py.jit.surroundings import PLAIN
 from neureka_py.runtime import discovery
 from neureka_py.runtime.caches import register_cache
@@ -43,14 +43,17 @@ class Compiled:
 
         self._call = with_own_results
         self._recordings: dict[Hashable, list[Recording]] = {}
+        self._latest: Routine = declining
         self._tracing = fork_safe_lock()
         register_cache(self)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         mode = current_mode()
+        if not kwargs and (result := self._latest(mode, args)) is not DECLINED:
+            return result
         if mode.trace is not None:
             return self._function(*args, **kwargs)
-        if kwargs or {*map(type, args)} != {Tensor}:
+        if kwargs or not {*map(type, args)} <= {Tensor}:
             leaves, structure = trees.flatten((args, kwargs))
             device = next((each.device for each in leaves if isinstance(each, Tensor)), None)
             leaves = [conversion.tensor(x, device=device) if isinstance(x, np.ndarray) else x for x in leaves]
@@ -61,7 +64,8 @@ class Compiled:
             tensors = leaves
         key = (structure, mode.scope.generation, mode.grad, discovery.device(), *_signatures(leaves))
         for recording in self._recordings.get(key, ()):
-            if recording.routine is not None and (result := recording.routine(tensors)) is not DECLINED:
+            if (result := recording.routine(mode, tensors)) is not DECLINED:
+                self._latest = recording.routine if structure is None else declining
                 return result
             rebound = recording.rebinding(tensors)
             if rebound is not None:
@@ -82,7 +86,7 @@ class Compiled:
 
     def cache_clear(self) -> None:
         """Forget every trace."""
-        self._recordings = {}
+        self._recordings, self._latest = {}, declining
 
     def _traced_state(self, names: set[str]) -> list[tuple[Any, list[str]]]:
         return [(vars(self), ["_function"])]

@@ -16,7 +16,7 @@ from neureka_py.dispatch.arguments import freeze
 from neureka_py.dispatch.mode import Mode, keeping_mode, switched
 from neureka_py.errors import TraceError
 from neureka_py.jit.capture import Capture
-from neureka_py.jit.routine import Routine
+from neureka_py.jit.routine import Flow, Routine, declining, write_routine
 from neureka_py.jit.surroundings import ABSENT, PLAIN, Slot, Surroundings
 from neureka_py.runtime.device import REPLAYING
 from neureka_py.tensors import trees
@@ -71,8 +71,11 @@ class Recording:
             traced.__dict__ = vars(result)
         for tensor, gradient in capture.gradients.items():
             tensor._grad = gradient
+        are_plain = len({*self._arguments}) == len(self._arguments) and not any(
+            self._signatures[each][1:] != (None, None) for each in self._arguments
+        )
         self._keep_no_values()
-        self.routine = self._routine()
+        self.routine = self._routine(mode, capture.reads_default_device, are_plain)
         return returned
 
     def rebinding(self, arguments: Sequence[Tensor]) -> Rebound | None:
@@ -187,24 +190,26 @@ class Recording:
             each for each in self._inputs if each._storage in storages and each._steps is not None
         }
 
-    def _routine(self) -> Routine | None:
-        written = {self._inputs[position] for position in self._program.written}
-        writes_plainly = (
-            self._sharing == len(written) and not self._roots_stay and written.isdisjoint(self._arguments)
+    def _routine(self, mode: Mode, reads_device: bool, has_plain_arguments: bool) -> Routine:
+        written, arguments = (
+            {self._inputs[position] for position in self._program.written},
+            {*self._arguments},
         )
-        has_state = self._assignments or self._read_gradients or not self._held.isdisjoint(self._arguments)
-        if self._is_differentiable or has_state or not writes_plainly:
-            return None
-        return Routine(
-            self._program,
-            self._around,
-            self._held,
-            self._arguments,
-            self._inputs,
-            self._outputs,
-            self._set_gradients,
-            (self._returned, self._structure),
+        has_state = self._assignments or self._read_gradients or not self._held.isdisjoint(arguments)
+        is_borrowed = any(each._storage and each._storage.is_borrowed for each in self._inputs)
+        writes_plainly = not written or (
+            self._sharing == len(written) and not (self._roots_stay or is_borrowed or written & arguments)
         )
+        if (
+            self._is_differentiable
+            or has_state
+            or not (self.is_repeatable and writes_plainly and has_plain_arguments)
+        ):
+            return declining
+        flow = Flow(
+            self._arguments, self._inputs, self._outputs, self._set_gradients, self._returned, self._structure
+        )
+        return write_routine(self._program, flow, self._around, self._held, mode, reads_device)
 
     def _keep_no_values(self) -> None:
         """Swap the first call's arguments, gradients and results for stand-ins, so that their memory can go."""

@@ -1,82 +1,103 @@
-"""The usual replay, in few steps of Python: only the arguments are new, and no gradient leads out."""
+"""The usual replay as straight-line code: only the arguments are new, and no gradient leads out."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
-from operator import attrgetter
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, NamedTuple
 
+from neureka_py.autograd.tape import edge_of
+from neureka_py.compiler.codegen import FunctionWriter
+from neureka_py.compiler.graph import Node
 from neureka_py.compiler.program import Program
+from neureka_py.dispatch.mode import Mode
 from neureka_py.jit.surroundings import Surroundings
+from neureka_py.runtime import discovery
 from neureka_py.runtime.device import REPLAYING
 from neureka_py.tensors import trees, writes
 from neureka_py.tensors.tensor import Tensor
 
 DECLINED = object()
-_data_of, _storage_of, _state_of = attrgetter("_data"), attrgetter("_storage"), attrgetter("_spec", "_edge")
-_is_borrowed = attrgetter("is_borrowed")
+
+Routine = Callable[[Mode, Sequence[Any]], Any]
+"""Does what `Recording.replay` would for these arguments, or gives DECLINED before it has done anything."""
 
 
-class Routine:
-    """Does what `Recording.replay` would, or declines before it has done anything.
+class Flow(NamedTuple):
+    """Where a recording's tensors come from and go to. An input that is no argument stays the same tensor."""
 
-    It finds each value by its position among the arguments, then the program's results, then `fixed`.
-    """
+    arguments: Sequence[Tensor]
+    inputs: Sequence[Tensor]
+    outputs: Sequence[Tensor]
+    gradients: Sequence[tuple[Tensor, Tensor | None]]
+    returned: Sequence[Any]
+    structure: trees.Structure
 
-    def __init__(
-        self,
-        program: Program,
-        around: Surroundings,
-        held: Collection[Tensor],
-        arguments: Sequence[Tensor],
-        inputs: Sequence[Tensor],
-        outputs: Sequence[Tensor],
-        gradients: Sequence[tuple[Tensor, Tensor | None]],
-        returned: tuple[Sequence[Any], trees.Structure],
-    ) -> None:
-        self._program, self._around, self._structure = program, around, returned[1]
-        self._held = {*held, *inputs} - {*arguments}
-        self._states = [*map(_state_of, self._held)]
-        self._targets = [inputs[position] for position in program.written]
-        self._fixed: list[Any] = []
-        places = {id(each): k for k, each in reversed([*enumerate([*arguments, *outputs])])}
 
-        def place(value: Any) -> int:
-            if id(value) not in places:
-                places[id(value)] = len(arguments) + len(outputs) + len(self._fixed)
-                self._fixed.append(value)
-            return places[id(value)]
+def declining(mode: Mode, arguments: Sequence[Any]) -> Any:
+    return DECLINED
 
-        self._inputs, self._returned = [*map(place, inputs)], [*map(place, returned[0])]
-        self._gradients = [(place(owner), place(gradient)) for owner, gradient in gradients]
-        self._no_results = [None] * len(outputs)
 
-    def __call__(self, arguments: Sequence[Tensor]) -> Any:
-        held = self._held
-        if (
-            not self._around.is_unchanged()
-            or [*map(_state_of, held)] != self._states
-            or not held.isdisjoint(arguments)
-        ):
-            return DECLINED
-        values: list[Any] = [*arguments, *self._no_results, *self._fixed]
-        inputs = [*map(values.__getitem__, self._inputs)]
-        if self._targets:
-            storages = [*filter(None, map(_storage_of, inputs))]
-            if len({*storages}) < len(storages) or any(map(_is_borrowed, storages)):
-                return DECLINED
-            writes.announce(*self._targets)
-        for owner, _ in self._gradients:
-            values[owner]._grad = None  # What is about to be replaced need not be held meanwhile.
-        outside = REPLAYING.get()
-        try:
-            REPLAYING.set(True)
-            results = self._program.evaluate([*map(_data_of, inputs)])
-        finally:
-            REPLAYING.set(outside)
-        values[len(arguments) : len(arguments) + len(results)] = results
-        for owner, gradient in self._gradients:
-            values[owner]._grad = values[gradient]
-        if self._structure is None:
-            return values[self._returned[0]]
-        return trees.unflatten(self._structure, map(values.__getitem__, self._returned))
+def write_routine(
+    program: Program,
+    flow: Flow,
+    around: Surroundings,
+    held: Collection[Tensor],
+    mode: Mode,
+    reads_device: bool,
+) -> Routine:
+    writer = FunctionWriter()
+    known = writer.name_of
+    names = {id(each): f"a{k}" for k, each in enumerate(flow.arguments)}
+    arguments = [*names.values()]
+    names |= {id(each): f"r{k}" for k, each in enumerate(flow.outputs)}
+    fixed = {*held, *flow.inputs} - {*flow.arguments}
+    targets = tuple(flow.inputs[position] for position in program.written)
+
+    def name(value: Any) -> str:
+        return names.get(id(value)) or known(value)
+
+    def require(*conditions: str) -> None:
+        for condition in conditions:
+            writer.add(f"if not ({condition}): return {known(DECLINED)}")
+
+    require(f"len(arguments) == {len(arguments)} and mode.trace is None and mode.grad is {known(mode.grad)}")
+    require(f"mode.scope.generation is {known(mode.scope.generation)}")
+    if reads_device:
+        require(f"{writer.call(discovery.device, [])} is {known(discovery.device())}")
+    writer.add(f"[{', '.join(arguments)}] = arguments")
+    for a, argument in zip(arguments, flow.arguments, strict=True):
+        require(
+            f"type({a}) is {known(Tensor)} and {a}._spec is {known(argument._spec)} and {a}._frame is None",
+            f"type({a}._data) is not {known(Node)} and not {a}.is_virtual",
+            f"({a}._edge if {a}._base is None else {writer.call(edge_of, [a])}) is None",
+        )
+        if targets:
+            require(f"{a}._storage is None or {writer.call(_lies_apart, [a, known(targets)])}")
+    if targets or flow.gradients:
+        require(f"{known(fixed)}.isdisjoint(arguments) and len({{*arguments}}) == {len(arguments)}")
+    require(*around.conditions(writer))
+    require(*(f"{name(x)}._spec is {known(x._spec)} and {name(x)}._edge is {known(x._edge)}" for x in fixed))
+
+    if targets:
+        writer.add(writer.call(writes.announce, [f"*{known(targets)}"]))
+    for owner, _ in flow.gradients:
+        writer.add(f"{name(owner)}._grad = None")  # What is about to be replaced need not be held meanwhile.
+    run = writer.call(program.plan.run, [f"{name(each)}._data" for each in flow.inputs])
+    for k, spec in enumerate(program.plan.specs):
+        writer.add(f"r{k} = {writer.call(object.__new__, [known(Tensor)])}; r{k}._spec = {known(spec)}")
+    writer.add(f"outside = {writer.call(REPLAYING.get, [])}")
+    results = ", ".join(f"r{k}._data" for k in range(len(flow.outputs)))
+    writer.add(f"try: {known(REPLAYING)}.set(True); [{results}] = {run}")
+    writer.add(f"finally: {known(REPLAYING)}.set(outside)")
+    for owner, gradient in flow.gradients:
+        writer.add(f"{name(owner)}._grad = {name(gradient)}")
+    returned = ", ".join(map(name, flow.returned))
+    if flow.structure is not None:
+        returned = writer.call(trees.unflatten, [known(flow.structure), f"[{returned}]"])
+    writer.add(f"return {returned}")
+    return writer.finish(["mode", "arguments"])
+
+
+def _lies_apart(argument: Tensor, targets: Sequence[Tensor]) -> bool:
+    storage = argument._shared_storage()
+    return not storage.is_borrowed and storage not in [each._storage for each in targets]

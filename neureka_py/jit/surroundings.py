@@ -11,13 +11,14 @@ import sysconfig
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from operator import is_
 from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from neureka_py.compiler.codegen import FunctionWriter
 from neureka_py.dispatch.operation import Operation
 from neureka_py.language.function import Function
 from neureka_py.runtime.device import Device, HostArray
@@ -93,9 +94,21 @@ class Surroundings:
         named = map(dict.get, self._holders, self._keys, repeat(ABSENT))
         return [*chain.from_iterable(self._views), *named, *map(Slot.get, self._others)]
 
-    def is_unchanged(self) -> bool:
-        has_sizes = [*map(len, self._whole)] == self.first_sizes
-        return has_sizes and all(map(is_, self.values(), self.first_values)) and not self.arrays_changed()
+    def conditions(self, writer: FunctionWriter) -> Iterator[str]:
+        """Python expressions that all hold while nothing has changed."""
+        name = writer.name_of
+        for whole, size in zip(self._whole, self.first_sizes, strict=True):
+            yield f"len({name(whole)}) == {size}"
+        values = iter(self.first_values)
+        for view in filter(len, self._views):
+            firsts = [*islice(values, len(view))]
+            yield f"all(map({name(is_)}, {name(view)}, {name(firsts)}))"
+        for holder, key in zip(self._holders, self._keys, strict=True):
+            yield f"{name(holder)}.get({name(key)}, {name(ABSENT)}) is {name(next(values))}"
+        for slot in self._others:
+            yield f"{name(slot)}.get() is {name(next(values))}"
+        if self._arrays:
+            yield f"not {name(self)}.arrays_changed()"
 
     def slots(self) -> list[Slot | None]:
         """None stands for what cannot be assigned: a dict's key, or a member of a set or a deque."""

@@ -31,7 +31,10 @@ def device(key: DeviceLike = None) -> Device:
     if isinstance(key, Device):
         return key
     if key is None:
-        return current_mode().device or _find(os.environ.get("NEUREKA_DEVICE") or "cpu")
+        mode = current_mode()
+        if mode.trace is not None:
+            mode.trace.reads_default_device = True
+        return mode.device or _find(os.environ.get("NEUREKA_DEVICE") or "cpu")
     if not isinstance(key, str):
         raise DeviceError(f"a device is named by a string such as 'cpu' or 'gpu', not by {key!r}")
     return _find(key.strip().lower())

@@ -61,6 +61,15 @@ def asarray(
     return result
 
 
+def adopt(array: HostArray, device: Device) -> Tensor:
+    """A tensor of an array that nothing else holds, and which therefore need not be copied."""
+    result = asarray(
+        array, device=device, copy=None if array.flags.writeable and array.flags.c_contiguous else True
+    )
+    result._storage = None
+    return result
+
+
 def borrow(value: Any, device: Device | None) -> Tensor:
     """An operand that is neither a tensor nor a Python number, for the length of one call."""
     if value is None or callable(value) or isinstance(value, dict | set):

@@ -30,7 +30,7 @@ def get(x: Tensor, index: Any) -> Tensor:
 
 def put(x: Tensor, index: Any, value: Any) -> None:
     writes.check_not_a_parameter(x)
-    if isinstance(value, list | tuple | range):
+    if isinstance(value, (list, tuple, range)):
         value = conversion.asarray(value, dtype=x.dtype, device=x.device)
     if (view := slices.cut(x, index)) is not None:
         view.assign(value)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from neureka_py.dispatch import calls, resolution, shortcuts
+from neureka_py.tensors import writes
 from neureka_py.tensors.tensor import OPERAND
 
 Method = Callable[..., Any]
@@ -38,7 +39,7 @@ def methods() -> Iterator[tuple[str, Method]]:
         yield f"__{stem}__", _binary(name)
     for stem, name in _ARITHMETIC.items():
         yield f"__r{stem}__", _reflected(_binary(name))
-        yield f"__i{stem}__", shortcuts.in_place(name, _TWO_OPERANDS)
+        yield f"__i{stem}__", _in_place(name)
 
 
 def _unary(name: str) -> Method:
@@ -57,8 +58,16 @@ def _binary(name: str) -> Method:
     return shortcuts.binary(subject, in_full)
 
 
+def _in_place(name: str) -> Method:
+    subject = (name, _TWO_OPERANDS, (True, False))
+    return shortcuts.writing(
+        calls.resolve_into, subject, lambda a, b: calls.apply_into(a, name, (a, b), _TWO_OPERANDS)
+    )
+
+
 def _reflected(plain: Method) -> Method:
     return lambda self, other: plain(other, self)
 
 
 transposed = _unary("transpose")
+assign = shortcuts.writing(writes.traced_write, None, writes.assign)

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from neureka_py.compiler.graph import Node
-from neureka_py.dispatch import calls
-from neureka_py.dispatch.mode import current_mode, switched
+from neureka_py.dispatch.mode import current_mode
 from neureka_py.tensors import writes
-from neureka_py.tensors.spec import Spec
+from neureka_py.tensors.spec import Spec, spec_of
 from neureka_py.tensors.storage import ViewStep
 from neureka_py.tensors.tensor import Tensor
-
-if TYPE_CHECKING:
-    from neureka_py.dispatch.operation import Operation
 
 _INTEGERS = frozenset({int, np.int64, np.int32})
 _BOUNDS = _INTEGERS | {type(None)}
@@ -25,62 +22,62 @@ _new, _new_tuple = object.__new__, tuple.__new__
 
 
 class _Cut(NamedTuple):
-    spec: Spec | None
-    """None where a user's operation or algorithm has a say, since it may care where a slice starts."""
-    later_steps: list[ViewStep]
+    spec: Spec
+    drops_axes: bool
 
 
 def cut(x: Tensor, index: Any) -> Tensor | None:
     """`x[index]`, if that is a plain view of some elements which no gradient or trace follows."""
     mode, spec = current_mode(), x._spec
-    entries = index if type(index) is tuple else (index,)
+    base = x if x._base is None else x._base
     if (
         mode.trace is not None
         or type(x._data) is Node
         or x.is_virtual
-        or not 0 < len(entries) <= len(spec.shape)
+        or (mode.grad and (x._edge or base._edge))
     ):
-        return None
-    if mode.grad and (x._edge is not None or (x._base is not None and x._base._edge is not None)):
         return None
     key: tuple[Any, ...] = (_Cut, spec)
     slices: tuple[slice, ...] = ()
-    offset = 0
-    for entry in entries:
-        length = spec.shape[len(slices)]
-        if type(entry) in _INTEGERS and -length <= entry < length:
-            start = int(entry) % length
-            key, entry = (*key, None), slice(start, start + 1)
-        elif type(entry) is slice and {type(entry.start), type(entry.stop), type(entry.step)} <= _BOUNDS:
-            positions = range(length)[entry] if entry.step != 0 else None
-            if not positions:
+    offset = axis = 0
+    try:
+        for entry in index if type(index) is tuple else (index,):
+            if type(entry) in _INTEGERS:
+                start = range(spec.shape[axis])[entry]
+                key, slices = (*key, None), (*slices, slice(start, start + 1))
+            elif type(entry) is slice and {type(entry.start), type(entry.stop), type(entry.step)} <= _BOUNDS:
+                positions = range(spec.shape[axis])[entry]
+                start = positions[0]
+                key, slices = (*key, (len(positions), positions.step)), (*slices, entry)
+            else:
                 return None
-            key, start = (*key, len(positions), positions.step), positions.start
-        else:
-            return None
-        offset += start * spec.strides[len(slices)]
-        slices += (entry,)
-    known = mode.scope.cache.get(key) or mode.scope.cached(key, partial(_resolved, x, index))
-    if known.spec is None:
+            offset, axis = offset + start * spec.strides[axis], axis + 1
+    except (IndexError, ValueError):
         return None
-    view = _new(Tensor)
-    view._data, view._spec = spec.device.sliced(x._data, spec, known.spec, offset, slices), known.spec  # type: ignore[union-attr]
-    first = _new_tuple(ViewStep, (None, "strided_slice", {"slices": slices}, known.spec.overlaps))
-    writes.link_view(view, x, [first, *known.later_steps], mode.grad)
+    known = mode.scope.cache.get(key) or mode.scope.cached(key, partial(_resolved, spec, key[2:]))
+    if not known:
+        return None
+    view, part = _new(Tensor), known.spec
+    view._data, view._spec = spec.device.sliced(x._data, spec, part, offset, slices), part  # type: ignore[union-attr]
+    steps = [_new_tuple(ViewStep, (None, "strided_slice", {"slices": slices}, part.overlaps))]
+    if known.drops_axes:
+        steps.append(_new_tuple(ViewStep, (steps[0], "regroup", {"shape": part.shape}, part.overlaps)))
+    writes.link_view(view, x, steps, mode.grad)
     return view
 
 
-def _resolved(x: Tensor, index: Any) -> _Cut:
-    scope = current_mode().scope
-    if not all(_is_built_in(scope.operation(name)) for name in _OPERATIONS):
-        return _Cut(None, [])
-    with switched(grad=False):
-        view = calls.apply_named("subscript", x, (), key=index if type(index) is tuple else (index,))
-    drops_axes = ViewStep(None, "regroup", {"shape": view.shape}, False)
-    return _Cut(view._spec, [drops_axes] if view.ndim < x.ndim else [])
+def _resolved(spec: Spec, cuts: Sequence[tuple[int, int] | None]) -> _Cut | Literal[False]:
+    """`cuts` has a length and a step for each slice. A user's algorithm might care where one starts."""
+    if not (cuts and spec.size and current_mode().scope.cached(_OPERATIONS, _are_built_in)):
+        return False
+    padded = [*cuts, *((length, 1) for length in spec.shape[len(cuts) :])]
+    kept = [(each[0], each[1] * stride) for each, stride in zip(padded, spec.strides, strict=True) if each]
+    shape, strides = zip(*kept, strict=True) if kept else ((), ())
+    return _Cut(spec_of(shape, spec.dtype, spec.device, strides), None in cuts)
 
 
-def _is_built_in(operation: Operation) -> bool:
-    declaration = operation.definition or operation.rule
-    is_ours = getattr(declaration, "__module__", "").startswith("neureka_py.operations.")
-    return is_ours and operation.algorithms == [*operation.declared_algorithms]
+def _are_built_in() -> bool:
+    operations = [*map(current_mode().scope.operation, _OPERATIONS)]
+    modules = (getattr(each.definition or each.rule, "__module__", "") for each in operations)
+    are_ours = all(module.startswith("neureka_py.operations.") for module in modules)
+    return are_ours and all(each.algorithms == [*each.declared_algorithms] for each in operations)

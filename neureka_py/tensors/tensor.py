@@ -263,7 +263,7 @@ class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMeth
 
     def assign(self, value: Any) -> Self:
         """Overwrite this tensor with `value`, broadcast and converted to fit."""
-        writes.assign(self, value)
+        operators.assign(self, value)
         return self
 
     __array_priority__ = 1000  # So that `array + tensor` stays on the device and on the tape.
@@ -320,7 +320,7 @@ def _rebuild(values: HostArray, device: Device, requires_grad: bool) -> Tensor:
 # The engine behind the methods works on tensors in turn, so it can only be imported once the class exists.
 from neureka_py.autograd import tape  # noqa: E402
 from neureka_py.dispatch import arguments, calls, resolution  # noqa: E402
-from neureka_py.tensors import conversion, indexing, operators, printing, writes  # noqa: E402
+from neureka_py.tensors import conversion, indexing, operators, printing  # noqa: E402
 
 for _name, _method in operators.methods():
     setattr(Tensor, _name, _method)

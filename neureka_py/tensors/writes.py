@@ -62,8 +62,21 @@ def put_back(source: Tensor, steps: Sequence[ViewStep], value: Tensor) -> Tensor
 def assign(target: Tensor, value: Any) -> None:
     """Overwrite `target` with `value`, broadcast and converted to fit."""
     check_not_a_parameter(target)
-    if value is not target:
-        calls.run(_traced_write, None, (target, value))
+    if value is not target and not _is_same_view(value, target):
+        calls.run(traced_write, None, (target, value))
+
+
+def _is_same_view(value: Any, target: Tensor) -> bool:
+    """Whether `value` is what `target` already holds, as in the write that ends `x[1:] += 1`."""
+    if not isinstance(value, Tensor) or value._storage is not target._storage or target._storage is None:
+        return False
+    is_untracked = not (value.requires_grad or target.requires_grad)
+    return (
+        is_untracked
+        and value._spec is target._spec
+        and value._steps == target._steps
+        and not target._spec.overlaps
+    )
 
 
 def commit(target: Tensor, value: Tensor) -> None:
@@ -80,7 +93,7 @@ def commit(target: Tensor, value: Tensor) -> None:
         mode.trace.write(target, value)
     else:
         with no_grad():
-            calls.run(_traced_write, None, (target, value))
+            calls.run(traced_write, None, (target, value))
     base._edge = edge
 
 
@@ -133,18 +146,20 @@ def check_result_fits(name: str, result: Tensor, out: Tensor) -> None:
 
 def ready_for(operands: Sequence[Any], written: Sequence[int]) -> Sequence[Any]:
     """Check and announce writes to the operands at these positions, and return the operands, `separated`."""
-    storages, may_overlap = set(), False
+    owners, may_overlap = set(), False
     for operand in operands:
-        storage = getattr(operand, "_storage", None)
-        if storage is not None:
-            may_overlap = may_overlap or storage.is_borrowed or storage in storages
-            storages.add(storage)
+        if isinstance(operand, Tensor):
+            storage = operand._storage
+            may_overlap = (
+                may_overlap or (storage or operand) in owners or bool(storage and storage.is_borrowed)
+            )
+            owners.add(storage or operand)
     for position in written:
         target = operands[position]
-        # A whole tensor that has memory of its own passes every check.
-        if may_overlap or not isinstance(target, Tensor) or target._steps or not target._spec.is_writable:
+        is_plain = isinstance(target, Tensor) and target._spec.is_writable and not may_overlap
+        if not is_plain or (target._steps and (target._steps.read_only or target._storage.spec.overlaps)):
             check_writable(calls.as_operand(target))
-    if may_overlap or len(set(map(id, operands))) < len(operands):
+    if may_overlap:
         operands = separated(operands, written)
     announce(*map(operands.__getitem__, written))
     return operands
@@ -203,6 +218,6 @@ def _owner(operand: Any) -> Any:
     return None
 
 
-def _traced_write(_: None, target: Tensor, value: Tensor) -> tuple[()]:
+def traced_write(_: None, target: Tensor, value: Tensor) -> tuple[()]:
     commit(target, value)
     return ()

@@ -15,7 +15,7 @@ from neureka_py.errors import FileFormatError
 from neureka_py.io.arrays import Stream, one_array, read_values
 from neureka_py.io.reporting import reported_as
 from neureka_py.runtime.device import Device, HostArray
-from neureka_py.tensors.conversion import tensor
+from neureka_py.tensors.conversion import adopt
 from neureka_py.tensors.tensor import Tensor
 
 MAX_HEADER_BYTES = 10_000
@@ -23,7 +23,7 @@ MAX_HEADER_BYTES = 10_000
 
 def read(path: Path, device: Device) -> Tensor:
     with path.open("rb") as stream:
-        return tensor(read_array(stream, path.stat().st_size), device=device)
+        return adopt(read_array(stream, path.stat().st_size), device)
 
 
 def write(contents: Any, path: Path) -> None:

@@ -15,7 +15,7 @@ from neureka_py.io import nesting
 from neureka_py.io.arrays import is_flat, one_array
 from neureka_py.io.reporting import reported_as
 from neureka_py.runtime.device import Device, HostArray
-from neureka_py.tensors.conversion import tensor
+from neureka_py.tensors.conversion import adopt
 
 _OUTLINE_KEY = "neureka_py"
 _READABLE = ("BOOL", "I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64", "BF16", "F16", "F32", "F64", "C64")
@@ -37,7 +37,7 @@ def read(path: Path, device: Device) -> Any:
         # numpy has no bfloat16, so the package can give those only as bytes.
         raw = dict(deserialize(path.read_bytes())) if "BF16" in kinds.values() else {}  # type: ignore[no-untyped-call]
         tensors = {
-            name: tensor(_widened(raw.pop(name)) if kind == "BF16" else file.get_tensor(name), device=device)
+            name: adopt(_widened(raw.pop(name)) if kind == "BF16" else file.get_tensor(name), device)
             for name, kind in kinds.items()
         }
     return tensors if outline is None else nesting.put_together(tensors, outline)
