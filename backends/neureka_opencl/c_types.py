@@ -112,24 +112,43 @@ class Dialect:
         return f"convert_{self.type(dtype)}({value})"
 
     def load(self, pointer: str, dtype: DType, stride: str | None) -> str:
-        """Lanes that lie `stride` apart, or all one element. Those past `live` repeat the last live one."""
-        is_half = dtype == np.float16
+        """Lanes that lie `stride` apart, or all one element. Those past `live` hold anything.
+
+        Whole vectors are read even at a ragged end, for which every buffer has `OVERREAD` bytes to spare.
+        """
+        half, vector = "_half" * (dtype == np.float16), self.type(dtype)
         if stride is None or self.width == 1:
-            return f"({self.type(dtype)})" + (f"vload_half(0, {pointer})" if is_half else f"*({pointer})")
-        one = "vload_half(0, p + at)" if is_half else "p[at]"
-        parameters = f"(global const {stored_type(dtype)} *p, long stride, int live)"
-        lane_by_lane = f"""{parameters} {{
-  {scalar_type(dtype)} lanes[{self.width}];
-  for (int l = 0; l < {self.width}; l++) {{ const long at = min(l, live - 1) * stride; lanes[l] = {one}; }}
-  return vload{self.width}(0, lanes);
+            return f"({vector})" + (f"vload_half(0, {pointer})" if half else f"*({pointer})")
+        whole, one = f"vload{half}{self.width}", "vload_half(0, p + {})" if half else "p[{}]"
+        if stride == "1":
+            return f"{whole}(0, {pointer})"
+        lanes = ", ".join(one.format(f"min({lane}, live - 1) * stride") for lane in range(self.width))
+        definition = f"""(global const {stored_type(dtype)} *p, long stride, int live) {{
+  if (stride == 2) return ({vector})({whole}(0, p).even, {whole}(1, p).even);
+  return ({vector})({lanes});
 }}
 """
-        if stride != "1":
-            return f"{self._helper(lane_by_lane, self.type(dtype), 'gather')}({pointer}, {stride}, live)"
-        # Inlined, the ragged end gets merged with the whole vectors, which then load lane by lane too.
-        ragged = self._helper(lane_by_lane, self.type(dtype), "ragged", "__attribute__((noinline, cold))")
-        whole = f"vload{'_half' * is_half}{self.width}(0, {pointer})"
-        return f"live == {self.width} ? {whole} : {ragged}({pointer}, 1, live)"
+        return f"{self._helper(definition, vector, 'gather')}({pointer}, {stride}, live)"
+
+    def load_square(self, name: str, pointer: str, dtype: DType, stride: str) -> str:
+        """Declares an array of the vectors whose lanes lie `stride` apart, from neighbouring elements on."""
+        vector, width, half = self.type(dtype), self.width, "_half" * (dtype == np.float16)
+        definition = f"""({vector} *square, global const {stored_type(dtype)} *p, long stride, int live) {{
+  {vector} x[{width}], y[{width}];
+  _Pragma("unroll") for (int j = 0; j < {width}; j++) x[j] = vload{half}{width}(0, p + min(j, live - 1) * stride);
+  // Parting the even lanes from the odd ones, log2(width) times over, transposes the square.
+  _Pragma("unroll") for (int round = 1; round < {width}; round *= 2) {{
+    _Pragma("unroll") for (int j = 0; j < {width // 2}; j++) {{
+      y[j] = ({vector})(x[2 * j].even, x[2 * j + 1].even);
+      y[j + {width // 2}] = ({vector})(x[2 * j].odd, x[2 * j + 1].odd);
+    }}
+    _Pragma("unroll") for (int j = 0; j < {width}; j++) x[j] = y[j];
+  }}
+  _Pragma("unroll") for (int j = 0; j < {width}; j++) square[j] = x[j];
+}}
+"""
+        function = self._helper(definition, "void", "transpose")
+        return f"{vector} {name}[{width}]; {function}({name}, {pointer}, {stride}, live);"
 
     def store(self, pointer: str, value: str, dtype: DType, stride: str | None) -> str:
         """Where `streams` is set, whole aligned vectors bypass the cache, which saves reading their lines."""
@@ -137,6 +156,9 @@ class Dialect:
 
         def one(lane: str, place: str) -> str:
             return f"vstore_half({lane}, 0, {place});" if is_half else f"*({place}) = {lane};"
+
+        def some(count: int, lanes: str) -> str:
+            return f"vstore{'_half' * is_half}{count}({lanes}, 0, p)"
 
         if stride is None or self.width == 1:
             return one(f"{value}.s0" if self.width > 1 else value, pointer)
@@ -149,7 +171,14 @@ class Dialect:
 """
         definition = f"""({self.type(dtype)} x, global {stored_type(dtype)} *p, long stride, int live, int streams) {{
 {streaming if dtype.itemsize >= 4 else ""}\
-  if (stride == 1 && live == {self.width}) {{ vstore{"_half" * is_half}{self.width}(x, 0, p); return; }}
+  if (stride == 1) {{
+    if (live == 16) {{ {some(16, "x")}; return; }}
+    if (live & 8) {{ {some(8, "x.lo")}; x.lo = x.hi; p += 8; }}
+    if (live & 4) {{ {some(4, "x.s0123")}; x.s0123 = x.s4567; p += 4; }}
+    if (live & 2) {{ {some(2, "x.s01")}; x.s01 = x.s23; p += 2; }}
+    if (live & 1) {one("x.s0", "p")}
+    return;
+  }}
   {scalar_type(dtype)} lanes[{self.width}];
   vstore{self.width}(x, 0, lanes);
   for (int l = 0; l < live; l++) {one("lanes[l]", "p + l * stride")}
@@ -173,9 +202,7 @@ class Dialect:
         # A true comparison of vectors gives -1.
         return f"convert_uchar{self.width}({truth}) & (uchar)1" if self.width > 1 else f"(uchar)({truth})"
 
-    def _helper(
-        self, definition: str, returns: str, stem: str = "step", linkage: str = "static inline"
-    ) -> str:
+    def _helper(self, definition: str, returns: str, stem: str = "step") -> str:
         name = self._names.setdefault((stem, definition), f"{stem}{len(self._names)}")
-        self._helpers[name] = f"{linkage} {returns} {name}{definition}"
+        self._helpers[name] = f"static inline {returns} {name}{definition}"
         return name

@@ -56,7 +56,8 @@ class _Launch:
         share = -(-reduced // pieces)
         if not device.has_gpu_schedule:
             goes_down_columns = kernel.reduced and not source.reduces_lanes
-            group, kept_share = 1, STRIPS if goes_down_columns else max(CPU_ITEM // (share * source.width), 1)
+            elements = share * source.width ** (1 if source.square_axis is None else 2)
+            group, kept_share = 1, STRIPS if goes_down_columns else max(CPU_ITEM // elements, 1)
             items = -(-kept // kept_share)
         elif source.reduces_lanes:
             group, kept_share = self._kernel.group_size(64 if share <= 1024 else MAX_GROUP), 1

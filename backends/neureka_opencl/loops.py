@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
 
 from neureka_opencl.c_types import scalar_type
 from neureka_opencl.launch import MAX_GROUP, ONE_ITEM_GROUPS, with_extensions
@@ -29,8 +30,23 @@ class Loops(Source):
         """How many turns a loop over these axes takes."""
         count = 1
         for axis in axes:
-            count *= -(-self.kernel.shape[axis] // (self.width if axis == self.lane_axis else 1))
+            count *= -(-self.kernel.shape[axis] // self._step(axis))
         return count
+
+    @cached_property
+    def square_axis(self) -> int | None:
+        """An outer axis along which a transposed operand runs. A CPU then goes through squares of both."""
+        if self.width == 1 or self.kernel.reduced:
+            return None
+        strided = (
+            access.strides
+            for access in self.pointers[: -len(self.kernel.stores)]
+            if access.strides[-1] not in (0, 1)
+        )
+        return next((strides.index(1) for strides in strided if 1 in strides), None)
+
+    def _step(self, axis: int) -> int:
+        return self.width if axis in (self.lane_axis, self.square_axis) else 1
 
     @property
     def _shares_rows(self) -> bool:
@@ -64,7 +80,7 @@ class Loops(Source):
         goes_down_columns = bool(reductions) and not (self._is_gpu or self.reduces_lanes)
         if goes_down_columns:
             self._sweep_rows(reductions, inner)
-        with self._own_steps():
+        with self._own_steps(), self._rows_of_square():
             if goes_down_columns:
                 self._finish(reductions)
             else:
@@ -95,6 +111,27 @@ class Loops(Source):
                 "for (index k = get_global_id(0); k < kept_steps; k += kept_share) {{", "k", self.kept
             )
         return self._loop("for (index k = first{starts}; k < last; k++{advance}) {{", "k", self.kept)
+
+    @contextmanager
+    def _rows_of_square(self) -> Iterator[None]:
+        axis = self.square_axis
+        if axis is None:
+            yield
+            return
+        loads = {
+            k: number
+            for k, number in self._pointer_of.items()
+            if self.pointers[number].strides[axis] == 1 and self.pointers[number].strides[-1] not in (0, 1)
+        }
+        for k, number in loads.items():
+            dtype, stride = self.kernel.instructions[k].dtype, f"s{number}_{self.lane_axis}"
+            self._line(self._c.load_square(f"square{k}", self._address(number), dtype, stride))
+        self._line(f"const index top = i{axis}, bottom = min(top + {self.width}, n{axis});")
+        with self._block(f"for (index i{axis} = top; i{axis} < bottom; i{axis}++) {{"):
+            for k in loads:
+                self._line(f"const {self._type(k)} v{k} = square{k}[i{axis} - top];")
+            self._known.update(loads)
+            yield
 
     def _pass(self, reductions: list[int], stores: _Stores) -> None:
         """One loop over the reduced axes."""
@@ -180,7 +217,7 @@ class Loops(Source):
         """A loop whose body knows its position on `axes`. A CPU counts them up, to spare it the divisions."""
         rest, positions, carries = counter, [], []
         for axis in reversed(axes):
-            step = self.width if axis == self.lane_axis else 1
+            step = self._step(axis)
             turns = f"((n{axis} + {step - 1}) / {step})" if step > 1 else f"n{axis}"
             turn = rest if axis == axes[0] else f"{rest} % {turns}"
             positions.append(f"i{axis} = {turn}{f' * {step}' if step > 1 else ''}")

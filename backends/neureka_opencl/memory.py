@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from neureka_opencl.device import OpenCLDevice
 
 MAX_HELD_BYTES = 1 << 30
+OVERREAD = 256
+"""Bytes behind a buffer's end that a CPU's kernels may read and ignore: two vectors of the widest type."""
 _SMALL = 1 << 16  # Buffers up to this size are too small to check the bound for each.
 
 
@@ -29,9 +31,9 @@ class Pool:
 
     def buffer(self, nbytes: int) -> Any:
         """When memory runs out, pyopencl's pool empties itself and tries again before it gives up."""
-        pool = self._pool or self._opened()
+        pool, padded = self._pool or self._opened(), nbytes + OVERREAD
         try:
-            return pool.allocate(nbytes or 1) if nbytes <= _SMALL else self._large(nbytes)
+            return pool.allocate(padded) if padded <= _SMALL else self._large(padded)
         except cl.Error as error:
             if self._scratch_bytes:
                 self.release()

@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple
 
 from neureka_py.compiler.graph import Graph, Node, Role
@@ -164,6 +165,8 @@ class _Fuser:
         for node in self._nodes:
             needs = self._needs[node]
             levels[node] = max((levels[each] + (not fuses) for each, fuses in needs.items()), default=0)
+            if node.spec.device is None or not (node.inputs or node.role in FUSIBLE):
+                levels[node] = -1  # It waits for no tensor, so its users need not either.
             held[node] = set()  # Up to two of the large buffers that waiting would keep alive.
             for each, fuses in needs.items():
                 if fuses and len(self._users[each]) == 1:
@@ -188,8 +191,9 @@ class _Fuser:
         if not has_loops or device is None or len(group.nodes) >= _MAX_NODES:
             return False
         rank = len(group.shape)
-        costs = (1 if each.spec.device is None else rank + 2 for each in self._arguments_with(node, group))
-        return sum(costs) + rank <= device.max_arguments
+        homes = [*map(attrgetter("spec.device"), self._arguments_with(node, group))]
+        numbers = homes.count(None)
+        return numbers + (len(homes) - numbers) * (rank + 2) + rank <= device.max_arguments
 
     def _arguments_with(self, node: Node, group: Group) -> set[Node]:
         """What the kernel would load and store if it ended with `node`."""

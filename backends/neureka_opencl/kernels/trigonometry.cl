@@ -1,13 +1,17 @@
 // Sine and cosine of 16 floats. For everyday angles these are faster than PoCL's, and within 2.5 ulp.
 
+#define MAD(a, b, c) mad(a, (float16)(b), (float16)(c))
+
 // sin(x + quarters * pi / 2)
 static inline float16 shifted_sine(float16 x, int quarters) {
   const float16 turns = rint(x * M_2_PI_F);
   // pi / 2 in pieces of 11 bits, whose products with `turns` are exact.
-  const float16 r = x - turns * 0x1.92p+0f - turns * 0x1.fb4p-12f - turns * 0x1.444p-24f - turns * 0x1.68c234p-39f;
+  const float16 near = MAD(turns, -0x1.fb4p-12f, MAD(turns, -0x1.92p+0f, x));
+  const float16 r = MAD(turns, -0x1.68c234p-39f, MAD(turns, -0x1.444p-24f, near));
   const float16 s = r * r;
-  const float16 sine = r + r * s * (-1.0f / 6 + s * (1.0f / 120 + s * (-1.0f / 5040 + s * (1.0f / 362880))));
-  const float16 cosine = 1.0f + s * (-0.5f + s * (1.0f / 24 + s * (-1.0f / 720 + s * (1.0f / 40320 - s * (1.0f / 3628800)))));
+  const float16 odd = MAD(s, MAD(s, MAD(s, 1.0f / 362880, -1.0f / 5040), 1.0f / 120), -1.0f / 6);
+  const float16 even = MAD(s, MAD(s, MAD(s, -1.0f / 3628800, 1.0f / 40320), -1.0f / 720), 1.0f / 24);
+  const float16 sine = MAD(r * s, odd, r), cosine = MAD(s, MAD(s, even, -0.5f), 1.0f);
   const int16 quadrant = convert_int16(turns) + quarters;
   return as_float16(as_int16((quadrant & 1) != 0 ? cosine : sine) ^ ((quadrant & 2) << 30));
 }
