@@ -105,12 +105,10 @@ class Loops(Source):
     def _own_steps(self) -> AbstractContextManager[None]:
         """The loop over this work-item's share of the kept axes."""
         if self._shares_rows:
-            return self._loop("{{ const index k = get_group_id(0);", "k", self.kept)
+            return self._loop(self.kept, "k = get_group_id(0)")
         if self._is_gpu:
-            return self._loop(
-                "for (index k = get_global_id(0); k < kept_steps; k += kept_share) {{", "k", self.kept
-            )
-        return self._loop("for (index k = first{starts}; k < last; k++{advance}) {{", "k", self.kept)
+            return self._loop(self.kept, "k = get_global_id(0)", "k < kept_steps", "k += kept_share")
+        return self._loop(self.kept, "k = first", "k < last", "k++")
 
     @contextmanager
     def _rows_of_square(self) -> Iterator[None]:
@@ -155,12 +153,11 @@ class Loops(Source):
 
     def _reduced_steps(self) -> AbstractContextManager[None]:
         start, step = (" + get_local_id(0)", "get_local_size(0)") if self._shares_rows else ("", "1")
-        opening = (
-            f"for (index r = get_global_id(1) * reduced_share{start}, terms = 1, "
-            "end = min((index)(get_global_id(1) + 1) * reduced_share, reduced_steps){starts}; "
-            f"r < end; r += {step}, terms++" + "{advance}) {{"
+        first = (
+            f"r = get_global_id(1) * reduced_share{start}, terms = 1, "
+            "end = min((index)(get_global_id(1) + 1) * reduced_share, reduced_steps)"
         )
-        return self._loop(opening, "r", self.kernel.reduced)
+        return self._loop(self.kernel.reduced, first, "r < end", f"r += {step}, terms++")
 
     def _take_step(self, reductions: list[int], stores: _Stores) -> None:
         known = set(self._known)
@@ -213,24 +210,29 @@ class Loops(Source):
         self._line(f"v{k} = shared_{kind}[0]; {wait}")
 
     @contextmanager
-    def _loop(self, opening: str, counter: str, axes: Sequence[int]) -> Iterator[None]:
-        """A loop whose body knows its position on `axes`. A CPU counts them up, to spare it the divisions."""
-        rest, positions, carries = counter, [], []
+    def _loop(self, axes: Sequence[int], first: str, goes_on: str = "", advance: str = "") -> Iterator[None]:
+        """A loop over a counter, or with no `goes_on` one turn of it, whose body knows its position on `axes`.
+
+        A CPU nests a loop for each, so that it need not divide, and works out most of an address only once.
+        """
+        rest, positions = first.partition(" ")[0], []
         for axis in reversed(axes):
             step = self._step(axis)
             turns = f"((n{axis} + {step - 1}) / {step})" if step > 1 else f"n{axis}"
             turn = rest if axis == axes[0] else f"{rest} % {turns}"
             positions.append(f"i{axis} = {turn}{f' * {step}' if step > 1 else ''}")
-            carries.append(
-                f"(i{axis} += {step})" + (f" >= n{axis} && !(i{axis} = 0)" if axis != axes[0] else "")
-            )
             rest = f"{rest} / {turns}"
-        counts_up = not self._is_gpu and len(axes) > 1
-        starts, advance = (
-            (f", {', '.join(positions)}", f", {' && '.join(carries)}") if counts_up else ("", "")
-        )
-        with self._block(opening.format(starts=starts, advance=advance)):
-            if positions and not counts_up:
+        is_nested = not self._is_gpu and len(axes) > 1
+        if is_nested:
+            ends = [*(f"i{inner} = 0" for inner in axes[1:]), advance]
+            for axis, end in zip(axes, ends, strict=True):
+                start = f"index {first}, {', '.join(positions)}" if axis == axes[0] else ""
+                self._line(
+                    f"for ({start}; {goes_on} && i{axis} < n{axis}; i{axis} += {self._step(axis)}, {end})"
+                )
+        opening = f"for (index {first}; {goes_on}; {advance}) {{" if goes_on else f"{{ const index {first};"
+        with self._block("{" if is_nested else opening):
+            if positions and not is_nested:
                 self._line(f"const index {', '.join(positions)};")
             if self.width > 1 and self.lane_axis in axes:
                 self._line(
