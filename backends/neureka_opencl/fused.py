@@ -57,7 +57,12 @@ class _Launch:
         if not device.has_gpu_schedule:
             goes_down_columns = kernel.reduced and not source.reduces_lanes
             elements = share * source.width ** (1 if source.square_axis is None else 2)
-            group, kept_share = 1, STRIPS if goes_down_columns else max(CPU_ITEM // elements, 1)
+            group, kept_share = (
+                1,
+                STRIPS
+                if goes_down_columns
+                else _even_share(kept, elements * max(len(kernel.instructions) // 8, 1)),
+            )
             items = -(-kept // kept_share)
         elif source.reduces_lanes:
             group, kept_share = self._kernel.group_size(64 if share <= 1024 else MAX_GROUP), 1
@@ -77,6 +82,12 @@ class _Launch:
             pointers.append(self._device.faults.guard())
         self._kernel(pointers, numbers)
         return results
+
+
+def _even_share(steps: int, cost: int) -> int:
+    """How many of these steps a CPU's work-item takes, so that all get about the same."""
+    items = -(-steps // max(CPU_ITEM // cost, 1))
+    return -(-steps // items)
 
 
 def _is_reduction(kernel: Kernel, store: Store) -> bool:

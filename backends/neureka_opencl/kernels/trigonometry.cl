@@ -4,7 +4,7 @@
 
 // sin(x + quarters * pi / 2)
 static inline float16 shifted_sine(float16 x, int quarters) {
-  const float16 turns = rint(x * M_2_PI_F);
+  const float16 turns = x * M_2_PI_F + 0x1.8p23f - 0x1.8p23f;  // Rounded to a whole.
   // pi / 2 in pieces of 11 bits, whose products with `turns` are exact.
   const float16 near = MAD(turns, -0x1.fb4p-12f, MAD(turns, -0x1.92p+0f, x));
   const float16 r = MAD(turns, -0x1.68c234p-39f, MAD(turns, -0x1.444p-24f, near));
@@ -16,15 +16,21 @@ static inline float16 shifted_sine(float16 x, int quarters) {
   return as_float16(as_int16((quadrant & 1) != 0 ? cosine : sine) ^ ((quadrant & 2) << 30));
 }
 
+// PoCL's `any` looks at one lane after another.
+static inline bool any_lane(int16 mask) {
+  const long4 folded = as_long4(mask.lo | mask.hi);
+  return (folded.x | folded.y | folded.z | folded.w) != 0;
+}
+
 // A lane's value does not depend on its neighbours, so it is the same in every kernel.
 static inline float16 quick_sin(float16 x) {
   const int16 is_far = !(fabs(x) < 8192.0f);
   const float16 near = x == 0.0f ? x : shifted_sine(x, 0);
-  return any(is_far) ? select(near, sin(x), is_far) : near;
+  return any_lane(is_far) ? select(near, sin(x), is_far) : near;
 }
 
 static inline float16 quick_cos(float16 x) {
   const int16 is_far = !(fabs(x) < 8192.0f);
   const float16 near = shifted_sine(x, 1);
-  return any(is_far) ? select(near, cos(x), is_far) : near;
+  return any_lane(is_far) ? select(near, cos(x), is_far) : near;
 }
