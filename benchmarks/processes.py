@@ -25,7 +25,9 @@ _JITTED = f"import jax; print(*jax.jit(jax.grad(lambda x: {_SUM}))(arange(16, dt
 def python(*arguments: str | Path, **environment: str) -> str:
     """What a new interpreter prints."""
     command, root = [sys.executable, *arguments], Path(__file__).parents[1]
-    finished = subprocess.run(command, capture_output=True, text=True, cwd=root, env=os.environ | environment)
+    # An installed peer comes with its bytecode, so a checkout must be allowed to keep its own.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""} | environment
+    finished = subprocess.run(command, capture_output=True, text=True, cwd=root, env=environment)
     if finished.returncode:
         raise RuntimeError(finished.stderr.strip().rpartition("\n")[2])
     return finished.stdout

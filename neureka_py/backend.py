@@ -17,6 +17,7 @@ from neureka_py.dispatch.mode import is_tracing
 from neureka_py.dispatch.operation import Result
 from neureka_py.dtypes import NUMERIC, DType, convert_number, real_part
 from neureka_py.operations.indexing import check_indices
+from neureka_py.runtime import disk_cache
 from neureka_py.runtime.caches import cached_property
 from neureka_py.runtime.device import Array, Backend, Device, HostArray, Launcher, algorithms_in, is_replaying
 from neureka_py.tensors.shapes import as_shape
@@ -68,6 +69,7 @@ __all__ = [
     "contiguous_runs",
     "convert_number",
     "dense_strides",
+    "disk_cache",
     "is_replaying",
     "is_tracing",
     "real_part",

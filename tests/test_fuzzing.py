@@ -16,7 +16,8 @@ from hypothesis import strategies as st
 from safetensors.numpy import save_file
 
 import neureka_py as nk
-from neureka_opencl import cache, tuning
+from neureka_opencl import tuning
+from neureka_py.backend import disk_cache
 
 fuzzing = settings(max_examples=100 * int(os.environ.get("NEUREKA_TEST_SCALE", 1)))
 
@@ -174,7 +175,7 @@ def test_device_keys(key):
 def test_the_tuning_cache(folder, opencl, entry, has_checksum):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("NEUREKA_CACHE_DIR", str(folder))
-        assert cache.write("tuning", tuning._key(opencl), entry)
+        assert disk_cache.write("tuning", tuning._key(opencl), entry)
         if not has_checksum:
             next((folder / "tuning").iterdir()).write_bytes(entry)
         winners = tuning.stored(opencl)

@@ -12,10 +12,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import neureka_py as nk
-from neureka_opencl import cache, gemm, tiles, tuning
+from neureka_opencl import gemm, tiles, tuning
 from neureka_opencl.device import OpenCLDevice
 from neureka_opencl.matmul import tiled
 from neureka_py import verification
+from neureka_py.backend import disk_cache
 from neureka_py.cli import main
 from neureka_py.operations import attention_blocks
 
@@ -259,7 +260,8 @@ def test_a_damaged_shared_or_unwritable_cache_never_fails(opencl, tmp_path, monk
     compute()
     with ThreadPoolExecutor(8) as pool:
         found = pool.map(
-            lambda k: cache.write("s", "key", bytes([k]) * 99_999) and cache.read("s", "key"), range(32)
+            lambda k: disk_cache.write("s", "key", bytes([k]) * 99_999) and disk_cache.read("s", "key"),
+            range(32),
         )
         assert all(len(each) == 99_999 and len(set(each)) == 1 for each in found)
     monkeypatch.setenv("NEUREKA_CACHE_DIR", str(entries[0] / "below a file"))

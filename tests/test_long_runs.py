@@ -103,6 +103,4 @@ def test_empty_cache_leaves_no_plan_expression_or_pooled_memory(device):
     assert kept().keys() - earlier.keys()
     nk.empty_cache()
     assert not kept().keys() - earlier.keys()
-    assert (
-        POOL.held_bytes if device.kind == "cpu" else device.pool.managed_bytes - device.pool.active_bytes
-    ) == 0
+    assert (POOL.held_bytes if device.kind == "cpu" else device.pool.held_blocks) == 0

@@ -6,7 +6,7 @@ import pyopencl
 import pytest
 
 import neureka_py as nk
-from neureka_opencl import cache
+from neureka_py.backend import disk_cache
 
 MARK = "zqzq"
 RUNNING = ("compile", "exec", "os.system", "os.exec", "os.spawn", "os.posix_spawn", "subprocess.Popen")
@@ -24,9 +24,9 @@ sys.addaudithook(listen)  # There is no way to take a hook away again.
 @pytest.fixture
 def code(monkeypatch):
     """All that Python compiles or starts, and all that OpenCL builds or looks up on disk."""
-    heard, program, read = [], pyopencl.Program, cache.read
+    heard, program, read = [], pyopencl.Program, disk_cache.read
     monkeypatch.setattr(pyopencl, "Program", lambda *given: heard.append(repr(given)) or program(*given))
-    monkeypatch.setattr(cache, "read", lambda section, key: heard.append(key) or read(section, key))
+    monkeypatch.setattr(disk_cache, "read", lambda section, key: heard.append(key) or read(section, key))
     nk.empty_cache()
     listeners.append(heard)
     yield heard

@@ -80,6 +80,30 @@ def _gather(device: OpenCLDevice, call: ExecutionCall) -> Run:
     return run
 
 
+def _gather_rows(device: OpenCLDevice, call: ExecutionCall) -> Run:
+    (x, indices), spec = (each.spec for each in call.inputs), call.output.spec
+    macros = {"T": bits_type(spec.dtype), "COMBINE(old, new)": "new", "INDEX": scalar_type(indices.dtype)}
+    kernel = from_template(device, "indexing", "gather_rows", macros)
+    kernel.bind_flat([x.shape[-1], spec.shape[-1], spec.size], spec.size)
+
+    def explain(picks: Memory) -> None:
+        check_indices("gather_at", x.shape, [device.download(picks, indices)], len(x.shape) - 1)
+
+    def run(rows: Memory, picks: Memory) -> Memory:
+        result = device.allocate(spec)
+        device.faults.watch(lambda fault: kernel([rows, picks, result, fault]), explain, [picks])
+        return result
+
+    return run
+
+
+def _picks_within_rows(call: ExecutionCall) -> float | str:
+    x, indices = call.inputs
+    is_along_rows = call.params["axis"] in (-1, x.ndim - 1) and x.shape[:-1] == indices.shape[:-1]
+    applies = is_along_rows and x.is_contiguous() and indices.is_contiguous()
+    return 0.6 if applies else "it is for contiguous rows, with a row of picks for each"
+
+
 def _scatter(device: OpenCLDevice, call: ExecutionCall, sorts: bool = False) -> Run:
     addressing, (x, values, *_) = _Addressing(device, call), call.inputs
     adds, dtype = call.params["add"], x.dtype
@@ -127,6 +151,7 @@ ALGORITHMS = [
         "scatter_at",
         kernel_algorithm("sorted picks", partial(_scatter, sorts=True), suitability=_has_many_picks),
     ),
+    ("take_along_axis", kernel_algorithm("within rows", _gather_rows, suitability=_picks_within_rows)),
     ("iota", kernel_algorithm("kernel", _iota)),
     ("gather_at", kernel_algorithm("kernel", _gather)),
     ("scatter_at", kernel_algorithm("kernel", _scatter)),

@@ -60,6 +60,11 @@ class Pool:
         return self._pool.active_bytes - self._scratch_bytes if self._pool else 0
 
     @property
+    def held_blocks(self) -> int:
+        """Freed buffers that are kept for reuse."""
+        return self._pool.held_blocks if self._pool else 0
+
+    @property
     def managed_bytes(self) -> int:
         """In tensors, and held for reuse."""
         return self._pool.managed_bytes if self._pool else 0

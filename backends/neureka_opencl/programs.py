@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import pyopencl as cl
 
-from neureka_opencl import cache
 from neureka_py import DeviceError
+from neureka_py.backend import disk_cache
 
 if TYPE_CHECKING:
     from neureka_opencl.device import OpenCLDevice
@@ -70,7 +70,7 @@ class Programs:
         device = self._device
         key = "\n".join([device.identity, *self._options, source])
         is_cached = not any(name in device.name for name in _SELF_CACHING)
-        if is_cached and (binary := cache.read("programs", key)):
+        if is_cached and (binary := disk_cache.read("programs", key)):
             with suppress(cl.Error):
                 return self._built(cl.Program(context, [device.handle], [binary]))
         try:
@@ -81,7 +81,7 @@ class Programs:
             ) from None
         if is_cached:
             binaries: Any = program.get_info(cl.program_info.BINARIES)
-            cache.write("programs", key, bytes(binaries[0]))
+            disk_cache.write("programs", key, bytes(binaries[0]))
         return program
 
     def _built(self, program: cl.Program) -> cl.Program:

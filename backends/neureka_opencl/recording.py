@@ -20,6 +20,10 @@ class StandIn:
 
     spec: Spec | None = None
 
+    @property
+    def nbytes(self) -> int:
+        return self.spec.size * self.spec.dtype.itemsize if self.spec else 0
+
 
 class Launch(NamedTuple):
     kernel: BoundKernel
@@ -34,6 +38,7 @@ class Watch(NamedTuple):
     evidence: Sequence[Memory]
 
 
+SCRATCH = StandIn()
 FLAG, GUARD = StandIn(), StandIn()
 """Stand for what `Faults` hands out."""
 

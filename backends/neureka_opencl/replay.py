@@ -5,21 +5,20 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import repeat
+from itertools import repeat, starmap
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from neureka_opencl import scratch
 from neureka_opencl.launch import Instance, as_long, packer
 from neureka_opencl.merging import merged
-from neureka_opencl.recording import FLAG, GUARD, Launch, Recording, StandIn, current_recording
+from neureka_opencl.recording import FLAG, GUARD, SCRATCH, Launch, Recording, StandIn, current_recording
 from neureka_py.backend import Spec
 
 if TYPE_CHECKING:
     from neureka_opencl.device import Memory, OpenCLDevice
 
 Function = Callable[..., Sequence["Memory"]]
-_SCRATCH = StandIn()
 _offset_of = itemgetter(1)
 
 
@@ -40,19 +39,16 @@ def link(device: OpenCLDevice, function: Function, specs: Sequence[Spec], merges
 
 def _replay_of(device: OpenCLDevice, function: Function, recording: Recording, merges: bool) -> Function:
     outliving = [*recording.results, *(each for watch in recording.watches for each in watch.evidence)]
-    kept = {buffer: buffer.spec for buffer, _ in outliving if buffer.spec is not None}
-    starts, scratch_bytes = scratch.place(recording.launches, kept)
+    kept = [*dict.fromkeys(buffer for buffer, _ in outliving if buffer.spec is not None)]
+    places, scratch_bytes = scratch.place(recording.launches, kept)
     if scratch_bytes > device.pool.max_scratch_bytes:
         return function  # With buffers this large, binding them takes no time to speak of.
-    launches = [
-        launch._replace(
-            memories=[
-                (_SCRATCH, starts[b] + offset) if b in starts else (b, offset)
-                for b, offset in launch.memories
-            ]
-        )
-        for launch in recording.launches
-    ]
+
+    def placed(buffer: Any, offset: int) -> Memory:
+        host, start = places.get(buffer, (buffer, 0))
+        return host, start + offset
+
+    launches = [each._replace(memories=[*starmap(placed, each.memories)]) for each in recording.launches]
     return _Replay(device, recording, [*merged(launches)] if merges else launches, kept, scratch_bytes).run
 
 
@@ -64,11 +60,11 @@ class _Replay:
         device: OpenCLDevice,
         recording: Recording,
         launches: Sequence[Launch],
-        allocated: dict[StandIn, Spec],
+        allocated: Sequence[StandIn],
         scratch_bytes: int,
     ) -> None:
         self._device, self._scratch_bytes = device, scratch_bytes
-        self._sizes = [spec.size * spec.dtype.itemsize for spec in allocated.values()]
+        self._sizes = [each.nbytes for each in allocated]
         self._constants = launches  # They hold the buffers that are bound for good.
         slots = {each: k for k, each in enumerate([*recording.arguments, *allocated, FLAG, GUARD])}
         pointers: dict[StandIn, list[tuple[Instance, int, int]]] = defaultdict(list)
@@ -91,7 +87,7 @@ class _Replay:
                     self._numbers.append((slots[number], packer(dtype), instance.set_value, position))
                 else:
                     instance.set_value(position, packer(dtype)(number))
-        self._scratch_pointers = pointers.pop(_SCRATCH, [])
+        self._scratch_pointers = pointers.pop(SCRATCH, [])
         self._scratch_serial = -1
         self._pointers = {slots[buffer]: uses for buffer, uses in pointers.items()}
         self._offsets: list[int] | None = [0] * len(pointers)

@@ -105,7 +105,8 @@ def _radix(device: OpenCLDevice, call: ExecutionCall) -> Run:
 
 def _search(device: OpenCLDevice, call: ExecutionCall) -> Run:
     spec, is_right = call.output.spec, call.params["side"] == "right"
-    kernel = _ordering_kernel(device, "search", "search", call.inputs[0].dtype, False, RIGHT=int(is_right))
+    dtype, lanes = call.inputs[0].dtype, 1 if device.has_gpu_schedule else 16
+    kernel = _ordering_kernel(device, "search", "search", dtype, False, RIGHT=int(is_right), LANES=lanes)
     kernel.bind_flat([call.inputs[0].size, spec.size], spec.size, cost=8)
     first, second = (staged(nk.contiguous, [each.spec]) for each in call.inputs)
 

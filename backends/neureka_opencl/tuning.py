@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 import neureka_py as nk
-from neureka_opencl import cache, gemm, tiles
-from neureka_py.backend import spec_of, wrap
+from neureka_opencl import gemm, tiles
+from neureka_py.backend import disk_cache, spec_of, wrap
 
 if TYPE_CHECKING:
     from neureka_opencl.device import OpenCLDevice
@@ -27,7 +27,7 @@ _SECONDS = 0.05
 def stored(device: OpenCLDevice) -> dict[str, str]:
     """The winning tile's name for each class of problems."""
     try:
-        winners = json.loads(cache.read("tuning", _key(device)) or b"{}")
+        winners = json.loads(disk_cache.read("tuning", _key(device)) or b"{}")
     except (ValueError, RecursionError):
         return {}
     return winners if isinstance(winners, dict) else {}
@@ -68,8 +68,12 @@ def tune(device: OpenCLDevice) -> Iterator[str]:
         )
     device.tuned = winners
     nk.empty_cache()
-    is_stored = cache.write("tuning", _key(device), json.dumps(winners).encode())
-    yield f"Stored in {cache.folder()}" if is_stored else f"Not stored: {cache.folder()} cannot be written"
+    is_stored = disk_cache.write("tuning", _key(device), json.dumps(winners).encode())
+    yield (
+        f"Stored in {disk_cache.folder()}"
+        if is_stored
+        else f"Not stored: {disk_cache.folder()} cannot be written"
+    )
 
 
 def _key(device: OpenCLDevice) -> str:

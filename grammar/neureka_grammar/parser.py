@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterator
 from functools import cache
+from io import BytesIO
+from pathlib import Path
 from typing import Any
 
+import lark
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken, v_args
 
-from neureka_grammar import syntax
+from neureka_grammar import Store, syntax
 from neureka_grammar.errors import ParseError
 from neureka_grammar.syntax import MAX_LENGTH, RUNNING_SYMBOLS, Literal, Operator, Tree
 
@@ -18,11 +22,11 @@ _WORDS = {"True": True, "False": False, "None": None}
 _SPELLINGS = {"«x": "<<x", "x»": "x>>", "^": "**"}
 
 
-def parse(text: str) -> syntax.Script:
+def parse(text: str, store: Store | None) -> syntax.Script:
     try:
         if len(text) > MAX_LENGTH:
             raise _MistakeError(f"an expression may have at most {MAX_LENGTH:,} characters", MAX_LENGTH)
-        script: Any = _parser().parse(text)
+        script: Any = _parser(store).parse(text)
         _check_statements(script, text)
     except _MistakeError as mistake:
         raise ParseError(mistake.args[0], text, mistake.args[1]) from None
@@ -38,8 +42,16 @@ def parse(text: str) -> syntax.Script:
 
 
 @cache
-def _parser() -> Lark:
-    return Lark.open_from_package(__package__, "neureka.lark", parser="lalr", transformer=_TreeBuilder())
+def _parser(store: Store | None) -> Lark:
+    grammar = Path(__file__).with_name("neureka.lark").read_text("utf-8")
+    key = "\n".join([lark.__version__, sys.version, grammar])
+    if store is not None and (saved := store.read("grammar", key)):
+        return Lark.load(BytesIO(saved))
+    parser = Lark(grammar, parser="lalr", transformer=_TreeBuilder())
+    if store is not None:
+        parser.save(tables := BytesIO())
+        store.write("grammar", key, tables.getvalue())
+    return parser
 
 
 def _describe(error: UnexpectedToken) -> str:

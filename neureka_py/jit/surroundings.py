@@ -27,7 +27,6 @@ from neureka_py.tensors.tensor import Tensor
 PLAIN = (type(None), bool, int, float, complex, str, bytes, np.generic, np.dtype, type(...), range, slice)
 ABSENT = object()
 _OPAQUE = (*PLAIN, Tensor, Function, Operation, Device, BuiltinFunctionType, np.ufunc)
-_RANDOM = (np.random.Generator, np.random.RandomState, random.Random)
 _REFLECTION = frozenset({"getattr", "vars", "__dict__", "globals"})
 _INSTALLED = tuple({sysconfig.get_path(each) for each in ("stdlib", "platstdlib", "purelib", "platlib")})
 _OURS = __name__.partition(".")[0]
@@ -144,7 +143,7 @@ class Surroundings:
         if isinstance(value, np.ndarray):
             self._arrays.append((value, value.tobytes()))
             return ()
-        if isinstance(value, _RANDOM):
+        if isinstance(value, np.random.Generator | np.random.RandomState | random.Random):
             self._random.append(value)
             return ()
         if isinstance(value, tuple | frozenset):

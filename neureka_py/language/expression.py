@@ -12,6 +12,7 @@ from neureka_grammar.syntax import RUNNING_SYMBOLS, Call, Input, Literal, Name, 
 from neureka_py import dtypes
 from neureka_py.dispatch.mode import current_mode
 from neureka_py.errors import ArgumentError, ExpressionError, UnknownNameError, suggest
+from neureka_py.runtime import disk_cache
 from neureka_py.runtime.caches import bounded_cache, cached_property
 
 CONSTANTS: dict[str, Any] = {"pi": math.pi, "inf": math.inf, "nan": math.nan, **dtypes.NUMERIC}
@@ -84,7 +85,7 @@ def is_indexer(node: Tree) -> bool:
 
 def _parse(text: str) -> syntax.Script:
     try:
-        return neureka_grammar.parse(text)
+        return neureka_grammar.parse(text, disk_cache)
     except neureka_grammar.ParseError as error:
         raise ExpressionError(str(error)) from None
 

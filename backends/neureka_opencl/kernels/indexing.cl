@@ -105,3 +105,23 @@ kernel void scatter_sorted(
     }
   }
 }
+
+// Each row has picks of its own, of type INDEX. An unsigned one does not count from the end.
+#ifdef INDEX
+kernel void gather_rows(
+    global const T *x, long x_offset, global const INDEX *indices, long indices_offset,
+    global T *result, long result_offset, global int *fault, long fault_offset,
+    long length, long picks, long count, long share)
+{
+  const long first = get_global_id(0) * share, last = min(first + share, count);
+  for (long k = first, row = first / picks; k < last; row++) {
+    global const T *source = x + x_offset + row * length;
+    for (const long end = min((row + 1) * picks, last); k < end; k++) {
+      const INDEX given = indices[indices_offset + k];
+      const ulong position = given < 0 ? given + length : given;
+      if (position < length) result[result_offset + k] = source[position];
+      else fault[fault_offset] = 1;
+    }
+  }
+}
+#endif

@@ -1,6 +1,7 @@
-// Binary search of a sorted vector, without branches on the values.
+// Binary search of a sorted vector, without branches on the values. A CPU goes through LANES searches side by side,
+// so that none waits for its own loads.
 
-#define NEAR 8
+#define NEAR (8 * LANES)
 
 static inline bool is_before(T bits, T key) { return RIGHT ? key_of(bits) <= key : key_of(bits) < key; }
 
@@ -11,16 +12,26 @@ kernel void search(
   const long first = get_global_id(0) * share, last = min(first + share, count);
   ordered += ordered_offset;
   long low = 0;
-  for (long k = first; k < last; k++) {
-    const T key = key_of(values[values_offset + k]);
-    // Ascending values are mostly found just after the one before.
-    long size = NEAR - 1;
-    if (low == 0 || low + size >= length || !(is_before(ordered[low - 1], key) & !is_before(ordered[low + size], key))) {
-      low = 0;
-      size = length;
+  for (long k = first; k < last; k += LANES) {
+    T keys[LANES];
+    long lows[LANES], size = NEAR - 1;
+    for (int l = 0; l < LANES; l++) keys[l] = key_of(values[values_offset + min(k + l, last - 1)]);
+    // Ascending values are mostly found just after those before.
+    bool are_near = low > 0 && low + size < length;
+    for (int l = 0; l < LANES && are_near; l++)
+      are_near = is_before(ordered[low - 1], keys[l]) & !is_before(ordered[low + size], keys[l]);
+    if (!are_near) low = 0, size = length;
+    for (int l = 0; l < LANES; l++) lows[l] = low;
+    for (; size > 1; size -= size / 2) {
+      long goes_up[LANES];
+      for (int l = 0; l < LANES; l++) goes_up[l] = is_before(ordered[lows[l] + size / 2 - 1], keys[l]);
+#if LANES == 16  // As a loop, Intel's compiler would make branches of it.
+      vstore16(vload16(0, lows) + vload16(0, goes_up) * (size / 2), 0, lows);
+#else
+      lows[0] += goes_up[0] * (size / 2);
+#endif
     }
-    for (; size > 1; size -= size / 2) low += is_before(ordered[low + size / 2 - 1], key) * (size / 2);
-    if (size) low += is_before(ordered[low], key);
-    result[result_offset + k] = low;
+    for (int l = 0; l < LANES && k + l < last; l++)
+      result[result_offset + k + l] = low = lows[l] + (size && is_before(ordered[lows[l]], keys[l]));
   }
 }

@@ -1,4 +1,4 @@
-"""Built programs and tuning results on disk. Whatever state the folder is in, it never fails a run.
+"""Parse tables, built programs and tuning results on disk. No state of the folder fails a run.
 
 NEUREKA_CACHE_DIR moves it. Entries are written whole under a new name and then renamed, so processes can
 share it without locks, and each starts with a checksum, so a damaged one is ignored.
@@ -14,7 +14,7 @@ from pathlib import Path
 
 import platformdirs
 
-MAX_PROGRAMS = 4096
+MAX_ENTRIES = 4096
 
 
 def folder() -> Path:
@@ -41,7 +41,7 @@ def write(section: str, key: str, content: bytes) -> bool:
         return False
     if path.name.startswith("0"):  # Listing the folder on one write in sixteen is enough to bound it.
         with suppress(OSError):
-            for oldest in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-MAX_PROGRAMS]:
+            for oldest in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-MAX_ENTRIES]:
                 oldest.unlink()
     return True
 
