@@ -136,3 +136,15 @@ def test_a_swap_within_one_kernel(size, device):
     a, b = nk.zeros(size, device=device), nk.ones(size, device=device)
     old = nk.evaluate("t = copy(a); a <- b; b <- t; t", a=a, b=b)
     assert [each.sum().item() for each in (a, b, old)] == [size, 0, 0]
+
+
+@pytest.mark.parametrize("picks", [2, 300])
+def test_a_scatter_into_a_tensor_makes_no_copy_and_is_all_or_nothing(picks, device):
+    x, index = nk.zeros(1000, 3, device=device), nk.arange(picks, device=device)
+    assert "kernels: 1" in nk.explain(nk.Function("I[0][I[1]] <- I[2]; I[2]"), x, index, x[:picks] + 1)
+    x[index] = 1
+    x[index] += x[0]
+    x[index + 1] = x[:picks]
+    with pytest.raises(nk.IndexingError, match="index 1000"):
+        x[index + 1001 - picks] = 7
+    assert x[:, 0].tolist() == [2] * (picks + 1) + [0] * (999 - picks)

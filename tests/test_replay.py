@@ -18,6 +18,7 @@ VALUES = np.arange(120, dtype=np.float32).reshape(10, 4, 3)
         lambda k: slice(k + 4, None, -2),
         lambda k: (k, slice(1, 3), k % 3),
         lambda k: (slice(None), k % 4),
+        lambda k: (k, ..., k % 3),
     ],
 )
 def test_slices_at_changing_positions_read_and_write_the_right_elements(index_at, device):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -82,13 +83,13 @@ def _gather_at(call: ExecutionCall) -> Run:
     )
 
 
-@algorithm("scatter_at")
-def _scatter_at(call: ExecutionCall) -> Run:
+def _scatter_at(call: ExecutionCall, in_place: bool = False) -> Run:
     allocate, before, adds = allocator_for(call), (slice(None),) * call.params["axis"], call.params["add"]
 
     def scatter(x: HostArray, values: HostArray, *indices: HostArray) -> HostArray:
-        result = allocate()
-        result[...] = x
+        result = x if in_place else allocate()
+        if not in_place:
+            result[...] = x
         if adds:
             np.add.at(result, (*before, *indices), values)
         else:
@@ -99,6 +100,11 @@ def _scatter_at(call: ExecutionCall) -> Run:
         return result
 
     return _indexing(call, lambda *arrays: workers.quietly().run(scatter, *arrays))
+
+
+# numpy checks every index before it writes anything.
+_SCATTER = Prepared(_scatter_at, in_place=partial(_scatter_at, in_place=True))
+ALGORITHMS.append(("scatter_at", Algorithm("numpy", implementations={"cpu": _SCATTER})))
 
 
 def _has_matching_rows(call: ExecutionCall) -> float | str:

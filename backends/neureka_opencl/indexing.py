@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import neureka_py as nk
 from neureka_opencl.c_types import bits_type, scalar_type
 from neureka_opencl.launch import Run, from_template, kernel_algorithm
-from neureka_py import ExecutionCall, Tensor
+from neureka_py import Algorithm, ExecutionCall, Tensor
 from neureka_py.backend import check_indices, spec_of, staged
 
 if TYPE_CHECKING:
@@ -104,10 +104,10 @@ def _picks_within_rows(call: ExecutionCall) -> float | str:
     return 0.6 if applies else "it is for contiguous rows, with a row of picks for each"
 
 
-def _scatter(device: OpenCLDevice, call: ExecutionCall, sorts: bool = False) -> Run:
+def _scatter(device: OpenCLDevice, call: ExecutionCall, sorts: bool = False, in_place: bool = False) -> Run:
     addressing, (x, values, *_) = _Addressing(device, call), call.inputs
     adds, dtype = call.params["add"], x.dtype
-    start = staged(nk.layout, [x.spec])
+    start = staged(nk.contiguous if in_place else nk.layout, [x.spec])
     contiguous = staged(nk.contiguous, [values.spec])
     macros = {
         "T": scalar_type(dtype) if adds and dtype.kind in "fc" else bits_type(dtype),
@@ -120,6 +120,9 @@ def _scatter(device: OpenCLDevice, call: ExecutionCall, sorts: bool = False) -> 
     count = columns * addressing.picks if sorts else columns
     kernel.bind_flat([*addressing.sizes, count], count, cost=min(addressing.picks, 128) or 1)
     length, listed = addressing.sizes[0], spec_of((addressing.picks,), nk.int64, device)
+    check = from_template(device, "indexing", "check", macros).bind_flat(
+        [length, listed.size], listed.size or 1
+    )
     ordering = (
         [staged(lambda index: nk.where(index < 0, index + length, index).argsort(), [listed])]
         if sorts
@@ -130,6 +133,7 @@ def _scatter(device: OpenCLDevice, call: ExecutionCall, sorts: bool = False) -> 
         result, source = start(x), contiguous(values)
 
         def launch(positions: Memory, fault: Memory) -> None:
+            check([positions, fault])
             kernel([result, positions, source, fault, *(order(positions) for order in ordering)])
 
         addressing.checked(launch, indices)
@@ -146,13 +150,15 @@ def _has_many_picks(call: ExecutionCall) -> float | str:
     return 0.6 if call.output.dtype == nk.float16 else 0.75
 
 
+def _scattering(name: str, sorts: bool, **options: Any) -> Algorithm:
+    prepare = partial(_scatter, sorts=sorts)
+    return kernel_algorithm(name, prepare, in_place=partial(prepare, in_place=True), **options)
+
+
 ALGORITHMS = [
-    (
-        "scatter_at",
-        kernel_algorithm("sorted picks", partial(_scatter, sorts=True), suitability=_has_many_picks),
-    ),
+    ("scatter_at", _scattering("sorted picks", sorts=True, suitability=_has_many_picks)),
     ("take_along_axis", kernel_algorithm("within rows", _gather_rows, suitability=_picks_within_rows)),
     ("iota", kernel_algorithm("kernel", _iota)),
     ("gather_at", kernel_algorithm("kernel", _gather)),
-    ("scatter_at", kernel_algorithm("kernel", _scatter)),
+    ("scatter_at", _scattering("kernel", sorts=False)),
 ]

@@ -131,6 +131,13 @@ def with_extensions(source: str) -> str:
     return f"#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n{source}" if "double" in source else source
 
 
-def kernel_algorithm(name: str, prepare: Prepare, only_launches: bool = True, **options: Any) -> Algorithm:
-    prepared = Prepared(lambda call: prepare(call.device, call), only_launches=only_launches)  # type: ignore[arg-type]
+def kernel_algorithm(
+    name: str, prepare: Prepare, in_place: Prepare | None = None, **options: Any
+) -> Algorithm:
+    def on_its_device(prepare: Prepare) -> Callable[[ExecutionCall], Run]:
+        return lambda call: prepare(call.device, call)  # type: ignore[arg-type]
+
+    prepared = Prepared(
+        on_its_device(prepare), in_place=in_place and on_its_device(in_place), only_launches=True
+    )
     return Algorithm(name, implementations={"opencl": prepared}, **options)

@@ -11,7 +11,7 @@ from neureka_py.compiler.graph import Graph, Node, Role, ancestors
 from neureka_py.compiler.simplify import copy_of
 from neureka_py.compiler.trace import symbolic
 from neureka_py.dispatch import resolution
-from neureka_py.dispatch.implementations import Assembly
+from neureka_py.dispatch.implementations import Assembly, Prepared
 from neureka_py.tensors.spec import Spec, spec_of
 
 Region = tuple[range, ...]
@@ -73,11 +73,31 @@ def _stores(graph: Graph, places: Sequence[Node], outputs: Sequence[Node]) -> li
         if node.role is not Role.VIEW:
             for root in {each.root for each in node.inputs} & targets:
                 readers[root].append(node)
+    if len(values) == 1 and (update := _in_place(*values[0], outputs, readers[values[0][1].root])):
+        return [update]
     stores = []
     for value, place in values:
         stores.append(Node(Role.STORE, place.spec, (value, place, *readers[place.root])))
         readers[place.root] = [stores[-1]]  # The next store into this memory waits for it, and so for them.
     return stores
+
+
+def _in_place(value: Node, place: Node, outputs: Sequence[Node], readers: Sequence[Node]) -> Node | None:
+    """`value` as a step that changes `place` itself, as a scatter can, if nothing else needs the old or new values."""
+    implementation = value.choice and value.choice.implementation
+    if value.choice is None or not isinstance(implementation, Prepared) or implementation.in_place is None:
+        return None
+    first, *others = value.inputs
+    is_update = (first.root, first.offset) == (
+        place.root,
+        place.offset,
+    ) and first.spec is place.spec is value.spec
+    if not is_update or any(each.root is place.root for each in others) or value in ancestors(outputs):
+        return None
+    if not {*readers} <= {*ancestors([value])}:
+        return None
+    choice = replace(value.choice, implementation=replace(implementation, prepare=implementation.in_place))
+    return Node(Role.OPAQUE, value.spec, value.inputs, choice)
 
 
 def _parts(assembly: Node, inputs: Sequence[Node]) -> list[tuple[Node, Region]]:

@@ -72,6 +72,8 @@ class Prepared:
 
     The launcher takes the call's arrays, then the kernel's other arguments. None declines.
     """
+    in_place: Callable[[ExecutionCall], Callable[..., Array]] | None = None
+    """Like `prepare`, for a function that makes the result of its contiguous first array, or raises and leaves that."""
     only_launches: bool = False
     """The function launches the same kernels on every call and reads nothing back, so its device may link it."""
 

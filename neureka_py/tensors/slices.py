@@ -41,7 +41,7 @@ def cut(x: Tensor, index: Any) -> Tensor | None:
     slices: tuple[slice, ...] = ()
     offset = axis = 0
     try:
-        for entry in index if type(index) is tuple else (index,):
+        for entry in _without_ellipsis(index, spec) if type(index) is tuple else (index,):
             if type(entry) in _INTEGERS:
                 start = range(spec.shape[axis])[entry]
                 key, slices = (*key, None), (*slices, slice(start, start + 1))
@@ -64,6 +64,13 @@ def cut(x: Tensor, index: Any) -> Tensor | None:
         steps.append(_new_tuple(ViewStep, (steps[0], "regroup", {"shape": part.shape}, part.overlaps)))
     writes.link_view(view, x, steps, mode.grad)
     return view
+
+
+def _without_ellipsis(index: tuple[Any, ...], spec: Spec) -> tuple[Any, ...]:
+    for k, entry in enumerate(index):
+        if entry is ...:
+            return (*index[:k], *[slice(None)] * (len(spec.shape) + 1 - len(index)), *index[k + 1 :])
+    return index
 
 
 def _resolved(spec: Spec, cuts: Sequence[tuple[int, int] | None]) -> _Cut | Literal[False]:

@@ -1,5 +1,5 @@
 // Reading and writing slices of a contiguous tensor of shape (outer, length, inner) along its middle axis.
-// An index out of range touches no memory: it is skipped, and `fault` is set.
+// An index out of range touches no memory: it sets `fault`, which a scatter finds before it writes anything.
 
 static inline long from_front(long index, long length) { return index < 0 ? index + length : index; }
 
@@ -50,6 +50,14 @@ kernel void gather(
   }
 }
 
+kernel void check(
+    global const long *indices, long indices_offset, global int *fault, long fault_offset,
+    long length, long count, long share)
+{
+  for (long k = get_global_id(0) * share, last = min(k + share, count); k < last; k++)
+    if ((ulong)from_front(indices[indices_offset + k], length) >= (ulong)length) fault[fault_offset] = 1;
+}
+
 // A work-item owns some columns and takes the picks in order, so repeats give the same result every time.
 kernel void scatter(
     global T *result, long result_offset, global const long *indices, long indices_offset,
@@ -57,14 +65,11 @@ kernel void scatter(
     long length, long inner, long picks, long count, long share)
 {
   const long first = get_global_id(0) * share, last = min(first + share, count);
+  if (fault[fault_offset]) return;
   for (long k = first; k < last;) {
     const long outer = k / inner, column = k % inner, run = min(inner - column, last - k);
     for (long pick = 0; pick < picks; pick++) {
       const long position = from_front(indices[indices_offset + pick], length);
-      if ((ulong)position >= (ulong)length) {
-        fault[fault_offset] = 1;
-        continue;
-      }
       global T *target = result + result_offset + (outer * length + position) * inner + column;
       global const T *source = values + values_offset + (outer * picks + pick) * inner + column;
       if (run == 1) *target = COMBINE(*target, *source);
@@ -82,13 +87,12 @@ kernel void scatter_sorted(
 {
 #define POSITION(rank) from_front(indices[indices_offset + order[order_offset + (rank)]], length)
   const long first = get_global_id(0) * share, last = min(first + share, count);
+  if (fault[fault_offset]) return;
   for (long k = first; k < last; k++) {
     const long column = k % inner, outer = k / inner / picks;
     long rank = k / inner % picks;
     const long position = POSITION(rank);
-    if ((ulong)position >= (ulong)length) {
-      fault[fault_offset] = 1;
-    } else if (rank == 0 || POSITION(rank - 1) != position) {
+    if (rank == 0 || POSITION(rank - 1) != position) {
       global T *target = result + result_offset + (outer * length + position) * inner + column;
       T total = *target, lost = 0;
       for (; rank < picks && POSITION(rank) == position; rank++) {
