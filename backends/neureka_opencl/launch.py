@@ -132,12 +132,12 @@ def with_extensions(source: str) -> str:
 
 
 def kernel_algorithm(
-    name: str, prepare: Prepare, in_place: Prepare | None = None, **options: Any
+    name: str, prepare: Prepare, in_place: Prepare | None = None, only_launches: bool = True, **options: Any
 ) -> Algorithm:
     def on_its_device(prepare: Prepare) -> Callable[[ExecutionCall], Run]:
         return lambda call: prepare(call.device, call)  # type: ignore[arg-type]
 
     prepared = Prepared(
-        on_its_device(prepare), in_place=in_place and on_its_device(in_place), only_launches=True
+        on_its_device(prepare), in_place=in_place and on_its_device(in_place), only_launches=only_launches
     )
     return Algorithm(name, implementations={"opencl": prepared}, **options)

@@ -17,8 +17,7 @@ from neureka_py.compiler.memory import assign_memory
 from neureka_py.compiler.reuse import compile_in_place
 from neureka_py.compiler.simplify import simplify
 from neureka_py.compiler.sinking import sink_views
-from neureka_py.compiler.steps import Step as Step
-from neureka_py.compiler.steps import in_sequence, linked
+from neureka_py.compiler.steps import Step, in_sequence, linked
 from neureka_py.compiler.trace import symbolic
 from neureka_py.dispatch import resolution
 from neureka_py.dispatch.algorithm import ExecutionCall
