@@ -208,3 +208,21 @@ def test_caches_keep_no_tensors(device):
     references = [weakref.ref(each) for each in (x, y, x._data, y._data) if not isinstance(each, tuple)]
     del x, y
     assert not any(reference() is not None for reference in references)
+
+
+def test_a_masked_score_costs_nothing_where_its_class_has_no_probability(device):
+    functional, target = nk.nn.functional, nk.tensor([[1.0, 0.0]], device=device)
+    for loss, scores, expected in (
+        (functional.cross_entropy, [2.0, -np.inf], 0),
+        (functional.kl_div, [-1.0, -np.inf], 0.5),
+        (functional.binary_cross_entropy_with_logits, [np.inf, -np.inf], 0),
+    ):
+        x = nk.tensor([scores], device=device, requires_grad=True)
+        value = loss(x, target)
+        value.backward()
+        assert value.item() == expected and x.grad.isfinite().all()
+
+
+def test_gelu_by_tanh_has_a_slope_far_from_zero(device):
+    x = nk.tensor([-1e20, 1e20], device=device)
+    assert nk.grad(lambda x: nk.gelu(x, "tanh").sum())(x).tolist() == [0, 1]

@@ -137,3 +137,12 @@ def test_a_bad_index_in_a_repeated_write_changes_nothing(device):
     with pytest.raises(nk.IndexingError, match="index 4 is out of range"):
         x[nk.tensor([2, 4], device=device)] = 2
     assert x.tolist() == [1, 1, 0, 0]
+
+
+def test_plans_outlive_the_programs_that_the_device_lets_go(opencl, monkeypatch):
+    monkeypatch.setattr("neureka_opencl.programs.MAX_HELD", 2)
+    nk.empty_cache()
+    x, names = nk.tensor([0.5], device=opencl), ["sin", "exp", "sqrt", "square", "negative", "floor"]
+    for name in names * 2:
+        assert_allclose(getattr(nk, name)(x).numpy(), getattr(np, name)([0.5]), rtol=1e-6)
+    assert len(opencl.programs._held) <= 3

@@ -109,15 +109,18 @@ def selu(x: Tensor, /) -> Tensor:
     return _SELU_SCALE * elu(x, _SELU_ALPHA)
 
 
+def _gelu_by_tanh(x: Tensor) -> Tensor:
+    held = where(abs(x) > 100, 100 * x.detach().sign(), x)  # Flat long before the cube overflows.
+    return 0.5 * x * (1 + (math.sqrt(2 / math.pi) * (held + 0.044715 * held * held * held)).tanh())
+
+
 @composite("gelu(a) + gelu(b, approximate='tanh')")
 def gelu(x: Tensor, /, approximate: str = "none") -> Tensor:
     """x times the normal distribution function at x, exact or with approximate="tanh"."""
     if approximate == "none":
         return in_floats(lambda x: 0.5 * x * (1 + (x * math.sqrt(0.5)).erf()), x)
     if approximate == "tanh":
-        return in_floats(
-            lambda x: 0.5 * x * (1 + (math.sqrt(2 / math.pi) * (x + 0.044715 * x * x * x)).tanh()), x
-        )
+        return in_floats(_gelu_by_tanh, x)
     raise ArgumentError(f"approximate is 'none' or 'tanh', not {approximate!r}")
 
 

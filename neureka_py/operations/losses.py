@@ -42,6 +42,11 @@ def _weighted(losses: Tensor, weight: Tensor | None) -> Tensor:
     return losses if weight is None else losses * weight.broadcast_to(losses.shape)
 
 
+def _expected(probability: Tensor, cost: Tensor) -> Tensor:
+    """Their product. What never happens costs nothing, even where a masked score makes its cost infinite."""
+    return probability * where((probability == 0) & cost.isinf(), 0, cost)
+
+
 @composite("mse_loss(a, b)")
 def mse_loss(input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tensor:
     """The squared difference."""
@@ -108,7 +113,9 @@ def binary_cross_entropy_with_logits(
     """The cross-entropy of sigmoid(input), without overflow."""
 
     def loss(x: Tensor, y: Tensor) -> Tensor:
-        return _weighted(_weighted(y * (-x).softplus(), pos_weight) + (1 - y) * x.softplus(), weight)
+        return _weighted(
+            _weighted(_expected(y, (-x).softplus()), pos_weight) + _expected(1 - y, x.softplus()), weight
+        )
 
     return _pairwise(loss, input, target, reduction)
 
@@ -118,7 +125,7 @@ def kl_div(input: Tensor, target: Tensor, *, reduction: str = "mean", log_target
     """target * (log(target) - input), for log-probabilities. "batchmean" is the divergence proper."""
 
     def loss(x: Tensor, y: Tensor) -> Tensor:
-        return y.exp() * (y - x) if log_target else y * (where(y == 0, 1, y).log() - x)
+        return y.exp() * (y - x) if log_target else _expected(y, where(y == 0, 1, y).log() - x)
 
     if reduction == "batchmean":
         return _pairwise(loss, input, target, "sum") / (len(input) if input.ndim else 1)
@@ -226,7 +233,7 @@ def cross_entropy(
         uniform = label_smoothing / x.shape[1]
         if target.dtype.kind == "f" and target.shape == x.shape:
             smoothed = target * (1 - label_smoothing) + uniform if label_smoothing else target
-            return _reduced((surprise * smoothed).sum(1), reduction)
+            return _reduced(_expected(smoothed, surprise).sum(1), reduction)
         classes = _Classes(x, target, weight, ignore_index)
         losses = (log_total[:, 0] + (largest[:, 0] - class_scores(x, classes.numbers))) * classes.weights
         if label_smoothing:
