@@ -96,12 +96,8 @@ class Operation:
             self.declared_algorithms = (own, *algorithms)
         self.__doc__ = doc or declaration.__doc__
         self.__name__, self.__signature__ = name, self.parameters.signature
-        shortcut = {1: unrolled.unary, 2: unrolled.binary}.get(self.parameters.leading)
-        self.function: Callable[..., Tensor] = (
-            shortcut((name, self.parameters.bare_pattern), self._call)
-            if shortcut
-            else lambda *args, **kwargs: self._call(*args, **kwargs)
-        )
+        subject = (name, self.parameters.bare_pattern)
+        self.function: Callable[..., Tensor] = unrolled.of_arity(self.parameters.leading, subject, self._call)
         """What calling the operation calls. As a plain function, it can be a method of Tensor too."""
         vars(self.function).update(__signature__=self.__signature__)
         self.function.__name__, self.function.__doc__ = name, self.__doc__

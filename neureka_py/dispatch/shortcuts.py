@@ -5,7 +5,7 @@ A shortcut only runs a Program that the registry has chosen before. Any other ca
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 from neureka_py.autograd import tape
@@ -20,36 +20,52 @@ from neureka_py.tensors.tensor import Tensor
 _new = object.__new__
 
 
-def unary(subject: Hashable, otherwise: Callable[..., Any]) -> Callable[..., Any]:
-    resolve = resolution.resolve
+class _Known:
+    """A plain Program, under a key that is quicker to hash. Its plan is made only if it is run untracked."""
 
+    __slots__ = ("program", "run", "spec")
+
+    def __init__(self, program: programs.Program) -> None:
+        self.program, self.run = program, self._first_run
+
+    def _first_run(self, *arrays: Any) -> Sequence[Any]:
+        plan = self.program.plan
+        self.spec = plan.specs[0]
+        self.run = plan.run
+        return plan.run(*arrays)
+
+
+def _learn(key: tuple[Any, ...], subject: Hashable) -> None:
+    scope = current_mode().scope
+    program = scope.cache.get((resolution.resolve, subject, *key[1:]))
+    if program is not None and program.is_plain:
+        scope.cached(key, lambda: _Known(program))
+
+
+def unary(subject: Hashable, otherwise: Callable[..., Any]) -> Callable[..., Any]:
     def call(*args: Any, **kwargs: Any) -> Any:
-        if len(args) != 1 or kwargs:
+        if len(args) != 1 or kwargs or not isinstance(x := args[0], Tensor):
             return otherwise(*args, **kwargs)
-        mode, x = current_mode(), args[0]
-        program = mode.scope.cache.get((resolve, subject, getattr(x, "_spec", None)))
-        if program is None or mode.trace is not None or type(x._data) is Node:
+        mode, data = current_mode(), x._data
+        known = mode.scope.cache.get((call, x._spec))
+        if known is None or mode.trace is not None or type(data) is Node:
+            _learn((call, x._spec), subject)
             return otherwise(x)
-        if not program.is_plain:
-            return otherwise(x) if x.is_virtual else program.call(args, mode)
         edge = x._edge if x._base is None else tape.edge_of(x)
         if edge is not None and mode.grad:
-            return program.linearization((True,)).call(args, (x._data,), (edge,))
-        plan, result = program.plan, _new(Tensor)
-        (result._data,), result._spec = plan.run(x._data), plan.specs[0]
+            return known.program.linearization((True,)).call(args, (data,), (edge,))
+        result = _new(Tensor)
+        (result._data,), result._spec = known.run(data), known.spec
         return result
 
     return call
 
 
-def binary(subject: Hashable, otherwise: Callable[..., Any]) -> Callable[..., Any]:
+def binary(subject: Hashable, otherwise: Callable[..., Any]) -> Callable[[Any, Any], Any]:
     """Either operand may be a Python number."""
-    resolve = resolution.resolve
 
-    def call(*args: Any, **kwargs: Any) -> Any:
-        if len(args) != 2 or kwargs:
-            return otherwise(*args, **kwargs)
-        mode, (a, b) = current_mode(), args
+    def call(a: Any, b: Any) -> Any:
+        mode = current_mode()
         a_spec: Spec | None
         b_spec: Spec | None
         if isinstance(a, Tensor):
@@ -60,21 +76,32 @@ def binary(subject: Hashable, otherwise: Callable[..., Any]) -> Callable[..., An
             b_spec, b_data, b_edge = b._spec, b._data, b._edge if b._base is None else tape.edge_of(b)
         else:
             b_spec, b_data, b_edge = NUMBER_SPECS.get(type(b)), b, None
-        program = mode.scope.cache.get((resolve, subject, a_spec, b_spec))
-        if program is None or not program.is_plain or mode.trace is not None:
+        known = mode.scope.cache.get((call, a_spec, b_spec))
+        if known is None or mode.trace is not None:
+            _learn((call, a_spec, b_spec), subject)
             return otherwise(a, b)
         try:
             if (a_edge is not None or b_edge is not None) and mode.grad:
-                linearization = program.linearization((a_edge is not None, b_edge is not None))
-                return linearization.call(args, (a_data, b_data), (a_edge, b_edge))
-            plan, result = program.plan, _new(Tensor)
-            (result._data,), result._spec = plan.run(a_data, b_data), plan.specs[0]
+                linearization = known.program.linearization((a_edge is not None, b_edge is not None))
+                return linearization.call((a, b), (a_data, b_data), (a_edge, b_edge))
+            result = _new(Tensor)
+            (result._data,), result._spec = known.run(a_data, b_data), known.spec
         except Exception:
             programs.refuse_leaked((a_data, b_data))
             raise
         return result
 
     return call
+
+
+def of_arity(arity: int, subject: Hashable, otherwise: Callable[..., Any]) -> Callable[..., Any]:
+    """A function that takes any arguments, and a shortcut where they are just `arity` operands."""
+    if arity == 1:
+        return unary(subject, otherwise)
+    of_two = binary(subject, otherwise)
+    return lambda *args, **kwargs: (
+        of_two(*args) if len(args) == arity == 2 and not kwargs else otherwise(*args, **kwargs)
+    )
 
 
 def writing(

@@ -8,20 +8,23 @@ from typing import Any
 import numpy as np
 
 from neureka_py import dtypes
-from neureka_py.dispatch import calls, resolution
+from neureka_py.dispatch import calls, resolution, shortcuts
 from neureka_py.errors import IndexingError
 from neureka_py.tensors import conversion, slices, writes
 from neureka_py.tensors.tensor import OPERAND, Tensor
 
 TENSOR = "<tensor>"
 _BY_ONE_TENSOR = ("subscript", (("x", OPERAND), ("tensors", (OPERAND, 1)), ("key", (tuple, TENSOR))))
+_picked = shortcuts.binary(
+    _BY_ONE_TENSOR, lambda *operands: calls.run(resolution.resolve, _BY_ONE_TENSOR, operands)
+)
 _BASIC = frozenset({int, slice, type(None), type(...)})
 
 
 def get(x: Tensor, index: Any) -> Tensor:
     if isinstance(index, Tensor):
         if index._spec.dtype.kind in "iu" and index._spec.device is not None:
-            return calls.run(resolution.resolve, _BY_ONE_TENSOR, (x, index))  # type: ignore[no-any-return]
+            return _picked(x, index)  # type: ignore[no-any-return]
     elif (view := slices.cut(x, index)) is not None:
         return view
     x, tensors, key = _prepared(x, _entries(x, index))

@@ -69,5 +69,4 @@ def _reflected(plain: Method) -> Method:
     return lambda self, other: plain(other, self)
 
 
-transposed = _unary("transpose")
 assign = shortcuts.writing(writes.traced_write, None, writes.assign)

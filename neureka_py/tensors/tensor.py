@@ -23,6 +23,7 @@ from neureka_py.tensors.storage import Storage, ViewStep
 
 _new = object.__new__
 OPERAND = "<operand>"
+_TRANSPOSE = ("transpose", (("x", OPERAND),))
 
 
 def wrap(data: Array, spec: Spec) -> Tensor:
@@ -105,7 +106,7 @@ class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMeth
     @property
     def T(self) -> Tensor:
         """A view with all axes reversed."""
-        return operators.transposed(self)  # type: ignore[no-any-return]
+        return calls.run(resolution.resolve, _TRANSPOSE, (self,))  # type: ignore[no-any-return]
 
     @property
     def mT(self) -> Tensor:
