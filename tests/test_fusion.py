@@ -148,3 +148,15 @@ def test_a_scatter_into_a_tensor_makes_no_copy_and_is_all_or_nothing(picks, devi
     with pytest.raises(nk.IndexingError, match="index 1000"):
         x[index + 1001 - picks] = 7
     assert x[:, 0].tolist() == [2] * (picks + 1) + [0] * (999 - picks)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "int8", "int64"])
+@pytest.mark.parametrize("shape", [(37, 2), (16, 15), (3, 35, 10), (15, 16), (33, 17)])
+def test_short_rows_and_transposed_operands(shape, dtype, device):
+    a = np.random.default_rng(0).integers(-3, 4, shape).astype(dtype)
+    inputs = {"a": nk.tensor(a, device=device), "t": nk.tensor(a.mT.copy(), device=device).mT}
+    text = "d = a - max(a, axis=-1, keepdims=True) + a[..., :1, :]; d, sum(d * t, axis=-1)"
+    difference = a - a.max(-1, keepdims=True) + a[..., :1, :]
+    found = [*nk.evaluate(text, **inputs), nk.evaluate("a * t", **inputs)]
+    for result, expected in zip(found, [difference, (difference * a).sum(-1), a * a], strict=True):
+        np.testing.assert_array_equal(result.numpy(), expected, strict=True)

@@ -11,6 +11,7 @@ from neureka_opencl.launch import template
 from neureka_py.backend import DType
 
 _INTEGERS = {1: "char", 2: "short", 4: "int", 8: "long"}
+_UNROLLED = '_Pragma("unroll")'
 _FLOATS = {2: "float", 4: "float", 8: "double"}
 # On vectors of doubles, PoCL lets a zero, a NaN or a subnormal spoil the other lanes of these, or hangs.
 _UNSAFE_ON_DOUBLES = re.compile(r"\b(fmod|pow)\b")
@@ -132,25 +133,29 @@ class Dialect:
 
     def load_square(self, name: str, pointer: str, dtype: DType, stride: str) -> str:
         """Declares an array of the vectors whose lanes lie `stride` apart, from neighbouring elements on."""
-        vector, width, half = self.type(dtype), self.width, "_half" * (dtype == np.float16)
-        definition = f"""({vector} *square, global const {stored_type(dtype)} *p, long stride, int live) {{
-  {vector} x[{width}], y[{width}];
-  _Pragma("unroll") for (int j = 0; j < {width}; j++) x[j] = vload{half}{width}(0, p + min(j, live - 1) * stride);
+        whole = (
+            f"vload{'_half' * (dtype == np.float16)}{self.width}(0, {pointer} + min(j, live - 1) * {stride})"
+        )
+        loads = f"{_UNROLLED} for (int j = 0; j < {self.width}; j++) {name}[j] = {whole};"
+        return f"{self.type(dtype)} {name}[{self.width}]; {loads} {self.transpose(name, dtype)}"
+
+    def transpose(self, square: str, dtype: DType) -> str:
+        vector, width = self.type(dtype), self.width
+        definition = f"""({vector} *x) {{
+  {vector} y[{width}];
   // Parting the even lanes from the odd ones, log2(width) times over, transposes the square.
-  _Pragma("unroll") for (int round = 1; round < {width}; round *= 2) {{
-    _Pragma("unroll") for (int j = 0; j < {width // 2}; j++) {{
+  {_UNROLLED} for (int round = 1; round < {width}; round *= 2) {{
+    {_UNROLLED} for (int j = 0; j < {width // 2}; j++) {{
       y[j] = ({vector})(x[2 * j].even, x[2 * j + 1].even);
       y[j + {width // 2}] = ({vector})(x[2 * j].odd, x[2 * j + 1].odd);
     }}
-    _Pragma("unroll") for (int j = 0; j < {width}; j++) x[j] = y[j];
+    {_UNROLLED} for (int j = 0; j < {width}; j++) x[j] = y[j];
   }}
-  _Pragma("unroll") for (int j = 0; j < {width}; j++) square[j] = x[j];
 }}
 """
-        function = self._helper(definition, "void", "transpose")
-        return f"{vector} {name}[{width}]; {function}({name}, {pointer}, {stride}, live);"
+        return f"{self._helper(definition, 'void', 'transpose')}({square});"
 
-    def store(self, pointer: str, value: str, dtype: DType, stride: str | None) -> str:
+    def store(self, pointer: str, value: str, dtype: DType, stride: str | None, live: str = "live") -> str:
         """Where `streams` is set, whole aligned vectors bypass the cache, which saves reading their lines."""
         is_half = dtype == np.float16
 
@@ -184,7 +189,7 @@ class Dialect:
   for (int l = 0; l < live; l++) {one("lanes[l]", "p + l * stride")}
 }}
 """
-        return f"{self._helper(definition, 'void', 'store')}({value}, {pointer}, {stride}, live, streams);"
+        return f"{self._helper(definition, 'void', 'store')}({value}, {pointer}, {stride}, {live}, streams);"
 
     def live_or(self, value: str, otherwise: str, dtype: DType) -> str:
         """`value` in the live lanes."""

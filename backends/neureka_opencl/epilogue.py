@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from neureka_opencl.launch import defined
 from neureka_opencl.source import Source
-from neureka_py.backend import Access, Action, Kernel, Store
+from neureka_py.backend import Action, Kernel
 
 if TYPE_CHECKING:
     from neureka_opencl.device import Memory, OpenCLDevice
@@ -31,7 +30,7 @@ class Epilogue(Source):
         """The epilogue for a kernel whose argument `product` has this many columns, if it runs along with it."""
         kernel = kernel.collapsed()
         if len(kernel.shape) == 1:
-            kernel = _in_rows(kernel, columns)
+            kernel = kernel.relaid((kernel.size // columns, columns), (), lambda s: (s[0] * columns, s[0]))
         whole = (columns, 1)
         reads = {each[1:] for each in kernel.accesses if each.buffer == product}
         if (
@@ -74,18 +73,3 @@ class Epilogue(Source):
         # The product has its own idea of how wide an index is.
         is_index = parameter.startswith("index ")
         super()._fix(parameter.replace("index ", "long "), np.int64(value) if is_index else value)
-
-
-def _in_rows(kernel: Kernel, columns: int) -> Kernel:
-    def cut(access: Access) -> Access:
-        return access._replace(strides=(access.strides[0] * columns, access.strides[0]))
-
-    return replace(
-        kernel,
-        shape=(kernel.size // columns, columns),
-        instructions=tuple(
-            each._replace(detail=cut(each.detail)) if each.action is Action.LOAD else each
-            for each in kernel.instructions
-        ),
-        stores=tuple(Store(value, cut(access)) for value, access in kernel.stores),
-    )

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from neureka_opencl import transpose
 from neureka_opencl.launch import CPU_ITEM, MAX_GROUP, BoundKernel
 from neureka_opencl.loops import STRIPS, Loops
+from neureka_opencl.squares import ShortRows, Transposing
 from neureka_py.backend import Access, Action, Instruction, Kernel, Launcher, Store, dense_strides, spec_of
 
 if TYPE_CHECKING:
@@ -21,6 +22,20 @@ def compile_kernel(device: OpenCLDevice, kernel: Kernel) -> Launcher:
     kernel = kernel.collapsed()
     if launcher := transpose.tiled(device, kernel):
         return launcher
+    if not device.has_gpu_schedule and (transposing := Transposing.of(kernel)):
+        return Launcher(_Launch(device, transposing), transposing.text)
+    launcher, short_rows = (
+        _along_last_axis(device, kernel),
+        not device.has_gpu_schedule and ShortRows.of(kernel),
+    )
+    if not short_rows:
+        return launcher
+    # Both are built, so that no later size waits for a build.
+    device.programs.foresee([launcher.source, short_rows.text])
+    return Launcher(_Launch(device, short_rows), short_rows.text) if short_rows.suits else launcher
+
+
+def _along_last_axis(device: OpenCLDevice, kernel: Kernel) -> Launcher:
     source = Loops(kernel, device.has_gpu_schedule)
     is_stored_as_result = all(
         store.access.buffer >= len(kernel.arguments)
@@ -55,14 +70,8 @@ class _Launch:
         kept, reduced = source.steps(source.kept), source.steps(kernel.reduced)
         share = -(-reduced // pieces)
         if not device.has_gpu_schedule:
-            goes_down_columns = kernel.reduced and not source.reduces_lanes
-            elements = share * source.width ** (1 if source.square_axis is None else 2)
-            group, kept_share = (
-                1,
-                STRIPS
-                if goes_down_columns
-                else _even_share(kept, elements * max(len(kernel.instructions) // 8, 1)),
-            )
+            cost = share * source.width * source.rows_of_step * max(len(kernel.instructions) // 8, 1)
+            group, kept_share = 1, STRIPS if source.goes_down_columns else _even_share(kept, cost)
             items = -(-kept // kept_share)
         elif source.reduces_lanes:
             group, kept_share = self._kernel.group_size(64 if share <= 1024 else MAX_GROUP), 1

@@ -7,8 +7,7 @@ neighbouring work-items on a GPU. Where that axis is reduced, the lanes combine 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
-from functools import cached_property
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from neureka_opencl.c_types import scalar_type
 from neureka_opencl.launch import MAX_GROUP, ONE_ITEM_GROUPS, with_extensions
@@ -26,6 +25,9 @@ _Stores = list[tuple[int, Store]]
 class Loops(Source):
     """`text` defines the kernel `fused`, whose last parameters are the sizes of its schedule."""
 
+    rows_of_step = 1
+    """How many vectors one step over the kept axes takes."""
+
     def steps(self, axes: Sequence[int]) -> int:
         """How many turns a loop over these axes takes."""
         count = 1
@@ -33,20 +35,12 @@ class Loops(Source):
             count *= -(-self.kernel.shape[axis] // self._step(axis))
         return count
 
-    @cached_property
-    def square_axis(self) -> int | None:
-        """An outer axis along which a transposed operand runs. A CPU then goes through squares of both."""
-        if self.width == 1 or self.kernel.reduced:
-            return None
-        strided = (
-            access.strides
-            for access in self.pointers[: -len(self.kernel.stores)]
-            if access.strides[-1] not in (0, 1)
-        )
-        return next((strides.index(1) for strides in strided if 1 in strides), None)
+    @property
+    def goes_down_columns(self) -> bool:
+        return bool(self.kernel.reduced) and not (self._is_gpu or self.reduces_lanes)
 
     def _step(self, axis: int) -> int:
-        return self.width if axis in (self.lane_axis, self.square_axis) else 1
+        return self.width if axis == self.lane_axis else 1
 
     @property
     def _shares_rows(self) -> bool:
@@ -77,10 +71,10 @@ class Loops(Source):
         self._open(reductions)
         if self.overwrites:
             self._line("if (fault[fault_offset]) return;")
-        goes_down_columns = bool(reductions) and not (self._is_gpu or self.reduces_lanes)
+        goes_down_columns = bool(reductions) and self.goes_down_columns
         if goes_down_columns:
             self._sweep_rows(reductions, inner)
-        with self._own_steps(), self._rows_of_square():
+        with self._own_steps(), self._within_step():
             if goes_down_columns:
                 self._finish(reductions)
             else:
@@ -110,26 +104,9 @@ class Loops(Source):
             return self._loop(self.kept, "k = get_global_id(0)", "k < kept_steps", "k += kept_share")
         return self._loop(self.kept, "k = first", "k < last", "k++")
 
-    @contextmanager
-    def _rows_of_square(self) -> Iterator[None]:
-        axis = self.square_axis
-        if axis is None:
-            yield
-            return
-        loads = {
-            k: number
-            for k, number in self._pointer_of.items()
-            if self.pointers[number].strides[axis] == 1 and self.pointers[number].strides[-1] not in (0, 1)
-        }
-        for k, number in loads.items():
-            dtype, stride = self.kernel.instructions[k].dtype, f"s{number}_{self.lane_axis}"
-            self._line(self._c.load_square(f"square{k}", self._address(number), dtype, stride))
-        self._line(f"const index top = i{axis}, bottom = min(top + {self.width}, n{axis});")
-        with self._block(f"for (index i{axis} = top; i{axis} < bottom; i{axis}++) {{"):
-            for k in loads:
-                self._line(f"const {self._type(k)} v{k} = square{k}[i{axis} - top];")
-            self._known.update(loads)
-            yield
+    def _within_step(self) -> AbstractContextManager[None]:
+        """What a subclass puts around the body of one step."""
+        return nullcontext()
 
     def _pass(self, reductions: list[int], stores: _Stores) -> None:
         """One loop over the reduced axes."""

@@ -20,13 +20,16 @@ VECTOR_WIDTH = 16
 _CACHED_BYTES = 24 << 20  # Results beyond this would leave the cache before anything reads them.
 
 
+def has_vectors(kernel: Kernel) -> bool:
+    return all(each.dtype.kind != "c" for each in kernel.instructions)
+
+
 class Source(ABC):
     """The parameters are `pointers`, then `numbers`, then `fixed`. A subclass puts the values in loops."""
 
     def __init__(self, kernel: Kernel, is_gpu: bool) -> None:
         self.kernel, self._is_gpu = kernel, is_gpu
-        has_complex = any(each.dtype.kind == "c" for each in kernel.instructions)
-        self.width = 1 if is_gpu or has_complex else VECTOR_WIDTH
+        self.width = VECTOR_WIDTH if has_vectors(kernel) and not is_gpu else 1
         self.lane_axis = len(kernel.shape) - 1
         self.kept = [axis for axis in range(len(kernel.shape)) if axis not in kernel.reduced]
         self.reduces_lanes = self.lane_axis in kernel.reduced
@@ -42,6 +45,8 @@ class Source(ABC):
         self._lines: list[str] = []
         self._depth = 1
         self._known: set[int] = set()
+        self._private: dict[int, str] = {}
+        """For some pointers, the variable to load from or store to in their place."""
         reach = max(
             sum(abs(s) * n for s, n in zip(a.strides, kernel.shape, strict=True)) for a in self.pointers
         )
@@ -111,7 +116,8 @@ class Source(ABC):
             typed = [(f"v{k}", instructions[k].dtype) for k in operands]
             if action is Action.LOAD:
                 number = self._pointer_of[position]
-                value = self._c.load(self._address(number), dtype, self._stride(number, self.lane_axis))
+                stride = self._stride(number, self.lane_axis)
+                value = self._private.get(number) or self._c.load(self._address(number), dtype, stride)
             elif action is Action.CAST:
                 value = self._c.cast(*typed[0], dtype)
             elif action is Action.APPLY:
@@ -123,12 +129,11 @@ class Source(ABC):
 
     def _store(self, stores: list[tuple[int, Store]], shift: str) -> None:
         for number, (value, _) in stores:
-            dtype = self.kernel.instructions[value].dtype
-            self._line(
-                self._c.store(
-                    self._address(number) + shift, f"v{value}", dtype, self._stride(number, self.lane_axis)
-                )
-            )
+            dtype, stride = self.kernel.instructions[value].dtype, self._stride(number, self.lane_axis)
+            if number in self._private:
+                self._line(f"{self._private[number]} = v{value};")
+            else:
+                self._line(self._c.store(self._address(number) + shift, f"v{value}", dtype, stride))
 
     def _address(self, number: int) -> str:
         strides = ((axis, self._stride(number, axis)) for axis in range(len(self.kernel.shape)))

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import enum
 import math
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from neureka_py.compiler.fusion import Group
@@ -111,19 +111,26 @@ class Kernel:
             else:
                 runs.append([axis])
 
-        def along_runs(access: Access) -> Access:
-            return access._replace(strides=tuple(access.strides[run[-1]] for run in runs) or (1,))
-
-        return replace(
-            self,
-            shape=tuple(math.prod(self.shape[axis] for axis in run) for run in runs) or (1,),
-            reduced=tuple(position for position, run in enumerate(runs) if run[0] in self.reduced),
-            instructions=tuple(
-                each._replace(detail=along_runs(each.detail)) if each.action is Action.LOAD else each
-                for each in self.instructions
-            ),
-            stores=tuple(Store(value, along_runs(access)) for value, access in self.stores),
+        return self.relaid(
+            tuple(math.prod(self.shape[axis] for axis in run) for run in runs) or (1,),
+            tuple(position for position, run in enumerate(runs) if run[0] in self.reduced),
+            lambda strides: tuple(strides[run[-1]] for run in runs) or (1,),
         )
+
+    def relaid(
+        self, shape: Shape, reduced: tuple[int, ...], new_strides: Callable[[Strides], Strides]
+    ) -> Kernel:
+        """The same kernel over other axes, given what they make of each access's strides."""
+
+        def moved(access: Access) -> Access:
+            return access._replace(strides=new_strides(access.strides))
+
+        instructions = tuple(
+            each._replace(detail=moved(each.detail)) if each.action is Action.LOAD else each
+            for each in self.instructions
+        )
+        stores = tuple(Store(value, moved(access)) for value, access in self.stores)
+        return Kernel(shape, reduced, self.arguments, self.results, instructions, stores)
 
     def _continues(self, outer: int, inner: int, accesses: Sequence[Access]) -> bool:
         if (outer in self.reduced) != (inner in self.reduced):
