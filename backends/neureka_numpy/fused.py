@@ -14,7 +14,7 @@ import numpy as np
 from neureka_numpy import memory, workers
 from neureka_numpy.body import Body, shape_along
 from neureka_numpy.summation import reducer
-from neureka_numpy.whole import compile_whole, viewer
+from neureka_numpy.whole import Whole, viewer
 from neureka_py import registry
 from neureka_py.backend import (
     Access,
@@ -39,7 +39,7 @@ _REDUCED_PER_BLOCK = 32  # Keeps partial results to a few percent of the input.
 
 def compile_kernel(kernel: Kernel) -> Launcher:
     if kernel.size <= BLOCK or _is_quick(kernel) or any(spec.dtype.hasobject for spec in kernel.buffers):
-        return compile_whole(kernel)
+        return Whole(kernel).launcher()
     blocked = _Blocked(kernel.collapsed())
     return Launcher(blocked, blocked.source)
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 
 from neureka_numpy import memory, workers
-from neureka_numpy.body import Body, axes_of, shape_along
+from neureka_numpy.body import Body, Call, axes_of, shape_along
 from neureka_py.backend import (
     Access,
     FunctionWriter,
@@ -21,65 +22,75 @@ from neureka_py.backend import (
 )
 
 
-def compile_whole(kernel: Kernel) -> Launcher:
-    writer = FunctionWriter()
-    body = Body(kernel, writer, kernel.shape)
-    buffers = [f"b{position}" for position in range(len(kernel.buffers))]
-    arguments, results = buffers[: len(kernel.arguments)], buffers[len(kernel.arguments) :]
-    names: dict[str, str] = {}
-    """The body's names that stand for a buffer as it is."""
-    specs = {
-        f"s{k}": spec_of(shape_along(kernel.shape, axes), dtype, None)
-        for k, (dtype, axes) in enumerate(body.scratch)
-    }
-    unmade = set(specs)
-    """What is allocated only when it is first written, since a ufunc does that sooner by itself."""
+class Whole:
+    """Writes the function. It names buffer k `b{k}`, and the rest as `Body` does."""
 
-    reduced = {
-        name for call in body.calls if not isinstance(call.function, np.ufunc) for name in call.arguments
-    }
-    for number, access in enumerate(body.loads):
-        name, source = f"x{number}", kernel.buffers[access.buffer]
-        spec = specs[name] = _spec_of(kernel, access)
-        if not kernel.reduced or name not in reduced:
-            spec = specs[name] = _without_leading_ones(spec, source)
+    def __init__(self, kernel: Kernel) -> None:
+        self._kernel, self._writer = kernel, FunctionWriter()
+        self._body = Body(kernel, self._writer, kernel.shape)
+        self._specs = {
+            f"s{k}": spec_of(shape_along(kernel.shape, axes), dtype, None)
+            for k, (dtype, axes) in enumerate(self._body.scratch)
+        }
+        self._buffers: dict[str, str] = {}
+        """The loads and stores that take a buffer as it is."""
+        self._unmade = set(self._specs)
+        """What is allocated only when it is first written, since a ufunc does that sooner by itself."""
+
+    def launcher(self) -> Launcher:
+        kernel, writer, body = self._kernel, self._writer, self._body
+        for number, access in enumerate(body.loads):
+            self._name_load(f"x{number}", access)
+        for number, store in enumerate(kernel.stores):
+            self._name_store(f"y{number}", store.access)
+        for number, (position, dtype) in enumerate(body.numbers):
+            self._assign(f"n{number}", convert_number, f"b{position}", writer.name_of(dtype))
+        if kernel.reduced:
+            writer.add(f"extents = {writer.name_of(kernel.shape)}")
+        self._assign("quiet", workers.quietly)
+        for call in body.calls:
+            self._write(call)
+        buffers, count = [f"b{k}" for k in range(len(kernel.buffers))], len(kernel.arguments)
+        return Launcher(writer.finish(buffers[:count], buffers[count:]), body.source)
+
+    def _name_load(self, name: str, access: Access) -> None:
+        source, spec = self._kernel.buffers[access.buffer], _spec_of(self._kernel, access)
+        users = (call.function for call in self._body.calls if name in call.arguments)
+        if not self._kernel.reduced or all(isinstance(each, np.ufunc) for each in users):
+            spec = _without_leading_ones(spec, source)
+        self._specs[name] = spec
         if spec is source and not access.offset:
-            names[name] = buffers[access.buffer]
+            self._buffers[name] = f"b{access.buffer}"
         else:
-            writer.add(
-                f"{name} = {writer.call(memory.viewer(source, spec, access.offset), [buffers[access.buffer]])}"
-            )
-    for number, (_, access) in enumerate(kernel.stores):
-        name, buffer, view = f"y{number}", buffers[access.buffer], viewer(kernel, access)
-        specs[name] = _spec_of(kernel, access)
-        if view is None:
-            names[name] = buffer
-            unmade.update([name] if buffer in results else [])
-            continue
-        if buffer in results:
-            writer.add(f"{buffer} = {writer.call(memory.allocator(kernel.buffers[access.buffer]), [])}")
-        writer.add(f"{name} = {writer.call(view, [buffer])}")
-    for number, (position, dtype) in enumerate(body.numbers):
-        writer.add(f"n{number} = {writer.call(convert_number, [buffers[position], writer.name_of(dtype)])}")
-    if kernel.reduced:
-        writer.add(f"extents = {writer.name_of(kernel.shape)}")
+            self._assign(name, memory.viewer(source, spec, access.offset), f"b{access.buffer}")
 
-    writer.add(f"quiet = {writer.call(workers.quietly, [])}")
-    for function, operands, target, keeps_dtype in body.calls:
-        given, out = (
-            [writer.name_of(function), *(names.get(each, each) for each in operands)],
-            names.get(target, target),
-        )
-        if target in unmade:
-            unmade.remove(target)
-            if keeps_dtype and _is_made_by_ufunc(
-                specs[target], [specs[each] for each in operands if each in specs]
-            ):
-                writer.add(f"{out} = quiet.run({', '.join(given)})")
-                continue
-            writer.add(f"{out} = {writer.call(memory.allocator(specs[target]), [])}")
-        writer.add(f"quiet.run({', '.join(given)}, out={out})")
-    return Launcher(writer.finish(arguments, results), body.source)
+    def _name_store(self, name: str, access: Access) -> None:
+        kernel, buffer = self._kernel, f"b{access.buffer}"
+        view, is_result = viewer(kernel, access), access.buffer >= len(kernel.arguments)
+        self._specs[name] = _spec_of(kernel, access)
+        if view is None:
+            self._buffers[name] = buffer
+            if is_result:
+                self._unmade.add(name)
+            return
+        if is_result:
+            self._assign(buffer, memory.allocator(kernel.buffers[access.buffer]))
+        self._assign(name, view, buffer)
+
+    def _write(self, call: Call) -> None:
+        *operands, out = (self._buffers.get(name, name) for name in (*call.arguments, call.target))
+        given = ", ".join([self._writer.name_of(call.function), *operands])
+        if call.target in self._unmade:
+            self._unmade.remove(call.target)
+            wanted, arrays = self._specs[call.target], filter(None, map(self._specs.get, call.arguments))
+            if call.keeps_dtype and _is_made_by_ufunc(wanted, [*arrays]):
+                self._writer.add(f"{out} = quiet.run({given})")
+                return
+            self._assign(out, memory.allocator(wanted))
+        self._writer.add(f"quiet.run({given}, out={out})")
+
+    def _assign(self, name: str, function: Callable[..., Any], *arguments: str) -> None:
+        self._writer.add(f"{name} = {self._writer.call(function, arguments)}")
 
 
 def viewer(kernel: Kernel, access: Access) -> Callable[[HostArray], HostArray] | None:

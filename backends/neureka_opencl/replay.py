@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import repeat, starmap
@@ -66,35 +65,20 @@ class _Replay:
         self._device, self._scratch_bytes = device, scratch_bytes
         self._sizes = [each.nbytes for each in allocated]
         self._constants = launches  # They hold the buffers that are bound for good.
-        slots = {each: k for k, each in enumerate([*recording.arguments, *allocated, FLAG, GUARD])}
-        pointers: dict[StandIn, list[tuple[Instance, int, int]]] = defaultdict(list)
-        self._numbers = []
+        self._slots = slots = {
+            each: k for k, each in enumerate([*recording.arguments, *allocated, FLAG, GUARD, SCRATCH])
+        }
+        self._pointers: dict[int, list[tuple[Instance, int, int]]] = {}
+        """For each slot, the kernels that take it: at which argument, and how many elements further on."""
+        self._numbers: list[tuple[int, Callable[[Any], Any], Callable[[int, Any], None], int]] = []
         device.programs.build(launch.kernel.source for launch in launches)
-        self._launches = []
-        for kernel, memories, given in launches:
-            instance = kernel.instance()
-            self._launches.append((instance.kernel, kernel.work, kernel.group))
-            for k, (buffer, offset) in enumerate(memories):
-                instance.set_value(2 * k + 1, as_long(offset))
-                if isinstance(buffer, StandIn):
-                    pointers[buffer].append((instance, 2 * k, offset))
-                else:
-                    instance.set_buffer(2 * k, buffer)
-            for position, (number, dtype) in enumerate(
-                zip(given, kernel.number_dtypes, strict=True), 2 * len(memories)
-            ):
-                if isinstance(number, StandIn):
-                    self._numbers.append((slots[number], packer(dtype), instance.set_value, position))
-                else:
-                    instance.set_value(position, packer(dtype)(number))
-        self._scratch_pointers = pointers.pop(SCRATCH, [])
-        self._scratch_serial = -1
-        self._pointers = {slots[buffer]: uses for buffer, uses in pointers.items()}
-        self._offsets: list[int] | None = [0] * len(pointers)
+        self._launches = [(self._bound(each), each.kernel.work, each.kernel.group) for each in launches]
+        self._scratch_pointers, self._scratch_serial = self._pointers.pop(slots[SCRATCH], []), -1
+        self._offsets: list[int] | None = [0] * len(self._pointers)
         self._buffers = [
             (slot, each.set_buffer, k) for slot, uses in self._pointers.items() for each, k, _ in uses
         ]
-        self._sees_faults = FLAG in pointers or GUARD in pointers
+        self._sees_faults = slots[FLAG] in self._pointers or slots[GUARD] in self._pointers
         self._results = [(slots[buffer], offset) for buffer, offset in recording.results]
         self._watches = [
             (explain, [(slots[buffer], offset) for buffer, offset in evidence])
@@ -102,10 +86,8 @@ class _Replay:
         ]
 
     def run(self, *arguments: Any) -> list[Memory]:
-        device, slots = (
-            self._device,
-            [*arguments, *zip(map(self._device.pool.buffer, self._sizes), repeat(0))],
-        )
+        device = self._device
+        slots = [*arguments, *zip(map(device.pool.buffer, self._sizes), repeat(0))]
         with device.lock:
             if self._sees_faults:
                 slots += device.faults.flag, device.faults.guard(is_watched=bool(self._watches))
@@ -128,6 +110,23 @@ class _Replay:
                     [partial(explain, *_at(slots, places)) for explain, places in self._watches]
                 )
         return _at(slots, self._results)
+
+    def _bound(self, launch: Launch) -> Any:
+        """A kernel object with all that is known set, and the rest noted."""
+        instance = launch.kernel.instance()
+        for k, (buffer, offset) in enumerate(launch.memories):
+            instance.set_value(2 * k + 1, as_long(offset))
+            if isinstance(buffer, StandIn):
+                self._pointers.setdefault(self._slots[buffer], []).append((instance, 2 * k, offset))
+            else:
+                instance.set_buffer(2 * k, buffer)
+        numbers = zip(launch.numbers, map(packer, launch.kernel.number_dtypes), strict=True)
+        for position, (number, pack) in enumerate(numbers, 2 * len(launch.memories)):
+            if isinstance(number, StandIn):
+                self._numbers.append((self._slots[number], pack, instance.set_value, position))
+            else:
+                instance.set_value(position, pack(number))
+        return instance.kernel
 
     def _move(self, offsets: list[int]) -> None:
         bound, self._offsets = self._offsets, None  # After an interrupt, none is taken as known.
