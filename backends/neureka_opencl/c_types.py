@@ -196,7 +196,9 @@ class Dialect:
         if self.width == 1:
             return value
         mask = self.mask_type(dtype)
-        return f"({mask})({', '.join(map(str, range(self.width)))}) < ({mask})live ? {value} : {otherwise}"
+        masked = f"({mask})({', '.join(map(str, range(self.width)))}) < ({mask})live ? {value} : {otherwise}"
+        # Whole vectors go around the mask, or it is folded into their loads, which then stream at half the speed.
+        return f"live == {self.width} ? {value} : ({masked})"
 
     def _lane_by_lane(self, function: str, dtype: DType) -> str:
         vector = self.type(dtype)
