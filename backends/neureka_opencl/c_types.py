@@ -198,7 +198,7 @@ class Dialect:
         mask = self.mask_type(dtype)
         masked = f"({mask})({', '.join(map(str, range(self.width)))}) < ({mask})live ? {value} : {otherwise}"
         # Whole vectors go around the mask, or it is folded into their loads, which then stream at half the speed.
-        return f"live == {self.width} ? {value} : ({masked})"
+        return f"__builtin_expect(live == {self.width}, 1) ? {value} : ({masked})"
 
     def _lane_by_lane(self, function: str, dtype: DType) -> str:
         vector = self.type(dtype)

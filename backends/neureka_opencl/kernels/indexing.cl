@@ -66,6 +66,13 @@ kernel void scatter(
 {
   const long first = get_global_id(0) * share, last = min(first + share, count);
   if (fault[fault_offset]) return;
+  if (count == 1) {  // Single elements of a vector, as in `gather`.
+    for (long pick = 0; first == 0 && pick < picks; pick++) {
+      global T *target = result + result_offset + from_front(indices[indices_offset + pick], length);
+      *target = COMBINE(*target, values[values_offset + pick]);
+    }
+    return;
+  }
   for (long k = first; k < last;) {
     const long outer = k / inner, column = k % inner, run = min(inner - column, last - k);
     for (long pick = 0; pick < picks; pick++) {
