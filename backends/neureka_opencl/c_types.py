@@ -122,7 +122,7 @@ class Dialect:
             return f"({vector})" + (f"vload_half(0, {pointer})" if half else f"*({pointer})")
         whole, one = f"vload{half}{self.width}", "vload_half(0, p + {})" if half else "p[{}]"
         if stride == "1":
-            return f"{whole}(0, {pointer})"
+            return f"{whole}(0, {pointer})" if half else f"{self._unaligned_load(dtype)}({pointer})"
         lanes = ", ".join(one.format(f"min({lane}, live - 1) * stride") for lane in range(self.width))
         definition = f"""(global const {stored_type(dtype)} *p, long stride, int live) {{
   if (stride == 2) return ({vector})({whole}(0, p).even, {whole}(1, p).even);
@@ -199,6 +199,15 @@ class Dialect:
         masked = f"({mask})({', '.join(map(str, range(self.width)))}) < ({mask})live ? {value} : {otherwise}"
         # Whole vectors go around the mask, or it is folded into their loads, which then stream at half the speed.
         return f"__builtin_expect(live == {self.width}, 1) ? {value} : ({masked})"
+
+    def _unaligned_load(self, dtype: DType) -> str:
+        """PoCL puts the result of `vload16` together from parts, which does not always become one load."""
+        definition = f"""(global const {stored_type(dtype)} *p) {{
+  typedef {self.type(dtype)} __attribute__((aligned({dtype.itemsize}))) unaligned;
+  return *(global const unaligned *)p;
+}}
+"""
+        return self._helper(definition, self.type(dtype), "load")
 
     def _lane_by_lane(self, function: str, dtype: DType) -> str:
         vector = self.type(dtype)
