@@ -146,3 +146,24 @@ def test_plans_outlive_the_programs_that_the_device_lets_go(opencl, monkeypatch)
     for name in names * 2:
         assert_allclose(getattr(nk, name)(x).numpy(), getattr(np, name)([0.5]), rtol=1e-6)
     assert len(opencl.programs._held) <= 3
+
+
+def test_a_repeated_compiled_call_still_notices_all_that_changes(opencl, monkeypatch):
+    state, total = {"scale": 2}, nk.zeros(2)
+    scaled = nk.compile(lambda: nk.ones(1) * state["scale"])
+    assert [scaled().item() for _ in range(3)] == [2] * 3
+    state["scale"] = 3
+    assert [scaled().item() for _ in range(3)] == [3] * 3
+    monkeypatch.setenv("NEUREKA_DEVICE", opencl.key)
+    assert scaled().device is opencl
+
+    add = nk.compile(lambda x: (total.add_(1), x.clone())[1])
+    assert [add(nk.ones(2, device="cpu")).tolist() for _ in range(3)] == [[1, 1]] * 3
+    assert [add(x).tolist() for x in (total, total[:], nk.asarray(total.numpy(), device="cpu"))] == [
+        [4, 4],
+        [5, 5],
+        [6, 6],
+    ]
+    with pytest.raises(nk.TraceError, match="through numpy"):
+        nk.compile(lambda x: total.add_(1) + x)(nk.asarray(total.numpy(), device="cpu"))
+    assert total.tolist() == [6, 6]

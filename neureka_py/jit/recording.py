@@ -19,7 +19,7 @@ from neureka_py.jit.capture import Capture
 from neureka_py.jit.routine import Flow, Routine, declining, write_routine
 from neureka_py.jit.surroundings import ABSENT, PLAIN, Slot, Surroundings
 from neureka_py.runtime.device import REPLAYING
-from neureka_py.tensors import trees
+from neureka_py.tensors import trees, writes
 from neureka_py.tensors.tensor import Tensor
 
 # From each tensor that the trace saw to the one that stands in its place now.
@@ -116,11 +116,12 @@ class Recording:
         if not self._program.graph.writes:
             return False
         inputs = [rebound.get(each, each) for each in self._inputs]
-        written = [inputs[position] for position, _ in self._program.graph.writes]
+        written = [inputs[position] for position in self._program.written]
         storages = {each._shared_storage() for each in written}
         sharing = sum(each._storage in storages for each in inputs)
         return (
             sharing != self._sharing
+            or writes.is_borrowed_from(inputs, written)
             or len(storages) < len(written)
             or not self._roots_stay.isdisjoint(old for old, new in rebound.items() if old is not new)
         )
@@ -181,6 +182,11 @@ class Recording:
         self._program = Program(replace(graph, outputs=outputs), mode.scope, pack=list, is_replayed=True)
         self._inputs, self._is_differentiable = capture.captured, any(is_open)
         _refuse_lost_gradients(self._program, self._inputs, list(compress(outputs, is_open)))
+        if writes.is_borrowed_from(self._inputs, [self._inputs[k] for k in self._program.written]):
+            raise TraceError(
+                "a compiled function writes to a tensor whose memory another shares through numpy or DLPack; "
+                "use that tensor itself, a view of it, or a clone"
+            )
         for check in capture.final_checks:
             check()
         self._read_gradients = list(capture.read_gradients.items())
@@ -191,20 +197,15 @@ class Recording:
         }
 
     def _routine(self, mode: Mode, reads_device: bool, has_plain_arguments: bool) -> Routine:
-        written, arguments = (
-            {self._inputs[position] for position in self._program.written},
-            {*self._arguments},
-        )
+        written = {self._inputs[position] for position in self._program.written}
+        arguments = {*self._arguments}
         has_state = self._assignments or self._read_gradients or not self._held.isdisjoint(arguments)
         is_borrowed = any(each._storage and each._storage.is_borrowed for each in self._inputs)
         writes_plainly = not written or (
             self._sharing == len(written) and not (self._roots_stay or is_borrowed or written & arguments)
         )
-        if (
-            self._is_differentiable
-            or has_state
-            or not (self.is_repeatable and writes_plainly and has_plain_arguments)
-        ):
+        is_usual = self.is_repeatable and writes_plainly and has_plain_arguments
+        if self._is_differentiable or has_state or not is_usual:
             return declining
         flow = Flow(
             self._arguments, self._inputs, self._outputs, self._set_gradients, self._returned, self._structure

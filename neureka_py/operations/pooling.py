@@ -14,7 +14,7 @@ from neureka_py.operations.comparison import maximum, minimum, where
 from neureka_py.operations.creation import iota
 from neureka_py.operations.declare import F, composite, in_floats
 from neureka_py.operations.joining import concat
-from neureka_py.operations.reductions import _extreme
+from neureka_py.operations.reductions import extreme_of
 from neureka_py.operations.sliding import (
     Pair,
     Size,
@@ -188,7 +188,7 @@ def _declare_pooling(count: int) -> tuple[Callable[..., Any], ...]:
         return_indices: bool = False,
     ) -> Tensor | tuple[Tensor, Tensor]:
         windows = _Windows(input, count, kernel_size, stride, padding, dilation, ceil_mode)
-        padded = windows.padded(windows.images, _extreme(input.dtype, -1))
+        padded = windows.padded(windows.images, extreme_of(input.dtype, -1))
         settings = (windows.kernel, windows.stride, windows.dilation)
         largest = window_max(padded, *settings)
         result = shaped_like(channels_first(largest), input, count)

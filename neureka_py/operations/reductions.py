@@ -51,7 +51,8 @@ def _reduction(
     )(rule)
 
 
-def _extreme(dtype: DType, sign: int) -> Any:
+def extreme_of(dtype: DType, sign: int) -> Any:
+    """The dtype's largest value, or with a negative sign its least."""
     if dtype.kind in "iu":
         return int(np.iinfo(dtype).max if sign > 0 else np.iinfo(dtype).min)
     return sign > 0 if dtype.kind == "b" else sign * math.inf
@@ -87,8 +88,8 @@ def _product_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
 
 reduce_sum = _reduction("reduce_sum", add, lambda dtype: 0, lambda call, error, _: error)
 reduce_prod = _reduction("reduce_prod", multiply, lambda dtype: 1, _product_reverse)
-reduce_max = _reduction("reduce_max", maximum, lambda dtype: _extreme(dtype, -1), _extreme_reverse)
-reduce_min = _reduction("reduce_min", minimum, lambda dtype: _extreme(dtype, 1), _extreme_reverse)
+reduce_max = _reduction("reduce_max", maximum, lambda dtype: extreme_of(dtype, -1), _extreme_reverse)
+reduce_min = _reduction("reduce_min", minimum, lambda dtype: extreme_of(dtype, 1), _extreme_reverse)
 
 
 def _reduced(

@@ -172,6 +172,14 @@ def share_memory(operands: Sequence[Any]) -> bool:
     return len({*owners}) < len(tensors)
 
 
+def is_borrowed_from(tensors: Sequence[Tensor], targets: Sequence[Tensor]) -> bool:
+    """Whether one of `tensors` shares a target's memory without being its view, which a trace cannot see."""
+    if not any(each._storage and each._storage.is_borrowed for each in tensors):
+        return False
+    storages = {_owner(target): target._storage for target in targets}
+    return any(storages.get(_owner(each), each._storage) is not each._storage for each in tensors)
+
+
 def separated(operands: Sequence[Any], written: Iterable[int]) -> Sequence[Any]:
     """`operands`, with a copy in place of each that shares memory with a written one."""
     if len(operands) == 1:
