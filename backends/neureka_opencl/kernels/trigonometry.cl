@@ -1,4 +1,5 @@
 // Sine and cosine of 16 floats. For everyday angles these are faster than PoCL's, and within 2.5 ulp.
+// The runtimes' own exp, log and tanh are as fast as such polynomials, so they have none.
 
 #define MAD(a, b, c) mad(a, (float16)(b), (float16)(c))
 
