@@ -138,3 +138,12 @@ def test_complex_log1p_near_zero(device):
 def test_the_maximum_of_inverted_bits(device):
     x = nk.arange(4, 13, dtype=nk.int32, device=device)
     assert nk.evaluate("maximum(~x, y)", x=x, y=x * 3 - 20).tolist() == [-5, -5, -2, 1, 4, 7, 10, 13, 16]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["layer_norm(x, 2)", "rms_norm(x, 2)", "group_norm(x, 1)", "batch_norm(x.T, training=True).T"],
+)
+def test_a_norm_whose_squares_overflow_gives_nan_and_not_zeros(text, device):
+    x = nk.tensor([[1e20, -1e20], [1e18, -1e18]], device=device)
+    assert_allclose(nk.evaluate(text, x=x).numpy(), [[NAN, NAN], [1, -1]], rtol=1e-6)

@@ -11,6 +11,7 @@ from neureka_py import dtypes
 from neureka_py.dispatch.algorithm import ExecutionCall
 from neureka_py.dispatch.mode import no_grad
 from neureka_py.errors import ArgumentError, ShapeError
+from neureka_py.operations.comparison import where
 from neureka_py.operations.declare import Operand, composite, in_floats
 from neureka_py.operations.layers import per_channel
 from neureka_py.tensors.shapes import Axes, as_axes, as_shape
@@ -41,6 +42,11 @@ def standardize(x: Tensor, mean: Tensor, scale: Tensor, gain: Operand, /, axis: 
     return (x - mean) * scale * gain
 
 
+def _inverse_root(mean_square: Tensor, eps: float) -> Tensor:
+    """NaN where the squares overflowed. The 0 that rsqrt gives there would pass for a result."""
+    return where(mean_square.isinf(), math.nan, mean_square + eps).rsqrt()
+
+
 def _standardized(
     x: Tensor, axes: Sequence[int], eps: float, gain: Tensor | None
 ) -> tuple[Tensor, Tensor, Tensor]:
@@ -48,7 +54,8 @@ def _standardized(
     mean = x.mean(axes, keepdims=True)
     # Not x - mean, which `standardize` computes too, and which would then be stored for it.
     variance = (mean - x).square().mean(axes, keepdims=True)
-    return standardize(x, mean, (variance + eps).rsqrt(), 1 if gain is None else gain, axes), mean, variance
+    scale = _inverse_root(variance, eps)
+    return standardize(x, mean, scale, 1 if gain is None else gain, axes), mean, variance
 
 
 def _shifted(x: Tensor, bias: Tensor | None) -> Tensor:
@@ -90,7 +97,7 @@ def rms_norm(
 
     def normalised(x: Tensor) -> Tensor:
         floor = float(np.finfo(x.dtype).eps) if eps is None else eps
-        scaled = x * (x.square().mean(axes, keepdims=True) + floor).rsqrt()
+        scaled = x * _inverse_root(x.square().mean(axes, keepdims=True), floor)
         return scaled if weight is None else scaled * weight
 
     return in_floats(normalised, input)
