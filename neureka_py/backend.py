@@ -19,7 +19,16 @@ from neureka_py.dtypes import NUMERIC, DType, convert_number, real_part
 from neureka_py.operations.indexing import check_indices
 from neureka_py.runtime import disk_cache
 from neureka_py.runtime.caches import cached_property
-from neureka_py.runtime.device import Array, Backend, Device, HostArray, Launcher, algorithms_in, is_replaying
+from neureka_py.runtime.device import (
+    CORES,
+    Array,
+    Backend,
+    Device,
+    HostArray,
+    Launcher,
+    algorithms_in,
+    is_replaying,
+)
 from neureka_py.tensors.shapes import as_shape
 from neureka_py.tensors.spec import (
     Shape,
@@ -34,6 +43,7 @@ from neureka_py.tensors.tensor import unwrap, wrap
 from neureka_py.tensors.writes import announce, check_writable
 
 __all__ = [
+    "CORES",
     "NUMERIC",
     "Access",
     "Action",

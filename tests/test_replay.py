@@ -167,3 +167,34 @@ def test_a_repeated_compiled_call_still_notices_all_that_changes(opencl, monkeyp
     with pytest.raises(nk.TraceError, match="through numpy"):
         nk.compile(lambda x: total.add_(1) + x)(nk.asarray(total.numpy(), device="cpu"))
     assert total.tolist() == [6, 6]
+
+
+@pytest.mark.parametrize("workers", [1, 2, 7])
+def test_merged_launches_give_the_bits_of_separate_ones_however_many_workers_start(
+    workers, opencl, monkeypatch
+):
+    if opencl.has_gpu_schedule:
+        pytest.skip("launches merge only on a CPU runtime")
+    monkeypatch.setattr(opencl, "compute_units", workers)
+    nk.empty_cache()
+    random = np.random.default_rng(0)
+    x, w = (nk.tensor(random.standard_normal((n, 200), np.float32), device=opencl) for n in (333, 200))
+
+    def rounds(x):
+        for _ in range(20):
+            x = (x @ w).tanh().flip(0)
+            x = x - x.mean(0)
+        return x
+
+    def run(function):
+        before = opencl.launches
+        return function(x).numpy(), opencl.launches - before
+
+    merged = nk.compile(rounds)
+    assert run(merged)[1] == 1
+    monkeypatch.setattr("neureka_opencl.merging._FEWEST", 10**6)
+    expected, launches = run(nk.compile(rounds))
+    assert launches >= 60
+    for _ in range(30):
+        assert_array_equal(merged(x).numpy(), expected)
+    nk.empty_cache()

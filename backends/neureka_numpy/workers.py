@@ -12,11 +12,12 @@ from typing import TypeVar
 
 import numpy as np
 
+from neureka_py.backend import CORES
+
 T = TypeVar("T")
 
-_CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # Between numpy calls a thread holds the interpreter lock, so many more than this only queue for it.
-THREADS = int(os.environ.get("NEUREKA_THREADS") or min(_CORES, 8))
+THREADS = int(os.environ.get("NEUREKA_THREADS") or min(CORES, 8))
 
 _QUIET = contextvars.Context()
 _QUIET.run(np.seterr, all="ignore")

@@ -18,7 +18,7 @@ from neureka_opencl.memory import Pool
 from neureka_opencl.programs import Programs
 from neureka_opencl.recording import StandIn, current_recording
 from neureka_py import DeviceError
-from neureka_py.backend import Device, DType, HostArray, Kernel, Launcher, Spec, wrap
+from neureka_py.backend import CORES, Device, DType, HostArray, Kernel, Launcher, Spec, wrap
 
 # A buffer, and the element in it at which the tensor starts.
 Memory: TypeAlias = tuple[Any, int]
@@ -39,6 +39,8 @@ class OpenCLDevice(Device):
         self.vendor = _VENDOR_IDS.get(handle.vendor_id, "") if self.is_gpu else ""
         self.has_float64 = bool(handle.double_fp_config)
         self.compute_units: int = handle.max_compute_units
+        if not self.is_gpu:  # PoCL also counts the cores that this process may not use.
+            self.compute_units = min(self.compute_units, CORES)
         self.max_group_size: int = handle.max_work_group_size
         self.local_bytes: int = handle.local_mem_size
         self.max_buffer_bytes: int = handle.max_mem_alloc_size
@@ -148,7 +150,7 @@ class OpenCLDevice(Device):
         return fused.compile_kernel(self, kernel)
 
     def link(self, function: replay.Function, specs: Sequence[Spec], is_replayed: bool) -> replay.Function:
-        # Which launches merge depends on their sizes, and only a compiled function is made for one size.
+        # Which kernels a plan launches depends on its sizes, and only a compiled function may build for each.
         return replay.link(self, function, specs, merges=is_replayed)
 
     def launch(self, kernel: cl.Kernel, work: tuple[int, ...], group: tuple[int, ...]) -> None:

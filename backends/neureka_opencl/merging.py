@@ -1,11 +1,12 @@
-"""Neighbouring small launches as one, which a CPU runtime runs in less time than it takes to start each.
+"""Neighbouring launches as one. A CPU runtime takes longer to start a launch than many take to run.
 
-The merged kernel calls the others as functions, for one work-item after another. It reads their sizes and
-constants from a table, so its text still fits any size.
+The merged kernel calls the others as functions. It reads their order and their arguments from a table, so its
+text fits any size, and any number of repeats.
 """
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -13,11 +14,14 @@ from typing import Any
 import numpy as np
 
 from neureka_opencl.c_types import argument_dtype, scalar_type
-from neureka_opencl.launch import ONE_ITEM_GROUPS, BoundKernel, with_extensions
+from neureka_opencl.launch import ONE_ITEM_GROUPS, BoundKernel, defined, template, with_extensions
 from neureka_opencl.recording import Launch
 
-_FEWEST, _MOST = 3, 48
-_ENTRY_BYTES = 16  # Room for a complex128.
+_FEWEST = 3
+_HEADER_BYTES = 24
+_WIDEST_FIELD = 16  # A complex128.
+_COUNTER_SPACING = 32  # In ints. Counters that shared a cache line would slow each other down.
+_MOST_TICKETS = 64  # For each worker and launch.
 _ATTRIBUTE = re.compile(r"__attribute__\(\(.*\)\)")
 _DEFINED = re.compile(
     r"^(?:#define NAME (\w+)|#define (\w+)|typedef \w+ (\w+)| ?\w[\w *]*?(\w+)\()", re.MULTILINE
@@ -37,65 +41,98 @@ def merged(launches: Sequence[Launch]) -> Iterator[Launch]:
     yield from merger.finish()
 
 
+class _Row:
+    """One launch's fields in the table."""
+
+    def __init__(self) -> None:
+        self.bytes = bytearray(_HEADER_BYTES)
+
+    def field(self, value: Any) -> str:
+        """Add a number, a Python int as a long, and give the expression that reads it."""
+        array = np.asarray(value, np.int64 if isinstance(value, int) else None)
+        self._align(array.itemsize)
+        self.bytes += array.tobytes()
+        return f"FIELD({scalar_type(array.dtype)}, {len(self.bytes) - array.itemsize})"
+
+    def finish(self, kind: int, items_of_ticket: int, work: Sequence[int]) -> bytes:
+        self._align(_WIDEST_FIELD)
+        header = np.array([kind, len(self.bytes), items_of_ticket, *(*work, 1, 1)[:3]], np.int32)
+        return header.tobytes() + self.bytes[_HEADER_BYTES:]
+
+    def _align(self, size: int) -> None:
+        self.bytes += bytes(-len(self.bytes) % size)
+
+
 class _Merger:
     def __init__(self) -> None:
         self._launches: list[Launch] = []
         self._sources: dict[str, int] = {}
+        self._calls: dict[str, int] = {}
         self._buffers: dict[Any, int] = {}
-        self._numbers: dict[tuple[Any, Any], int] = {}
-        self._table: list[bytes] = []
-        self._lines: list[str] = []
+        self._numbers: dict[Any, dict[Any, int]] = {}
+        """For each dtype, the numbers that are given as it."""
+        self._rows: list[bytes] = []
+        self._workers = 1
 
     def takes(self, launch: Launch) -> bool:
+        device = launch.kernel.device
         buffers = len({*self._buffers, *(buffer for buffer, _ in launch.memories)})
-        arguments = 2 * buffers + len(self._numbers) + len(launch.numbers)
-        has_room = arguments <= launch.kernel.device.max_arguments and len(self._launches) < _MOST
-        return launch.kernel.is_small and has_room
+        arguments = 2 * buffers + sum(map(len, self._numbers.values())) + len(launch.numbers)
+        return not (device.has_gpu_schedule or device.is_gpu) and arguments <= device.max_arguments
 
     def add(self, launch: Launch) -> None:
-        kernel, arguments = launch.kernel, ["item"]
-        self._launches.append(launch)
+        kernel, row, arguments = launch.kernel, _Row(), ["item"]
         for buffer, offset in launch.memories:
-            k = self._buffers.setdefault(buffer, len(self._buffers))
-            arguments.append(f"p{k}, offset{k} + {self._tabled(offset)}")
-        for number in zip(launch.numbers, kernel.number_dtypes, strict=True):
-            arguments.append(f"c{self._numbers.setdefault(number, len(self._numbers))}")
-        arguments += map(self._tabled, kernel.fixed)
-        for axis, items in enumerate(kernel.work):
-            self._lines.append(
-                f"  for (item[{axis}] = 0; item[{axis}] < {self._tabled(items)}; item[{axis}]++)"
-            )
+            k = row.field(np.uint8(self._buffers.setdefault(buffer, len(self._buffers))))
+            arguments.append(f"buffers[{k}], offsets[{k}] + {row.field(offset)}")
+        for number, dtype in zip(launch.numbers, kernel.number_dtypes, strict=True):
+            alike = self._numbers.setdefault(dtype, {})
+            arguments.append(f"{dtype}_numbers[{row.field(np.uint8(alike.setdefault(number, len(alike))))}]")
+        arguments += map(row.field, kernel.fixed)
         part = self._sources.setdefault(kernel.source, len(self._sources))
-        self._lines.append(f"    {kernel.name}_{part}({', '.join(arguments)});")
+        kind = self._calls.setdefault(f"{kernel.name}_{part}({', '.join(arguments)})", len(self._calls))
+        items = math.prod(kernel.work)
+        workers = 1 if kernel.is_small else min(items, kernel.device.compute_units)
+        tickets = 1 if kernel.is_small else _MOST_TICKETS * workers
+        self._rows.append(row.finish(kind, max(-(-items // max(tickets, 1)), 1), kernel.work))
+        self._workers = max(self._workers, workers)
+        self._launches.append(launch)
 
     def finish(self) -> Sequence[Launch]:
         if len(self._launches) < _FEWEST:
             return self._launches
-        device = self._launches[0].kernel.device
-        parameters = [
-            *(f"global void *p{k}, long offset{k}" for k in self._buffers.values()),
-            "global const uchar *table, long table_offset",
-            *(f"{scalar_type(argument_dtype(dtype))} c{k}" for (_, dtype), k in self._numbers.items()),
-        ]
-        source = [
-            *(_as_functions(text, part) for text, part in self._sources.items()),
-            f"{ONE_ITEM_GROUPS}kernel void merged({', '.join(parameters)}) {{\n  size_t item[3] = {{0}};",
-            *self._lines,
-            "}\n",
-        ]
-        kernel = BoundKernel(
-            device, with_extensions("\n".join(source)), "merged", [dtype for _, dtype in self._numbers]
-        )
-        table = device.upload(np.frombuffer(b"".join(self._table), np.uint8))
-        memories = [*((buffer, 0) for buffer in self._buffers), table]
-        return [Launch(kernel.bind([], [1], [1]), memories, [number for number, _ in self._numbers])]
+        device, workers = self._launches[0].kernel.device, self._workers
+        dtypes = [dtype for dtype, alike in self._numbers.items() for _ in alike]
+        kernel = BoundKernel(device, self._source(), "merged", dtypes).bind([len(self._rows)], [workers], [1])
+        table = device.upload(np.frombuffer(b"".join(self._rows), np.uint8))
+        counters = device.upload(np.zeros((workers + 2) * _COUNTER_SPACING, np.int32))
+        memories = [table, counters, *((buffer, 0) for buffer in self._buffers)]
+        return [Launch(kernel, memories, [number for alike in self._numbers.values() for number in alike])]
 
-    def _tabled(self, value: Any) -> str:
-        array = np.asarray(value, np.int64 if isinstance(value, int) else None)
-        self._table.append(array.tobytes().ljust(_ENTRY_BYTES, b"\0"))
-        return (
-            f"*(global const {scalar_type(array.dtype)} *)(table + {(len(self._table) - 1) * _ENTRY_BYTES})"
-        )
+    def _source(self) -> str:
+        buffers = range(len(self._buffers))
+        parameters = [f"global void *p{k}, long offset{k}," for k in buffers]
+        arrays = [
+            _array("global void *", "buffers", "p", buffers),
+            _array("long", "offsets", "offset", buffers),
+        ]
+        for dtype, alike in self._numbers.items():
+            kind = scalar_type(argument_dtype(dtype))
+            parameters += [f"{kind} {dtype}_{k}," for k in alike.values()]
+            arrays.append(_array(kind, f"{dtype}_numbers", f"{dtype}_", range(len(alike))))
+        macros = {
+            "PARAMETERS": " ".join(parameters),
+            "ARRAYS": " ".join(arrays),
+            "CASES": " ".join(f"case {kind}: {call}; break;" for call, kind in self._calls.items()),
+            "COUNTER_SPACING": _COUNTER_SPACING,
+            "ONE_ITEM_GROUPS": ONE_ITEM_GROUPS.strip(),
+        }
+        functions = [_as_functions(text, part) for text, part in self._sources.items()]
+        return with_extensions("\n".join([*functions, defined(macros), template("merged")]))
+
+
+def _array(kind: str, name: str, stem: str, numbers: range) -> str:
+    return f"{kind} {name}[] = {{{', '.join(f'{stem}{k}' for k in numbers)}}};"
 
 
 def _as_functions(source: str, part: int) -> str:

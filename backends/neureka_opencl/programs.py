@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import warnings
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -13,13 +12,13 @@ from typing import TYPE_CHECKING, Any
 import pyopencl as cl
 
 from neureka_py import DeviceError
-from neureka_py.backend import disk_cache
+from neureka_py.backend import CORES, disk_cache
 
 if TYPE_CHECKING:
     from neureka_opencl.device import OpenCLDevice
 
 MAX_HELD = 1024
-_THREADS = min(os.cpu_count() or 1, 8)
+_THREADS = min(CORES, 8)
 # These keep binaries themselves, and PoCL would compile a second time to give us one.
 _SELF_CACHING = ("Portable Computing Language", "NVIDIA", "Oclgrind")
 

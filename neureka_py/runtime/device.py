@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import os
 import pkgutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 Array: TypeAlias = Any
 HostArray: TypeAlias = np.ndarray[Any, Any]
 
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+"""How many this process may run on."""
 
 REPLAYING = ContextVar("neureka_py.replaying", default=False)
 is_replaying = REPLAYING.get
