@@ -12,11 +12,13 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from neureka_opencl.c_types import scalar_type
 from neureka_opencl.launch import MAX_GROUP, ONE_ITEM_GROUPS, with_extensions
 from neureka_opencl.source import Source
+from neureka_py import registry
 from neureka_py.backend import Action, Store
 
 STRIPS = 64
 """How many vectors of columns one work-item of a CPU runtime sums side by side."""
 _RUN = 8  # Terms that are added plainly before they join a compensated sum.
+_MOST_MEMOS, _MEMO_STEPS = 4, 256  # Up to 16 KiB each in float32, which the first cache holds.
 _SCHEDULE = ("kept_steps", "kept_share", "reduced_steps", "reduced_share", "partial_stride")
 
 _Stores = list[tuple[int, Store]]
@@ -88,6 +90,10 @@ class Loops(Source):
                 self._store(outer, " + get_global_id(1) * partial_stride" if kernel.reduced else "")
 
     def _open(self, reductions: list[int]) -> None:
+        self._memos = dict.fromkeys(self._worth_keeping(), False)
+        """The values that one pass over a row keeps for the next, and whether that pass has been written."""
+        for k in self._memos:
+            self._line(f"{self._type(k)} memo{k}[{_MEMO_STEPS}];")
         if self._shares_rows:
             for name in sorted(set(map(self._type, reductions))):
                 self._line(f"local {name} shared_{name}[{MAX_GROUP}];")
@@ -95,6 +101,26 @@ class Loops(Source):
             self._line(
                 "const index first = get_global_id(0) * kept_share, last = min(first + kept_share, kept_steps);"
             )
+
+    def _worth_keeping(self) -> list[int]:
+        """A GPU computes them again, which costs it less than private arrays would."""
+        kernel = self.kernel
+        if self._is_gpu or not kernel.reuses_reductions:
+            return []
+        return [
+            k
+            for k, each in enumerate(kernel.instructions)
+            if each.action is Action.APPLY
+            and not registry[each.name].is_cheap
+            and not self._axes[k].isdisjoint(kernel.reduced)
+        ][:_MOST_MEMOS]
+
+    def _define(self, position: int, value: str) -> None:
+        is_kept, memo = self._memos.get(position), f"memo{position}[r]"
+        super()._define(position, f"r < {_MEMO_STEPS} ? {memo} : ({value})" if is_kept else value)
+        if is_kept is False:
+            self._line(f"if (r < {_MEMO_STEPS}) {memo} = v{position};")
+            self._memos[position] = True
 
     def _own_steps(self) -> AbstractContextManager[None]:
         """The loop over this work-item's share of the kept axes."""

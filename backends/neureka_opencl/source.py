@@ -124,8 +124,11 @@ class Source(ABC):
                 value = self._c.apply(detail, typed, dtype)
             else:
                 value = f"({self._c.type(dtype)})c{position}"
-            self._line(f"const {self._c.type(dtype)} v{position} = {value};")
-            self._known.add(position)
+            self._define(position, value)
+
+    def _define(self, position: int, value: str) -> None:
+        self._line(f"const {self._c.type(self.kernel.instructions[position].dtype)} v{position} = {value};")
+        self._known.add(position)
 
     def _store(self, stores: list[tuple[int, Store]], shift: str) -> None:
         for number, (value, _) in stores:

@@ -98,7 +98,7 @@ class _Simplifier:
         if node.choice is None:
             return self._shared(node.on(inputs))
         dtypes = node.choice.operand_dtypes
-        operands = [_as_number(each, dtype) for each, dtype in zip(inputs, dtypes, strict=True)]
+        operands = [*map(_as_number, map(_unstretched, inputs), dtypes)]
         for (position, number), text in node.choice.operation.shortcuts.items():
             if operands[position].role is Role.CONSTANT and operands[position].value == number:
                 specs = [each.spec for each in inputs]
@@ -126,6 +126,15 @@ class _Simplifier:
             else node.value
         )
         return self._seen.setdefault((node.role, node.spec, node.inputs, step, value), node)
+
+
+def _unstretched(node: Node) -> Node:
+    """What `node` only broadcasts, if anything. Elementwise steps broadcast anyway, and a view would stop fusion."""
+    root = node.root
+    if root is node or node.offset or root.spec.strides != node.spec.strides:
+        return node
+    fits = all(short in (1, full) for short, full in zip(root.spec.shape, node.spec.shape, strict=True))
+    return root if fits else node
 
 
 def _as_number(node: Node, dtype: Any) -> Node:
