@@ -22,6 +22,7 @@ LAYER_NORM = (
         ("sum(tanh(a * b)[1:, ::2])", 1, None),
         ("h = tanh(a); h * h, h + 1", 1, 1),
         ("softmax(a * 2)", 1, 1),
+        ("e = exp(a); e / sum(e, axis=1, keepdims=True)", 1, 1),
         (LAYER_NORM, 1, None),
         ("sin(a) + tanh(a @ b + v)", 2, None),
     ],
@@ -160,3 +161,48 @@ def test_short_rows_and_transposed_operands(shape, dtype, device):
     found = [*nk.evaluate(text, **inputs), nk.evaluate("a * t", **inputs)]
     for result, expected in zip(found, [difference, (difference * a).sum(-1), a * a], strict=True):
         np.testing.assert_array_equal(result.numpy(), expected, strict=True)
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2), (2, 0, 1), (1, 2, 0)])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x * tanh(c)",
+        "h = where(c > 0, x, v); h, sum(h, axis=0)",
+        "sum(x, axis=0), max(x, axis=1), sum(x, axis=2), sum(x, axis=(0, 1))",
+        "pad(x + c[::-1], 1)",
+        "concat(x, c * x, axis=1)",
+        "c <- c + x; c",
+    ],
+)
+def test_fusing_through_a_reshape_that_joins_axes(text, order, device, monkeypatch):
+    monkeypatch.setattr(device, "min_run", 16)
+    random = np.random.default_rng(0)
+    a, b, c = (random.standard_normal(s, np.float32) for s in ((3, 1, 5, 1, 17), (2, 1, 4, 1), (6, 20, 17)))
+    inputs = {"a": a, "b": b, "c": c.transpose(order), "v": c[:1, :1].transpose(order)}
+    reshaped = f"permute_dims(reshape(a * b, (6, 20, 17)), {order})"
+
+    def run(text, **more):
+        tensors = {name: nk.tensor(x, device=device) for name, x in inputs.items()}
+        with nk.registry.scope():
+            results = nk.evaluate(text, **tensors, **more)
+        return results if isinstance(results, tuple) else [results]
+
+    for fused, apart in zip(run(f"x = {reshaped}; {text}"), run(text, x=run(reshaped)[0]), strict=True):
+        assert_allclose(fused.numpy(), apart.numpy(), atol=1e-5)
+
+
+def test_the_gradients_of_pooling_and_of_the_activation_before_it_are_one_kernel(opencl):
+    x = nk.randn(2, 4, 4, 16, device=opencl, requires_grad=True)
+    with nk.profile() as profile:
+        nk.evaluate("max_pool2d(relu(permute_dims(x, (0, 3, 1, 2))), 2)", x=x).backward()
+    assert any("equal, where" in name and "less_equal" in name for name in profile.kernels.calls)
+
+
+@pytest.mark.parametrize("length", [3, 16, 100, 4096, 4097, 9000])
+def test_rows_longer_and_shorter_than_what_a_pass_keeps(length, device):
+    a = np.random.default_rng(0).standard_normal((20, length), np.float32)
+    text = "e = exp(a); t = tanh(e / sum(e, axis=1, keepdims=True)); e * t / max(t, axis=1, keepdims=True)"
+    assert_allclose(
+        nk.evaluate(text, a=nk.tensor(a, device=device)), nk.evaluate(text, a=a.astype(float)), 1e-5
+    )

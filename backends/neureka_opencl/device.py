@@ -31,6 +31,7 @@ _LAUNCHES_AHEAD = 512
 class OpenCLDevice(Device):
     kind = "opencl"
     can_link = True
+    min_run = 16
 
     def __init__(self, handle: cl.Device, key: str) -> None:
         self.handle, self.key = handle, key

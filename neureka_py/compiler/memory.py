@@ -8,6 +8,7 @@ from dataclasses import replace
 from operator import mul
 
 from neureka_py.compiler.graph import Graph, Node, Role, ancestors
+from neureka_py.compiler.joined_axes import along_root
 from neureka_py.compiler.simplify import copy_of
 from neureka_py.compiler.trace import symbolic
 from neureka_py.dispatch import resolution
@@ -144,20 +145,15 @@ def _assembled(node: Node, inputs: list[Node]) -> Node:
 def _placements(part: Node, target: Spec, offset: int) -> list[tuple[Node, Spec, int]]:
     """How to fill `target` with `part`, if possible from what made it, so that those kernels do the storing."""
     root = part.root
-    is_whole = part.spec.shape == target.shape and part.spec.is_dense and root.spec.size == target.size
-    if not (is_whole and root.role in (Role.MAP, Role.FILLED) and root.spec.dtype == target.dtype):
+    is_made_whole = root.role in (Role.MAP, Role.FILLED) and part.spec.shape == target.shape
+    strides = along_root(part, target.strides) if is_made_whole and root.spec.dtype == target.dtype else None
+    if strides is None:
         return [(part, target, offset)]
-    # Where `part` only reorders the axes of its root or adds some of length 1, its strides tell them apart.
-    moved = dict(zip(zip(part.spec.strides, target.shape, strict=True), target.strides, strict=True))
-    axes = list(zip(root.spec.strides, root.spec.shape, strict=True))
-    if any(length > 1 and (stride, length) not in moved for stride, length in axes):
-        return [(part, target, offset)]
-    strides = [moved.get(axis, 0) for axis in axes]
     inner = root.inputs[1:] if root.role is Role.FILLED else ()
     are_blocks = all(len(store.inputs) == 2 and _is_block(store.spec, root.spec) for store in inner)
     if not inner or not are_blocks or len(inner) > _MAX_NESTED_PARTS:
         return [(root, spec_of(root.spec.shape, target.dtype, target.device, strides), offset)]
-    placements = []
+    placements, axes = [], [*zip(root.spec.strides, root.spec.shape, strict=True)]
     for store in inner:
         corner = [store.inputs[1].offset // stride % length if stride else 0 for stride, length in axes]
         place = spec_of(store.spec.shape, target.dtype, target.device, strides)

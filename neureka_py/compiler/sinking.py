@@ -10,7 +10,8 @@ from collections import Counter
 from collections.abc import Callable
 
 from neureka_py.compiler.graph import Graph, Node, Role
-from neureka_py.compiler.simplify import stretched, viewed, viewed_or_copied
+from neureka_py.compiler.joined_axes import before_the_reshape
+from neureka_py.compiler.simplify import is_copy, stretched, viewed, viewed_or_copied
 from neureka_py.tensors.spec import Shape, elementwise_spec
 
 _MAX_CHAIN = 64  # Keeps the pass linear in the size of the graph.
@@ -32,6 +33,8 @@ def sink_views(graph: Graph) -> Graph:
                 new = _moved(inputs[0], node.spec.shape, lambda operand: viewed(node, operand), uses) or new
         elif node.role is Role.MAP:
             inputs = [_widened(each, node.spec.shape, uses) for each in inputs]
+        if node.role in (Role.MAP, Role.REDUCE):
+            new = before_the_reshape(node, inputs, uses)
         new = new or node.on(inputs)
         uses[new] = uses[node]
         return new
@@ -83,11 +86,18 @@ def _private_chain(end: Node, uses: Counter[Node], only_cheap: bool) -> list[Nod
     queue = [(-end.serial, end)]
     while queue and len(chain) < _MAX_CHAIN:
         node = heapq.heappop(queue)[1]
-        is_cheap = node.choice is None or node.choice.operation.is_cheap
-        if node.role is Role.MAP and references[node] == uses[node] and (is_cheap or not only_cheap):
+        if node.role is Role.MAP and references[node] == uses[node] and (not only_cheap or _is_cheap(node)):
             chain.append(node)
             for operand in node.inputs:
                 if not references[operand]:
                     heapq.heappush(queue, (-operand.serial, operand))
                 references[operand] += 1
     return chain[::-1]
+
+
+def _is_cheap(node: Node) -> bool:
+    """A copy into another order is there so that its readers need not gather."""
+    source = node.inputs[0].spec
+    if is_copy(node) and source.shape == node.spec.shape and source.is_dense:
+        return source.order == node.spec.order
+    return node.choice is None or node.choice.operation.is_cheap

@@ -60,18 +60,23 @@ def _laid_back(parts: Tensor, call: ExecutionCall) -> Tensor:
     return framed(covered, (0, 0), call.inputs[0].shape[1:3])
 
 
+def _for_each_tap(error: Tensor) -> Tensor:
+    """After a flatten it comes with channels first, and every tap would have to gather it anew."""
+    return error[:, :, None, :, None].contiguous()
+
+
 def _window_max_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
     kernel = call.params["kernel"]
     first = _first_maximum(
         patches(call.inputs[0], kernel, call.params["stride"], call.params["dilation"]), call.output
     )
     places = iota(math.prod(kernel), dtypes.int32).astype(first.dtype).reshape(kernel[0], 1, kernel[1], 1)
-    return _laid_back(where(first[:, :, None, :, None] == places, error[:, :, None, :, None], 0), call)
+    return _laid_back(where(first[:, :, None, :, None] == places, _for_each_tap(error), 0), call)
 
 
 def _window_sum_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
     (count, rows, columns, channels), (height, width) = error.shape, call.params["kernel"]
-    parts = error[:, :, None, :, None].broadcast_to((count, rows, height, columns, width, channels))
+    parts = _for_each_tap(error).broadcast_to((count, rows, height, columns, width, channels))
     return _laid_back(parts, call)
 
 

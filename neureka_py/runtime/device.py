@@ -56,6 +56,8 @@ class Device(ABC):
     """How many pointers, numbers and strides one fused kernel may take."""
     min_reused_size = 0
     """From how many elements on it pays to write a result over an argument that is no longer needed."""
+    min_run = 4096
+    """From what length of the innermost axis on a kernel runs as fast as one with a single axis."""
     can_link = False
     """Whether it has a `link` of its own."""
 
