@@ -61,7 +61,11 @@ def before_the_reshape(node: Node, inputs: list[Node], uses: Counter[Node]) -> N
 def _is_in_the_way(view: Node, user: Node, uses: Counter[Node]) -> bool:
     """Whether `view` is such a reshape, and fusing `user` through it pays."""
     root, spec = view.root, view.spec
-    if root.role is not Role.MAP or spec.shape != user.space or len(spec.shape) >= len(root.spec.shape):
+    if (
+        root.role is not Role.MAP
+        or spec.shape != user.space
+        or not 0 < len(spec.shape) < len(root.spec.shape)
+    ):
         return False
     assert spec.device is not None
     if root.spec.shape[root.spec.order[-1]] < spec.device.min_run or along_root(view, spec.strides) is None:
