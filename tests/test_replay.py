@@ -198,3 +198,25 @@ def test_merged_launches_give_the_bits_of_separate_ones_however_many_workers_sta
     for _ in range(30):
         assert_array_equal(merged(x).numpy(), expected)
     nk.empty_cache()
+
+
+def test_a_step_with_more_operands_than_a_kernel_takes(opencl, monkeypatch):
+    x, y = nk.randn(8, 5, device=opencl), nk.arange(8, device=opencl) % 3
+    eager = training_step(opencl)
+    expected = [eager(x, y).item() for _ in range(4)]
+    monkeypatch.setattr(opencl, "max_arguments", 40)
+    with nk.registry.scope():
+        compiled = nk.compile(training_step(opencl))
+        assert_allclose([compiled(x, y).item() for _ in range(3)], expected[:3], rtol=1e-5)
+        before = opencl.launches
+        assert_allclose(compiled(x, y).item(), expected[3], rtol=1e-5)
+    assert opencl.launches - before > 1
+
+
+def test_a_longer_sequence_needs_no_build(opencl):
+    layer = nk.compile(nk.nn.LSTM(4, 16).to(opencl))
+    short, long = (nk.ones(length, 2, 4, device=opencl) for length in (10, 23))
+    with nk.no_grad():
+        start, builds = layer(short)[0].numpy(), opencl.builds
+        assert_allclose(layer(long)[0].numpy()[:10], start, rtol=1e-6)
+    assert opencl.builds == builds

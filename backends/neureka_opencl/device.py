@@ -152,7 +152,8 @@ class OpenCLDevice(Device):
 
     def link(self, function: replay.Function, specs: Sequence[Spec], is_replayed: bool) -> replay.Function:
         # Which kernels a plan launches depends on its sizes, and only a compiled function may build for each.
-        return replay.link(self, function, specs, merges=is_replayed)
+        merges = is_replayed and not (self.is_gpu or self.has_gpu_schedule)
+        return replay.link(self, function, specs, merges)
 
     def launch(self, kernel: cl.Kernel, work: tuple[int, ...], group: tuple[int, ...]) -> None:
         """Enqueue a kernel whose arguments are set. The host may run ahead of the device, but not without end."""

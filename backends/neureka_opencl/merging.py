@@ -1,14 +1,16 @@
-"""Neighbouring launches as one. A CPU runtime takes longer to start a launch than many take to run.
+"""A plan's launches as one. A CPU runtime takes longer to start a launch than many take to run.
 
 The merged kernel calls the others as functions. It reads their order and their arguments from a table, so its
-text fits any size, and any number of repeats.
+text depends only on which kernels there are, and on how many buffers and numbers it takes.
 """
 
 from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -26,113 +28,141 @@ _ATTRIBUTE = re.compile(r"__attribute__\(\(.*\)\)")
 _DEFINED = re.compile(
     r"^(?:#define NAME (\w+)|#define (\w+)|typedef \w+ (\w+)| ?\w[\w *]*?(\w+)\()", re.MULTILINE
 )
+_BUFFERS = "buffers"
+
+# A buffer or a number, after the name of the kernel's array that holds it: `_BUFFERS`, or that of its dtype.
+_Operand = tuple[str, Any]
 
 
 def merged(launches: Sequence[Launch]) -> Iterator[Launch]:
-    merger = _Merger()
+    """One launch, or several of the same kernel if it cannot take all the operands at once."""
+    launches = [each for each in launches if 0 not in each.kernel.work]
+    if len(launches) < _FEWEST:
+        yield from launches
+        return
+    kernel = _Merged(launches)
+    waiting: list[Launch] = []
+    operands: set[_Operand] = set()
     for launch in launches:
-        if not merger.takes(launch):
-            yield from merger.finish()
-            merger = _Merger()
-        if merger.takes(launch):
-            merger.add(launch)
+        own = {*_operands(launch)}
+        if waiting and not (own <= operands or kernel.takes(operands | own)):
+            yield kernel.running(waiting)
+            waiting, operands = [], set()
+        if waiting or kernel.takes(own):
+            waiting.append(launch)
+            operands |= own
         else:
             yield launch
-    yield from merger.finish()
+    if waiting:
+        yield kernel.running(waiting)
 
 
-class _Row:
-    """One launch's fields in the table."""
+class _Merged:
+    """The kernel that can run any of these launches."""
 
-    def __init__(self) -> None:
-        self.bytes = bytearray(_HEADER_BYTES)
+    def __init__(self, launches: Sequence[Launch]) -> None:
+        self._device = launches[0].kernel.device
+        examples = {(each.kernel.source, each.kernel.name): each for each in launches}
+        self._kinds = {key: kind for kind, key in enumerate(sorted(examples))}
+        counts = Counter(array for array, _ in {x for each in launches for x in _operands(each)})
+        # A buffer is two arguments, and rounding up can add one to each array.
+        share = min((self._device.max_arguments - len(counts)) / (counts.total() + counts[_BUFFERS]), 1)
+        self._lengths = Counter({array: math.ceil(counts[array] * share) for array in sorted(counts)})
+        self._source = self._written([examples[key] for key in self._kinds])
 
-    def field(self, value: Any) -> str:
-        """Add a number, a Python int as a long, and give the expression that reads it."""
-        array = np.asarray(value, np.int64 if isinstance(value, int) else None)
-        self._align(array.itemsize)
-        self.bytes += array.tobytes()
-        return f"FIELD({scalar_type(array.dtype)}, {len(self.bytes) - array.itemsize})"
+    def takes(self, operands: set[_Operand]) -> bool:
+        return Counter(array for array, _ in operands) <= self._lengths
 
-    def finish(self, kind: int, items_of_ticket: int, work: Sequence[int]) -> bytes:
-        self._align(_WIDEST_FIELD)
-        header = np.array([kind, len(self.bytes), items_of_ticket, *(*work, 1, 1)[:3]], np.int32)
-        return header.tobytes() + self.bytes[_HEADER_BYTES:]
-
-    def _align(self, size: int) -> None:
-        self.bytes += bytes(-len(self.bytes) % size)
-
-
-class _Merger:
-    def __init__(self) -> None:
-        self._launches: list[Launch] = []
-        self._sources: dict[str, int] = {}
-        self._calls: dict[str, int] = {}
-        self._buffers: dict[Any, int] = {}
-        self._numbers: dict[Any, dict[Any, int]] = {}
-        """For each dtype, the numbers that are given as it."""
-        self._rows: list[bytes] = []
-        self._workers = 1
-
-    def takes(self, launch: Launch) -> bool:
-        device = launch.kernel.device
-        buffers = len({*self._buffers, *(buffer for buffer, _ in launch.memories)})
-        arguments = 2 * buffers + sum(map(len, self._numbers.values())) + len(launch.numbers)
-        return not (device.has_gpu_schedule or device.is_gpu) and arguments <= device.max_arguments
-
-    def add(self, launch: Launch) -> None:
-        kernel, row, arguments = launch.kernel, _Row(), ["item"]
-        for buffer, offset in launch.memories:
-            k = row.field(np.uint8(self._buffers.setdefault(buffer, len(self._buffers))))
-            arguments.append(f"buffers[{k}], offsets[{k}] + {row.field(offset)}")
-        for number, dtype in zip(launch.numbers, kernel.number_dtypes, strict=True):
-            alike = self._numbers.setdefault(dtype, {})
-            arguments.append(f"{dtype}_numbers[{row.field(np.uint8(alike.setdefault(number, len(alike))))}]")
-        arguments += map(row.field, kernel.fixed)
-        part = self._sources.setdefault(kernel.source, len(self._sources))
-        kind = self._calls.setdefault(f"{kernel.name}_{part}({', '.join(arguments)})", len(self._calls))
-        items = math.prod(kernel.work)
-        workers = 1 if kernel.is_small else min(items, kernel.device.compute_units)
-        tickets = 1 if kernel.is_small else _MOST_TICKETS * workers
-        self._rows.append(row.finish(kind, max(-(-items // max(tickets, 1)), 1), kernel.work))
-        self._workers = max(self._workers, workers)
-        self._launches.append(launch)
-
-    def finish(self) -> Sequence[Launch]:
-        if len(self._launches) < _FEWEST:
-            return self._launches
-        device, workers = self._launches[0].kernel.device, self._workers
-        dtypes = [dtype for dtype, alike in self._numbers.items() for _ in alike]
-        kernel = BoundKernel(device, self._source(), "merged", dtypes).bind([len(self._rows)], [workers], [1])
-        table = device.upload(np.frombuffer(b"".join(self._rows), np.uint8))
+    def running(self, launches: Sequence[Launch]) -> Launch:
+        device, places = self._device, {}
+        arrays: dict[str, list[Any]] = {array: [] for array in self._lengths}
+        for array, value in dict.fromkeys(x for each in launches for x in _operands(each)):
+            places[array, value] = len(arrays[array])
+            arrays[array].append(value)
+        rows = (
+            _Row(each, places).to_bytes(self._kinds[each.kernel.source, each.kernel.name])
+            for each in launches
+        )
+        table = device.upload(np.frombuffer(b"".join(rows), np.uint8))
+        workers = min(max(_tickets(each.kernel) for each in launches), device.compute_units)
         counters = device.upload(np.zeros((workers + 2) * _COUNTER_SPACING, np.int32))
-        memories = [table, counters, *((buffer, 0) for buffer in self._buffers)]
-        return [Launch(kernel, memories, [number for alike in self._numbers.values() for number in alike])]
+        for array, values in arrays.items():
+            values += [table[0] if array == _BUFFERS else 0] * (self._lengths[array] - len(values))
+        memories = [table, counters, *((buffer, 0) for buffer in arrays.pop(_BUFFERS))]
+        dtypes = [np.dtype(array) for array, values in arrays.items() for _ in values]
+        kernel = BoundKernel(device, self._source, "merged", dtypes).bind([len(launches)], [workers], [1])
+        return Launch(kernel, memories, [*chain.from_iterable(arrays.values())])
 
-    def _source(self) -> str:
-        buffers = range(len(self._buffers))
-        parameters = [f"global void *p{k}, long offset{k}," for k in buffers]
-        arrays = [
-            _array("global void *", "buffers", "p", buffers),
-            _array("long", "offsets", "offset", buffers),
-        ]
-        for dtype, alike in self._numbers.items():
-            kind = scalar_type(argument_dtype(dtype))
-            parameters += [f"{kind} {dtype}_{k}," for k in alike.values()]
-            arrays.append(_array(kind, f"{dtype}_numbers", f"{dtype}_", range(len(alike))))
+    def _written(self, examples: Sequence[Launch]) -> str:
+        parts = {
+            source: part for part, source in enumerate(dict.fromkeys(each.kernel.source for each in examples))
+        }
+        calls = (
+            f"{each.kernel.name}_{parts[each.kernel.source]}({', '.join(_Row(each, {}).arguments)})"
+            for each in examples
+        )
+        buffers = self._lengths[_BUFFERS]
+        parameters = [f"global void *buffers_{k}, long offsets_{k}," for k in range(buffers)]
+        arrays = [_array("global void *", _BUFFERS, buffers), _array("long", "offsets", buffers)]
+        for name, length in self._lengths.items():
+            if name != _BUFFERS:
+                kind = scalar_type(argument_dtype(np.dtype(name)))
+                parameters += [f"{kind} {name}_{k}," for k in range(length)]
+                arrays.append(_array(kind, name, length))
         macros = {
             "PARAMETERS": " ".join(parameters),
             "ARRAYS": " ".join(arrays),
-            "CASES": " ".join(f"case {kind}: {call}; break;" for call, kind in self._calls.items()),
+            "CASES": " ".join(f"case {kind}: {call}; break;" for kind, call in enumerate(calls)),
             "COUNTER_SPACING": _COUNTER_SPACING,
             "ONE_ITEM_GROUPS": ONE_ITEM_GROUPS.strip(),
         }
-        functions = [_as_functions(text, part) for text, part in self._sources.items()]
+        functions = [_as_functions(source, part) for source, part in parts.items()]
         return with_extensions("\n".join([*functions, defined(macros), template("merged")]))
 
 
-def _array(kind: str, name: str, stem: str, numbers: range) -> str:
-    return f"{kind} {name}[] = {{{', '.join(f'{stem}{k}' for k in numbers)}}};"
+class _Row:
+    """One launch's entry in the table, and the arguments of the call that reads it."""
+
+    def __init__(self, launch: Launch, places: Mapping[_Operand, int]) -> None:
+        self._kernel, self._fields = launch.kernel, bytearray(_HEADER_BYTES)
+        self.arguments = ["item"]
+        for position, operand in enumerate(_operands(launch)):
+            place = self._field(np.uint8(places.get(operand, 0)))
+            self.arguments.append(f"all_{operand[0]}[{place}]")
+            if position < len(launch.memories):
+                self.arguments.append(f"all_offsets[{place}] + {self._field(launch.memories[position][1])}")
+        self.arguments += map(self._field, launch.kernel.fixed)
+        self._align(_WIDEST_FIELD)
+
+    def to_bytes(self, kind: int) -> bytes:
+        work = (*self._kernel.work, 1, 1)[:3]
+        items_of_ticket = -(-math.prod(work) // _tickets(self._kernel))
+        header = np.array([kind, len(self._fields), items_of_ticket, *work], np.int32)
+        return header.tobytes() + self._fields[_HEADER_BYTES:]
+
+    def _field(self, value: Any) -> str:
+        """Add a number, a Python int as a long, and give the expression that reads it."""
+        array = np.asarray(value, np.int64 if isinstance(value, int) else None)
+        self._align(array.itemsize)
+        self._fields += array.tobytes()
+        return f"FIELD({scalar_type(array.dtype)}, {len(self._fields) - array.itemsize})"
+
+    def _align(self, size: int) -> None:
+        self._fields += bytes(-len(self._fields) % size)
+
+
+def _operands(launch: Launch) -> list[_Operand]:
+    numbers = zip(map(str, launch.kernel.number_dtypes), launch.numbers, strict=True)
+    return [*((_BUFFERS, buffer) for buffer, _ in launch.memories), *numbers]
+
+
+def _tickets(kernel: BoundKernel) -> int:
+    """Into how many parts the workers divide a launch."""
+    return 1 if kernel.is_small else min(math.prod(kernel.work), _MOST_TICKETS * kernel.device.compute_units)
+
+
+def _array(kind: str, name: str, length: int) -> str:
+    return f"{kind} all_{name}[] = {{{', '.join(f'{name}_{k}' for k in range(length))}}};"
 
 
 def _as_functions(source: str, part: int) -> str:
