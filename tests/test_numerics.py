@@ -147,3 +147,10 @@ def test_the_maximum_of_inverted_bits(device):
 def test_a_norm_whose_squares_overflow_gives_nan_and_not_zeros(text, device):
     x = nk.tensor([[1e20, -1e20], [1e18, -1e18]], device=device)
     assert_allclose(nk.evaluate(text, x=x).numpy(), [[NAN, NAN], [1, -1]], rtol=1e-6)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_sines_and_cosines_of_each_other(dtype, device):
+    x = np.linspace(0, 1, 40, dtype=dtype)
+    slope = nk.Function("cos(cos(I[0]))").derive([nk.tensor(x, device=device)], 0)
+    assert_allclose(slope.numpy(), np.sin(np.cos(x)) * np.sin(x), rtol=1e-6)

@@ -15,6 +15,8 @@ _UNROLLED = '_Pragma("unroll")'
 _FLOATS = {2: "float", 4: "float", 8: "double"}
 # On vectors of doubles, PoCL lets a zero, a NaN or a subnormal spoil the other lanes of these, or hangs.
 _UNSAFE_ON_DOUBLES = re.compile(r"\b(fmod|pow)\b")
+# Intel's CPU compiler pairs sines with cosines, and crashes where one pair takes another's result directly.
+_KEPT_APART = "const {{T}} y = {}; return y > 1.0f ? ({{T}})1 : y;"
 
 
 def scalar_type(dtype: DType) -> str:
@@ -72,8 +74,8 @@ class Dialect:
         """An elementwise form, on operands that are plain variables."""
         on = operands[-1][1]
         form = forms[on.kind]
-        if self.type(on) == "float16" and form in ("sin({0})", "cos({0})"):
-            form = f"quick_{form}"
+        if form in ("sin({0})", "cos({0})"):
+            form = f"quick_{form}" if self.type(on) == "float16" else _KEPT_APART.format(form)
         if on == np.float64 and self.width > 1:
             form = _UNSAFE_ON_DOUBLES.sub(lambda found: self._lane_by_lane(found[0], on), form)
         mask = self.mask_type(on)
