@@ -29,6 +29,7 @@ from neureka_py.runtime.device import (
     algorithms_in,
     is_replaying,
 )
+from neureka_py.runtime.locks import SafeLock
 from neureka_py.tensors.shapes import as_shape
 from neureka_py.tensors.spec import (
     Shape,
@@ -63,6 +64,7 @@ __all__ = [
     "Prepared",
     "Reduction",
     "Result",
+    "SafeLock",
     "Shape",
     "Spec",
     "Store",

@@ -1,5 +1,6 @@
 """The scoreboard's checks and its report. Nothing here depends on how long anything takes."""
 
+import gc
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,13 @@ from benchmarks.results import Results, Row
 
 QUICKLY = ["--device", "cpu", "--peer", "numpy", "--seconds", "0.001"]
 CPU = nk.device("cpu")
+
+
+@pytest.fixture(autouse=True)
+def thawed_afterwards():
+    """Measuring freezes the collector's objects, and so hides them from later tests and from Hypothesis."""
+    yield
+    gc.unfreeze()
 
 
 def faults_of(case, device=CPU):

@@ -18,6 +18,7 @@ import pytest
 
 import neureka_py as nk
 from neureka_py.dispatch.mode import ROOT_SCOPE, current_mode
+from neureka_py.runtime import locks
 from neureka_py.runtime.device import is_replaying
 
 SCALE = int(os.environ.get("NEUREKA_TEST_SCALE", 1))
@@ -63,14 +64,13 @@ def run_visiting(visit, action):
         sys.setprofile(None)
 
 
-def places_in(action, count, with_exits=False):
-    """About `count` places, spread evenly, and if wanted each one where a `with` block is left."""
+def places_in(action, count, with_blocks=False):
+    """About `count` places, spread evenly, and if wanted each one where a `with` block starts or ends."""
     places = {}
     run_visiting(places.setdefault, action)
     stride = max(len(places) // (count * SCALE), 1)
-    return [
-        place for k, place in enumerate(places) if k % stride == 0 or (with_exits and "__exit__" in place[0])
-    ]
+    blocks = ("__enter__", "__exit__") if with_blocks else ()
+    return [place for k, place in enumerate(places) if k % stride == 0 or place[0].endswith(blocks)]
 
 
 def first_visit(place, react):
@@ -105,10 +105,11 @@ def test_ctrl_c(name, is_traced, device):
         except KeyboardInterrupt:
             interrupted.append(place)
         assert current_mode() is mode and not is_replaying(), place
+        assert not any(lock._is_owned() for lock in locks._locks), place
         prepare()
 
     prepare()
-    places = places_in(step, 8, with_exits=device.kind == "cpu")
+    places = places_in(step, 8, with_blocks=device.kind == "cpu")
     for place in places:
         copy_context().run(interrupt, place)  # So that a failure here spoils no other test.
     assert len(interrupted) > len(places) / 2

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Callable
 from functools import partial
 from operator import attrgetter
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from neureka_py import DeviceMemoryError
-from neureka_py.backend import DType, HostArray, Shape, Spec, Strides, contiguous_runs, spec_of
+from neureka_py.backend import DType, HostArray, SafeLock, Shape, Spec, Strides, contiguous_runs, spec_of
 
 _SMALLEST_POOLED = 128 << 10  # From about here on, malloc returns fresh pages, which are slow to touch.
 _ALIGNMENT = 64
@@ -31,7 +30,7 @@ class Pool:
 
     def reset(self) -> None:
         # Reentrant, because the collector may return a block while this thread is taking one.
-        self._lock = threading.RLock()
+        self._lock = SafeLock()
         self._blocks: list[tuple[int, int, HostArray]] = []
         self.held_bytes = 0
 

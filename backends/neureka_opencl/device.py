@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NoReturn, TypeAlias
@@ -18,7 +17,7 @@ from neureka_opencl.memory import Pool
 from neureka_opencl.programs import Programs
 from neureka_opencl.recording import StandIn, current_recording
 from neureka_py import DeviceError
-from neureka_py.backend import CORES, Device, DType, HostArray, Kernel, Launcher, Spec, wrap
+from neureka_py.backend import CORES, Device, DType, HostArray, Kernel, Launcher, SafeLock, Spec, wrap
 
 # A buffer, and the element in it at which the tensor starts.
 Memory: TypeAlias = tuple[Any, int]
@@ -56,7 +55,7 @@ class OpenCLDevice(Device):
         self.has_gpu_schedule = schedule == "gpu"
         self.launches = self.builds = self.transfers = self.waits = 0
         """Counts of kernels launched and built, of copies to or from the host, and of times the host waited."""
-        self.lock: Any = threading.RLock()
+        self.lock: Any = SafeLock()
         """Held from setting a kernel's arguments to launching it."""
         self.programs = Programs(self)
         self.pool = Pool(self)

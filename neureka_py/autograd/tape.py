@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from neureka_py.dispatch import calls
 from neureka_py.dispatch.mode import current_mode, enable_grad, with_grad
 from neureka_py.errors import AutogradError, ShapeError
-from neureka_py.runtime.locks import fork_safe_lock
+from neureka_py.runtime.locks import SafeLock
 from neureka_py.tensors import conversion, writes
 from neureka_py.tensors.spec import NUMBER_SPECS, Spec
 from neureka_py.tensors.storage import Storage, ViewStep, steps_between
@@ -27,7 +27,7 @@ Edge: TypeAlias = tuple["Record | Leaf", int]
 # A value's array and spec; then its storage, the version that had, and the view steps, if it is in memory.
 _Saved: TypeAlias = tuple[Any, Spec, Storage | None, int, ViewStep | None]
 next_serial = itertools.count().__next__
-_accumulating = fork_safe_lock()  # Threads may share a parameter.
+_accumulating = SafeLock()  # Threads may share a parameter.
 
 
 class Leaf:

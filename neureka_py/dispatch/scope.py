@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakSet
 
 from neureka_py.errors import UnknownNameError, suggest
-from neureka_py.runtime.locks import fork_safe_lock
+from neureka_py.runtime.locks import SafeLock
 
 if TYPE_CHECKING:
     from neureka_py.compiler.profiling import Profile
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 CACHE_SIZE = 4096
-_changing = fork_safe_lock()
+_changing = SafeLock()
 
 
 class Scope:

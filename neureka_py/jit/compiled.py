@@ -17,7 +17,7 @@ from neureka_py.jit.routine import DECLINED, Routine, declining
 from neureka_py.jit.surroundings import PLAIN
 from neureka_py.runtime import discovery
 from neureka_py.runtime.caches import register_cache
-from neureka_py.runtime.locks import fork_safe_lock
+from neureka_py.runtime.locks import SafeLock
 from neureka_py.tensors import conversion, trees
 from neureka_py.tensors.tensor import Tensor
 
@@ -44,7 +44,7 @@ class Compiled:
         self._call = with_own_results
         self._recordings: dict[Hashable, list[Recording]] = {}
         self._latest: Routine = declining
-        self._tracing = fork_safe_lock()
+        self._tracing = SafeLock()
         register_cache(self)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:

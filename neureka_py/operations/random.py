@@ -18,7 +18,7 @@ from neureka_py.errors import ArgumentError, DTypeError
 from neureka_py.operations.creation import ShapeLike, iota, shape_of
 from neureka_py.operations.declare import Operand, composite
 from neureka_py.runtime.discovery import DeviceLike
-from neureka_py.runtime.locks import fork_safe_lock
+from neureka_py.runtime.locks import SafeLock
 from neureka_py.tensors import conversion
 from neureka_py.tensors.shapes import as_shape
 from neureka_py.tensors.spec import Shape
@@ -35,7 +35,7 @@ class _Stream:
 
     def __init__(self) -> None:
         self.counter = secrets.randbits(64)
-        self._lock = fork_safe_lock()
+        self._lock = SafeLock()
 
     def take(self, count: int) -> tuple[int]:
         with self._lock:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, Generic, Protocol, TypeVar, cast
 from weakref import WeakSet
 
-from neureka_py.runtime.locks import fork_safe_lock
+from neureka_py.runtime.locks import SafeLock
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
@@ -18,7 +18,7 @@ class Cache(Protocol):
 
 
 _caches: WeakSet[Cache] = WeakSet()
-_listing = fork_safe_lock()
+_listing = SafeLock()
 
 
 def register_cache(cache: Cache) -> None:

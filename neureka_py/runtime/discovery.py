@@ -11,14 +11,14 @@ from neureka_py.dispatch.mode import ROOT_SCOPE, current_mode
 from neureka_py.errors import DeviceError, suggest
 from neureka_py.runtime.caches import clear_caches
 from neureka_py.runtime.device import Backend, Device
-from neureka_py.runtime.locks import fork_safe_lock
+from neureka_py.runtime.locks import SafeLock
 
 DeviceLike = Device | str | None
 
 _VENDORS = ("amd", "intel", "nvidia", "apple")
 _PYTORCH_GPUS = ("cuda", "mps", "xpu", "rocm", "hip")
 _loaded: dict[str, tuple[Backend, Sequence[Device]]] = {}
-_loading = fork_safe_lock()
+_loading = SafeLock()
 
 
 def devices() -> list[Device]:

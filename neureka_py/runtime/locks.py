@@ -1,17 +1,24 @@
-"""Locks that a forked child can take, even if a thread that it does not inherit was holding them."""
+"""Locks that neither Ctrl-C nor a fork leaves held."""
 
 from __future__ import annotations
 
 import os
-import threading
+from _thread import RLock
 from weakref import WeakSet
 
-_locks: WeakSet[threading.RLock] = WeakSet()
+_locks: WeakSet[SafeLock] = WeakSet()
 
 
-def fork_safe_lock() -> threading.RLock:
-    _locks.add(lock := threading.RLock())
-    return lock
+class SafeLock(RLock):  # type: ignore[misc]
+    """A reentrant lock that a forked child can take, even if a thread that it does not inherit held it."""
+
+    def __init__(self) -> None:
+        _locks.add(self)
+
+    def __enter__(self) -> None:  # type: ignore[override]
+        # Python 3.14 may raise KeyboardInterrupt as a call to C returns, even that of an `__enter__`, whose
+        # `__exit__` is then skipped. It never does after unpacking, or as Python code returns.
+        [_] = map(RLock.acquire, [self])
 
 
 def _free_orphaned_locks() -> None:
