@@ -47,14 +47,14 @@ def pytest_itemcollected(item):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item):
-    """On a device without float64, a test that needs it has nothing to say."""
+    """On a device without float64, a test that asks for it has nothing to say. One that is promoted to it fails."""
     try:
         return (yield)
     except nk.DTypeError as error:
         if (
             has_opencl()
             and not nk.device(OPENCL).has_float64
-            and re.search("has no (float64|complex128)", str(error))
+            and re.match("(astype: )?opencl.* has no (float64|complex128)", str(error))
         ):
             pytest.skip("the device has no float64")
         raise

@@ -133,7 +133,9 @@ def _times(derivative: Tree, factor: Tree) -> Tree:
         return Literal(-factor.value) if isinstance(factor, Literal) else Operator("-", children=(factor,))
     if isinstance(derivative, Call) and derivative.name == "where":
         condition, *branches = derivative.children
-        if any(_is(branch, 0) for branch in branches):
+        # A choice between integers is an int64 tensor, which would make float64 of a float32 factor.
+        is_of_numbers = not factor.children and all(isinstance(branch, Literal) for branch in branches)
+        if is_of_numbers or any(_is(branch, 0) for branch in branches):
             return Call("where", children=(condition, *(_times(branch, factor) for branch in branches)))
     if isinstance(derivative, Operator) and derivative.symbol == "/" and _is(derivative.children[0], 1):
         return Operator("/", children=(factor, *derivative.children[1:]))

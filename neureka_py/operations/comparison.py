@@ -37,6 +37,8 @@ _EXACT = Algorithm(
 def _compared_dtype(*operands: Tensor) -> DType:
     """A Python integer need not fit the tensor that it is compared with, as in `pixels > -1`."""
     dtype = common_dtype(*operands)
+    if dtype.kind == "f" and all(each.dtype.kind in "iu" for each in operands):
+        return dtypes.uint64  # As `_across_signs` compares them.
     is_narrow = dtype.kind in "iu" and dtype.itemsize < 8
     return dtypes.int64 if is_narrow and any(each.is_number for each in operands) else dtype
 

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import platform
 import time
-from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 
 from neureka_py import dtypes
 from neureka_py.dispatch.registry import registry
-from neureka_py.errors import DTypeError
 from neureka_py.runtime.device import Device
 from neureka_py.verification.examples import check_values
 from neureka_py.verification.kernels import KERNEL_CHECKS, check_kernel
@@ -33,19 +31,13 @@ def check_device(
     checks |= {
         each.name: partial(check_values, each, device, dtypes.float32) for each in registry if each.example
     }
-    counts, start = Counter[str](), time.monotonic()
+    failures, start = 0, time.monotonic()
     for number, (name, check) in enumerate(checks.items(), 1):
         show_progress(f"{number}/{len(checks)} {name}")
         try:
             check()
-            counts["passed"] += 1
         except Exception as error:  # Whatever a driver does wrong belongs in the report.
-            needs_float64 = isinstance(error, DTypeError) and device.refusal(dtypes.float64) is not None
-            outcome = "skipped" if needs_float64 and "has no" in str(error) else "failed"
-            counts[outcome] += 1
-            write(f"{outcome.upper()} {name}: {type(error).__name__}: {str(error).strip()[:1500]}")
-    write(
-        ", ".join(f"{counts[each]} {each}" for each in ("passed", "failed", "skipped"))
-        + f" in {time.monotonic() - start:.0f} s"
-    )
-    return not counts["failed"]
+            failures += 1
+            write(f"FAILED {name}: {type(error).__name__}: {str(error).strip()[:1500]}")
+    write(f"{len(checks) - failures} passed, {failures} failed in {time.monotonic() - start:.0f} s")
+    return not failures
