@@ -10,6 +10,7 @@ from benchmarks.case import Call
 
 _ROUNDS = 3
 _SHORTEST_BATCH = 5e-4  # Beside this many seconds, reading the clock costs nothing.
+_FEWEST_BATCHES = 3  # So that one pause, such as for a kernel's build, is not the median.
 _NAP, _MOST_NAPS = 0.01, 30
 
 
@@ -34,7 +35,7 @@ def median_seconds(function: Call, budget: float) -> float:
             function()
         stop = time.perf_counter()
         times.append((stop - start) / batch)
-        if stop > end:
+        if stop > end and len(times) >= _FEWEST_BATCHES:
             return statistics.median_low(times)
         if stop - start < _SHORTEST_BATCH:
             batch *= 2
