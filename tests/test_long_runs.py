@@ -17,6 +17,7 @@ import neureka_py as nk
 from neureka_numpy.memory import POOL
 from neureka_py.compiler.plan import Plan
 from neureka_py.dispatch import scope
+from neureka_py.dispatch.mode import ROOT_SCOPE
 from neureka_py.language.expression import Expression
 
 SCALE = int(os.environ.get("NEUREKA_TEST_SCALE", 1))
@@ -75,6 +76,7 @@ def test_training(wrap, device):
 
 def test_distinct_expressions_and_shapes(device, monkeypatch):
     monkeypatch.setattr(scope, "CACHE_SIZE", min(48 * SCALE, scope.CACHE_SIZE))
+    nk.empty_cache()
     functions = ["abs", "negative", "square", "floor", "sign", "ceil", "tanh", "sin", "cos", "relu"]
 
     def work(k):
@@ -86,6 +88,10 @@ def test_distinct_expressions_and_shapes(device, monkeypatch):
         shape = (1,) * half + (2 + place // 100, 2 + place % 100)
         x = nk.tensor(np.ones(shape, np.float32), device=device, requires_grad=True)
         nk.evaluate(text, x).backward(x.detach())
+        assert len(ROOT_SCOPE.cache) <= scope.CACHE_SIZE
+        if place == 50 * SCALE - 1:  # Entries leave in batches, so both halves are made to end with as many.
+            for oldest in [*ROOT_SCOPE.cache][: -scope.CACHE_SIZE * 7 // 8]:
+                del ROOT_SCOPE.cache[oldest]
 
     growth = growth_in_second_half(work, 100 * SCALE, device)
     assert growth.objects < 1000 * SCALE**0.5 and growth.resident_bytes < 16 << 20
