@@ -24,13 +24,13 @@ class Pool:
     max_blocks = 256
 
     def __init__(self) -> None:
+        # Reentrant, because the collector may return a block while this thread is taking one.
+        self._lock = SafeLock()
         self.reset()
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self.reset)
 
     def reset(self) -> None:
-        # Reentrant, because the collector may return a block while this thread is taking one.
-        self._lock = SafeLock()
         self._blocks: list[tuple[int, int, HostArray]] = []
         self.held_bytes = 0
 

@@ -134,6 +134,7 @@ def _times(derivative: Tree, factor: Tree) -> Tree:
     if isinstance(derivative, Call) and derivative.name == "where":
         condition, *branches = derivative.children
         # A choice between integers is an int64 tensor, which would make float64 of a float32 factor.
+        # Only a leaf goes into both branches, or nested formulas would double at each level.
         is_of_numbers = not factor.children and all(isinstance(branch, Literal) for branch in branches)
         if is_of_numbers or any(_is(branch, 0) for branch in branches):
             return Call("where", children=(condition, *(_times(branch, factor) for branch in branches)))

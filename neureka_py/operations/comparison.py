@@ -16,9 +16,13 @@ from neureka_py.runtime.device import HostArray
 from neureka_py.tensors.tensor import Tensor
 
 
-def _mixes_signs(call: ExecutionCall) -> float | str:
-    tensors = [each.dtype for each in call.inputs if not each.is_number]
-    applies = dtypes.uint64 in tensors and any(dtype.kind == "i" for dtype in tensors)
+def _mix_signs(*operands: Tensor) -> bool:
+    tensors = [each.dtype for each in operands if not each.is_number]
+    return dtypes.uint64 in tensors and any(dtype.kind == "i" for dtype in tensors)
+
+
+def _is_across_signs(call: ExecutionCall) -> float | str:
+    applies = _mix_signs(*call.inputs)
     return 0.6 if applies else "it is for signed integers against uint64, which promote to an inexact float"
 
 
@@ -30,15 +34,15 @@ def _across_signs(call: ExecutionCall) -> Tensor:
 
 
 _EXACT = Algorithm(
-    "across signs", suitability=_mixes_signs, implementations={ANY_DEVICE: Expansion(_across_signs)}
+    "across signs", suitability=_is_across_signs, implementations={ANY_DEVICE: Expansion(_across_signs)}
 )
 
 
 def _compared_dtype(*operands: Tensor) -> DType:
     """A Python integer need not fit the tensor that it is compared with, as in `pixels > -1`."""
-    dtype = common_dtype(*operands)
-    if dtype.kind == "f" and all(each.dtype.kind in "iu" for each in operands):
+    if _mix_signs(*operands):
         return dtypes.uint64  # As `_across_signs` compares them.
+    dtype = common_dtype(*operands)
     is_narrow = dtype.kind in "iu" and dtype.itemsize < 8
     return dtypes.int64 if is_narrow and any(each.is_number for each in operands) else dtype
 

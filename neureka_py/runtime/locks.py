@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from _thread import RLock
 from weakref import WeakSet
 
@@ -15,10 +16,12 @@ class SafeLock(RLock):  # type: ignore[misc]
     def __init__(self) -> None:
         _locks.add(self)
 
-    def __enter__(self) -> None:  # type: ignore[override]
-        # Python 3.14 may raise KeyboardInterrupt as a call to C returns, even that of an `__enter__`, whose
-        # `__exit__` is then skipped. It never does after unpacking, or as Python code returns.
-        [_] = map(RLock.acquire, [self])
+    if sys.version_info >= (3, 14):
+
+        def __enter__(self) -> None:  # type: ignore[override]
+            # Python 3.14 may raise KeyboardInterrupt as a call to C returns, even that of an `__enter__`, whose
+            # `__exit__` is then skipped. It never does after unpacking, or as Python code returns.
+            [_] = map(RLock.acquire, [self])
 
 
 def _free_orphaned_locks() -> None:
