@@ -24,6 +24,8 @@ EXACT = ["bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "int64"]
 LENGTHS = [0, 1, 1, 2, 2, 3, 3, 3, 4, 5, 16, 17, 33]
 # These are cut into blocks, shared among threads and reduced in two stages.
 LARGE_SHAPES = [[140_001], [300, 257], [70_001, 2], [3, 5, 5000], [41, 43, 47]]
+# Within a vector, within a work-group, several for each work-item, and in two stages.
+ROW_LENGTHS = [3, 17, 64, 65, 300, 300, 1100, 4200]
 LARGEST_VALUE, LARGEST_SIZE, STEP = 200, 300_000, 1e-6
 
 # x and y are floats, k and j integers, m is a mask, and t and u are anything.
@@ -65,15 +67,26 @@ WRITES = """
     {k}[{index}] = astype({j}, int16) % 5; {k}[{index}] += 1; {x}[{index}] = sin({x}[{index}]); {x}[...] = sum({x})
     {x}[{m}] = 0.25 unless {x}.shape[: {m}.ndim] == {m}.shape
     {x}[[0, -1]] = {y} unless {x}.size; {x}[[-1]] += 1 unless len({x})
+    {x} += {y}; {x} *= {y}; {x} -= mean({y}, {axes})
 """
-KINDS = {"x": "f", "y": "f", "k": "iu", "j": "iu", "m": "b", "t": "biuf", "u": "biuf"}
+# w and z hold whole rows, and r and s one value for each. One kernel reduces, uses and writes such rows.
+ROW_FORMS = """
+    sum({w}, axis=-1, keepdims=True); mean({w} * {z}, axis=-1, keepdims=True); mean({w} * {r}, axis=-1, keepdims=True)
+    {w} * {r}; {w} - {r}; {w} / (2 + cos({r})); {r} * {s}; tanh({r}); softmax({w} + {r}, axis=-1); flip({r}) * {s}
+"""
+ROW_WRITES = """
+    {r} += mean({w}, axis=-1, keepdims=True); {r} -= mean({w} * {s}, axis=-1, keepdims=True); {r} -= {s}
+    {r} *= var({w}, axis=-1, keepdims=True); {r}[...] = mean({w} * {s}, axis=-1, keepdims=True); {w}[..., :1] = {r}
+    {w} *= {r}; {w} -= mean({z}, axis=-1, keepdims=True); {w}[...] += {r}
+"""
+KINDS = {"k": "iu", "j": "iu", "m": "b", "t": "biuf", "u": "biuf"} | dict.fromkeys("xywzrs", "f")
 
 
 def listed(forms):
     return [form.strip() for form in forms.strip().replace("\n", ";").split(";")]
 
 
-FORMS, VIEWS, WRITES = listed(FORMS), listed(VIEWS), listed(WRITES)
+FORMS, VIEWS, WRITES, ROW_FORMS, ROW_WRITES = map(listed, (FORMS, VIEWS, WRITES, ROW_FORMS, ROW_WRITES))
 
 
 def logsumexp(x, axis, keepdims=False):
@@ -116,7 +129,7 @@ class Program:
     derivative: str | None
     floats: list
     seed: int
-    # Each input is a view of one of these, which gives it its strides. Two inputs may share memory.
+    # Each input is one of these or a view of it, which gives it its strides. Two inputs may share memory.
     memory: dict = field(default_factory=dict, repr=False)
     inputs: dict = field(default_factory=dict)
     statements: list = field(default_factory=list)
@@ -146,10 +159,13 @@ def random_index(random, shape):
     return ", ".join([*(random.choice(options) for _ in shape[: random.randint(0, len(shape))]), "..."])
 
 
-def add_input(random, program, name, shape, dtype):
-    order = random.sample(range(len(shape)), len(shape)) if random.random() < 0.4 else range(len(shape))
-    steps = [random.choice([1, 1, 1, 1, 1, 2, -1]) for _ in shape]
-    start = random.choice([0, 0, 0, 1])
+def add_input(random, program, name, shape, dtype, views=0.7):
+    """A write to a view is one to its base, and fuses otherwise than a write to a tensor that owns its memory."""
+    is_view = random.random() < views
+    is_permuted = is_view and random.random() < 0.5
+    order = random.sample(range(len(shape)), len(shape)) if is_permuted else range(len(shape))
+    steps = [random.choice([1, 1, 1, 1, 1, 2, -1]) if is_view else 1 for _ in shape]
+    start = random.choice([0, 0, 1]) if is_view else 0
     lengths = [shape[axis] * abs(step) + start for axis, step in zip(order, steps, strict=True)]
     numbers = np.random.default_rng([program.seed, len(program.memory)])
     if dtype in EXACT:
@@ -159,7 +175,8 @@ def add_input(random, program, name, shape, dtype):
     program.memory[name.upper()] = np.asarray(values).astype(dtype)
     slices = [f"{start}::{step}" if step > 0 else f"{-1 - start}::{step}" for step in steps]
     axes = tuple(np.argsort(order).tolist())
-    program.inputs[name] = f"permute_dims({name.upper()}[{', '.join([*slices, '...'])}], {axes})"
+    view = f"permute_dims({name.upper()}[{', '.join([*slices, '...'])}], {axes})"
+    program.inputs[name] = view if is_view else name.upper()
 
 
 def add_inputs(random, program):
@@ -184,6 +201,17 @@ def add_inputs(random, program):
         program.inputs["b"] = random.choice(["a", "a.T", "flip(a)"])
 
 
+def add_rows(random, program):
+    rows, length = random.choice([[2], [4], [2, 2], [17]]), random.choice(ROW_LENGTHS)
+    for name, last in zip("abcd", (length, 1, length, 1), strict=True):
+        add_input(random, program, name, [*rows, last], random.choice(program.floats), views=0.2)
+
+
+def suits(letter, x):
+    has_shape = letter not in "wzrs" or (x.ndim > 1 and (x.shape[-1] == 1) == (letter in "rs"))
+    return has_shape and x.dtype.kind in KINDS[letter]
+
+
 def would_be_huge(form, operands):
     """Whether broadcasting, a product or a gather could make far more elements than the operands have."""
     if "@" in form or "take" in form:
@@ -198,7 +226,7 @@ def filled_in(random, form, values, floats):
     for letter in sorted(
         (letter for letter in KINDS if f"{{{letter}}}" in form), key=lambda k: form.find(f"{{{k}}}")
     ):
-        fitting = [name for name, x in values.items() if x.dtype.kind in KINDS[letter]]
+        fitting = [name for name, x in values.items() if suits(letter, x)]
         if not fitting:
             return None
         names[letter] = random.choice(fitting + fitting[-2:])
@@ -238,21 +266,26 @@ def replayed(program, namespace, memory):
 @np.errstate(all="ignore")
 def random_program(random):
     """Only statements are kept that numpy accepts, and whose values rounding cannot change by much."""
-    mode = random.choice(["eager", "function", "compile"])
-    derivative = random.choice([None, None, None, None, "reverse", "reverse", "forward", "second"])
+    has_rows = random.random() < 0.25
+    mode = random.choice(["eager", "function", "compile", *["compile"] * (5 * has_rows)])
+    derivative = random.choice([*[None] * (12 if has_rows else 4), "reverse", "reverse", "forward", "second"])
     program = Program(mode, derivative, random.choice(FLOATS), random.randint(0, 2**16))
-    add_inputs(random, program)
-    writes = mode != "function" and random.random() < 0.6
+    (add_rows if has_rows else add_inputs)(random, program)
+    writes = mode != "function" and (has_rows or random.random() < 0.6)
+    families = [FORMS, FORMS, FORMS, VIEWS, *[WRITES] * (2 * writes)]
+    if has_rows:
+        families += [ROW_FORMS] * 12 + [ROW_WRITES] * (10 * writes)
     if writes and derivative:
-        program.statements += ["a = clone(a)", "b = clone(b)", "d = clone(d)"]
+        program.statements += [f"{name} = clone({name})" for name in program.inputs]
     margin = max(1e-3, 300 * program.epsilon)
     values = replayed(program, NUMPY_IN_FLOAT64, program.wide_memory())
     for number in range(random.randint(2, 12)):
-        forms = random.choice([FORMS, FORMS, FORMS, VIEWS, *[WRITES] * (2 * writes)])
+        forms = random.choice(families)
         text = filled_in(random, random.choice(forms), values, program.floats)
         if text is None:
             continue
-        statement, _, distance = (text if forms is WRITES else f"v{number} = {text}").partition(" unless ")
+        text = text if forms in (WRITES, ROW_WRITES) else f"v{number} = {text}"
+        statement, _, distance = text.partition(" unless ")
         try:
             if distance and np.any(np.abs(eval(distance, NUMPY_IN_FLOAT64, values)) < margin):
                 continue

@@ -3,12 +3,12 @@
 import os
 import shutil
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyopencl as cl
 import pytest
+import under_oclgrind
 from numpy.testing import assert_allclose, assert_array_equal
 
 import neureka_py as nk
@@ -57,47 +57,18 @@ def test_every_tile(tile, opencl):
         assert_array_equal((left.mT.contiguous().mT @ right.mT.contiguous().mT).numpy(), a @ b)
 
 
-UNDER_OCLGRIND = """
-import sys
-import pyopencl as cl
-import neureka_py as nk
-from neureka_opencl.user_kernel import UserKernel
-from neureka_py import verification
-
-device = nk.device("opencl")
-assert "Oclgrind" in device.name and device.has_gpu_schedule
-# Pooled buffers are rounded up and used again, which would hide overruns and uninitialised reads.
-# Oclgrind in turn takes a new buffer for the freed one at its address, so none is freed.
-kept = []
-device.can_link = False  # In scratch memory that is shared, a stray access would go unseen.
-device.pool.buffer = lambda size: kept.append(cl.Buffer(device.context, cl.mem_flags.READ_WRITE, size or 1)) or kept[-1]
-if sys.argv[1] == "planted race":
-    UserKernel("kernel void race(global float *x) { x[0] = get_global_id(0); }")(nk.zeros(4, device=device))
-    nk.synchronize()
-else:
-    verification.check_kernel(sys.argv[1], device)
-"""
-
-
-def under_oclgrind(name):
-    needs("oclgrind")
-    checks = ["--data-races", "--uniform-writes", "--uninitialized", "--max-wgsize", "256"]
-    checks += ["--build-options", "-cl-opt-disable"]  # Oclgrind cannot follow all that the optimiser emits.
-    environment = {**os.environ, "NEUREKA_OPENCL_SCHEDULE": "gpu", "OCLGRIND_NUM_THREADS": "1"}
-    command = ["oclgrind", *checks, sys.executable, "-c", UNDER_OCLGRIND, name]
-    return subprocess.run(command, env=environment, capture_output=True, text=True)
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("name", verification.KERNEL_CHECKS)
 def test_oclgrind_has_nothing_to_report(name):
-    run = under_oclgrind(name)
-    assert run.returncode == 0 and not run.stderr, run.stderr[:3000]
+    needs("oclgrind")
+    assert not under_oclgrind.complaints(f"verification.check_kernel({name!r}, device)")
 
 
 @pytest.mark.slow
 def test_oclgrind_would_report_a_race():
-    assert "data race" in under_oclgrind("planted race").stderr
+    needs("oclgrind")
+    kernel = 'UserKernel("kernel void race(global float *x) { x[0] = get_global_id(0); }")'
+    assert "data race" in under_oclgrind.complaints(f"{kernel}(nk.zeros(4, device=device))")
 
 
 @pytest.mark.slow

@@ -37,12 +37,7 @@ def compile_kernel(device: OpenCLDevice, kernel: Kernel) -> Launcher:
 
 def _along_last_axis(device: OpenCLDevice, kernel: Kernel) -> Launcher:
     source = Loops(kernel, device.has_gpu_schedule)
-    is_stored_as_result = all(
-        store.access.buffer >= len(kernel.arguments)
-        for store in kernel.stores
-        if _is_reduction(kernel, store)
-    )
-    if not kernel.reduced or kernel.reuses_reductions or not is_stored_as_result:
+    if not _has_two_stages(kernel):
         return Launcher(_Launch(device, source), source.text)
     pieces = _pieces(device, source)
     first, seconds, partial_stride = _in_two_stages(source, max(pieces, 2))
@@ -73,16 +68,21 @@ class _Launch:
             cost = share * source.width * source.rows_of_step * max(len(kernel.instructions) // 8, 1)
             group, kept_share = 1, STRIPS if source.goes_down_columns else _even_share(kept, cost)
             items = -(-kept // kept_share)
-        elif source.reduces_lanes:
+        elif source.shares_rows:
             group, kept_share = self._kernel.group_size(64 if share <= 1024 else MAX_GROUP), 1
-            items = kept * group
         else:
             group = self._kernel.group_size(MAX_GROUP)
             items = kept_share = (
                 -(-min(kept, 8 * _GPU_ITEMS_PER_UNIT * device.compute_units) // group) * group
             )
-        schedule = map(source.index_type.type, (kept, kept_share, reduced, share, partial_stride))
-        self._kernel.bind([*source.fixed, *schedule], (items, pieces), (group, 1))
+        fixed = [
+            *source.fixed,
+            *map(source.index_type.type, (kept, kept_share, reduced, share, partial_stride)),
+        ]
+        if source.shares_rows:
+            self._kernel.bind_groups(fixed, kept, group, pieces)
+        else:
+            self._kernel.bind(fixed, (items, pieces), (group, 1))
 
     def __call__(self, *arguments: Any) -> list[Memory]:
         results = list(map(self._device.allocate, self._source.kernel.results))
@@ -101,6 +101,16 @@ def _even_share(steps: int, cost: int) -> int:
 
 def _is_reduction(kernel: Kernel, store: Store) -> bool:
     return kernel.instructions[store.value].action is Action.REDUCE
+
+
+def _has_two_stages(kernel: Kernel) -> bool:
+    """Whether pieces of the reduced axes can run apart: all that they share is reductions that become results."""
+    return bool(kernel.reduced and not kernel.reuses_reductions) and all(
+        store.access.buffer >= len(kernel.arguments) and not kernel.runs_along_reduced(store)
+        if _is_reduction(kernel, store)
+        else kernel.runs_along_reduced(store)
+        for store in kernel.stores
+    )
 
 
 def _pieces(device: OpenCLDevice, source: Loops) -> int:

@@ -144,7 +144,7 @@ def _bind_local(
         for name in ("a_depth", "b_depth")
     ]
     groups = pieces * problem.batches * -(-problem.m // tile.rows) * -(-problem.n // tile.columns)
-    kernel.bind([*sizes, *runs], [groups * tile.items], [tile.items])
+    kernel.bind_groups([*sizes, *runs], groups, tile.items)
 
 
 def _bind_registers(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import struct
 from array import array
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from functools import cache, cached_property
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 CPU_ITEM = 1 << 14
 """Elements for one work-item of a CPU runtime."""
 MAX_GROUP = 256
+MAX_ITEMS = 1 << 30
+"""Work-items in one launch. ROCm refuses 2 ** 32, and other drivers count them in an int."""
 ONE_ITEM_GROUPS = "__attribute__((vec_type_hint(float16), reqd_work_group_size(1, 1, 1)))\n"
 """Tells a CPU runtime not to vectorise across work-items, which only makes its build slower."""
 
@@ -51,6 +54,7 @@ class BoundKernel:
         self.group: tuple[int, ...] = ()
         self.is_small = False
         """It is for a CPU runtime, and so little work that one thread may as well do it all."""
+        self._further: Sequence[BoundKernel] = ()
 
     def group_size(self, wanted: int) -> int:
         """The largest power of two up to `wanted` that both the device and this kernel allow."""
@@ -69,8 +73,18 @@ class BoundKernel:
     def bind_flat(self, fixed: Sequence[Any], count: int, cost: int = 1) -> BoundKernel:
         """Bind a kernel whose last argument says how many of `count` tasks each work-item does in a row."""
         is_gpu = self.device.has_gpu_schedule
-        share = 1 if is_gpu else max(CPU_ITEM // cost, 1)
+        share = max(-(-count // MAX_ITEMS) if is_gpu else CPU_ITEM // cost, 1)
         return self.bind([*fixed, share], [-(-count // share)], [self.group_size(MAX_GROUP) if is_gpu else 1])
+
+    def bind_groups(self, fixed: Sequence[Any], groups: int, size: int, pieces: int = 1) -> None:
+        """Bind a kernel whose last argument is the number of its first group, so that it can take several launches."""
+        most = max(MAX_ITEMS // (size * pieces), 1)
+
+        def bound(kernel: BoundKernel, first: int) -> BoundKernel:
+            return kernel.bind([*fixed, first], (min(groups - first, most) * size, pieces), (size, 1))
+
+        self._further = [bound(copy(self), first) for first in range(most, groups, most)]
+        bound(self, 0)
 
     def instance(self) -> Instance:
         program = self.device.programs.get(self.source)
@@ -83,6 +97,8 @@ class BoundKernel:
         return instance
 
     def __call__(self, memories: Sequence[Memory], numbers: Sequence[Any] = ()) -> None:
+        for further in self._further:
+            further(memories, numbers)
         if (recording := current_recording()) is not None:
             recording.launches.append(Launch(self, memories, numbers))
             return

@@ -45,13 +45,14 @@ class Loops(Source):
         return self.width if axis == self.lane_axis else 1
 
     @property
-    def _shares_rows(self) -> bool:
+    def shares_rows(self) -> bool:
         """Whether the work-items of a group reduce one row together."""
         return self._is_gpu and self.reduces_lanes
 
     def _write(self) -> str:
         self._write_body()
-        parameters = ",\n    ".join([*self._parameters, ", ".join(f"index {name}" for name in _SCHEDULE)])
+        schedule = [f"index {name}" for name in _SCHEDULE] + ["long first_group"] * self.shares_rows
+        parameters = ",\n    ".join([*self._parameters, ", ".join(schedule)])
         body = "\n".join([f"kernel void fused(\n    {parameters})", "{", *self._lines, "}\n"])
         # Without contraction a value is the same in every kernel that computes it, and the same as numpy's.
         header = f"#pragma OPENCL FP_CONTRACT OFF\ntypedef {scalar_type(self.index_type)} index;\n"
@@ -66,9 +67,7 @@ class Loops(Source):
             stages.append(max((stages[k] for k in each.operands), default=0) + (each.action is Action.REDUCE))
         reductions = [k for k, each in enumerate(kernel.instructions) if each.action is Action.REDUCE]
         numbered = list(enumerate(kernel.stores, len(self.pointers) - len(kernel.stores)))
-        inner = [
-            (k, store) for k, store in numbered if any(store.access.strides[axis] for axis in kernel.reduced)
-        ]
+        inner = [(k, store) for k, store in numbered if kernel.runs_along_reduced(store)]
         outer = [each for each in numbered if each not in inner]
         self._open(reductions)
         if self.overwrites:
@@ -86,7 +85,10 @@ class Loops(Source):
                         [k for k in reductions if stages[k] == stage], inner if stage == passes else []
                     )
             self._compute([store.value for _, store in outer])
-            with self._block("if (get_local_id(0) == 0) {" if self._shares_rows else "{"):
+            if self.shares_rows and any(store.access.buffer < len(kernel.arguments) for _, store in outer):
+                # One work-item overwrites what all have loaded.
+                self._line("barrier(CLK_GLOBAL_MEM_FENCE);")
+            with self._block("if (get_local_id(0) == 0) {" if self.shares_rows else "{"):
                 self._store(outer, " + get_global_id(1) * partial_stride" if kernel.reduced else "")
 
     def _open(self, reductions: list[int]) -> None:
@@ -94,7 +96,7 @@ class Loops(Source):
         """The values that one pass over a row keeps for the next, and whether that pass has been written."""
         for k in self._memos:
             self._line(f"{self._type(k)} memo{k}[{_MEMO_STEPS}];")
-        if self._shares_rows:
+        if self.shares_rows:
             for name in sorted(set(map(self._type, reductions))):
                 self._line(f"local {name} shared_{name}[{MAX_GROUP}];")
         elif not self._is_gpu:
@@ -124,8 +126,8 @@ class Loops(Source):
 
     def _own_steps(self) -> AbstractContextManager[None]:
         """The loop over this work-item's share of the kept axes."""
-        if self._shares_rows:
-            return self._loop(self.kept, "k = get_group_id(0)")
+        if self.shares_rows:
+            return self._loop(self.kept, "k = first_group + get_group_id(0)")
         if self._is_gpu:
             return self._loop(self.kept, "k = get_global_id(0)", "k < kept_steps", "k += kept_share")
         return self._loop(self.kept, "k = first", "k < last", "k++")
@@ -155,7 +157,7 @@ class Loops(Source):
             self._take_step(reductions, stores)
 
     def _reduced_steps(self) -> AbstractContextManager[None]:
-        start, step = (" + get_local_id(0)", "get_local_size(0)") if self._shares_rows else ("", "1")
+        start, step = (" + get_local_id(0)", "get_local_size(0)") if self.shares_rows else ("", "1")
         first = (
             f"r = get_global_id(1) * reduced_share{start}, terms = 1, "
             "end = min((index)(get_global_id(1) + 1) * reduced_share, reduced_steps)"

@@ -31,9 +31,7 @@ def tiled(device: OpenCLDevice, kernel: Kernel) -> Launcher | None:
     (spec,) = kernel.results
     bound = from_template(device, "transpose", "transpose", {"T": bits_type(spec.dtype), "SIDE": _SIDE})
     group, squares = bound.group_size(MAX_GROUP), batches * -(-rows // _SIDE) * -(-columns // _SIDE)
-    bound.bind(
-        [rows, columns, source_batch, source_column, target_batch, target_row], [squares * group], [group]
-    )
+    bound.bind_groups([rows, columns, source_batch, source_column, target_batch, target_row], squares, group)
 
     def run(memory: Memory) -> list[Memory]:
         result = device.allocate(spec)

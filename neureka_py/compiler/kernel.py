@@ -82,6 +82,10 @@ class Kernel:
             actions[operand] is Action.REDUCE for each in self.instructions for operand in each.operands
         )
 
+    def runs_along_reduced(self, store: Store) -> bool:
+        """Whether it writes every position, and not one value for all that a reduction combines."""
+        return any(store.access.strides[axis] for axis in self.reduced)
+
     def varying_axes(self) -> list[frozenset[int]]:
         """For each instruction, the axes along which its value changes."""
         found: list[frozenset[int]] = []

@@ -20,11 +20,12 @@
     b_next[load] = k < last ? b[b_lines[load] + B_DEPTH(k)] : 0; \
   }
 
-kernel void NAME(PROBLEM, int a_runs, int b_runs)
+kernel void NAME(PROBLEM, int a_runs, int b_runs, long first_group)
 {
   // The extra vector in each row spreads a column of the slab over the banks.
   local T4 a_slab[DEPTH][ROWS / 4 + 1], b_slab[DEPTH][COLUMNS / 4 + 1];
-  const index across = (n + COLUMNS - 1) / COLUMNS, down = (m + ROWS - 1) / ROWS, group = get_group_id(0);
+  const index across = (n + COLUMNS - 1) / COLUMNS, down = (m + ROWS - 1) / ROWS;
+  const index group = first_group + get_group_id(0);
   const index first_column = group % across * COLUMNS, first_row = group / across % down * ROWS;
   const index layer = group / across / down, batch = layer % batches;
   const index first = layer / batches * share, last = min(first + share, depth);

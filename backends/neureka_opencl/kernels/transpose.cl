@@ -3,10 +3,12 @@
 
 kernel void transpose(
     global const T *source, long source_offset, global T *target, long target_offset,
-    long rows, long columns, long source_batch, long source_column, long target_batch, long target_row)
+    long rows, long columns, long source_batch, long source_column, long target_batch, long target_row,
+    long first_group)
 {
   local T square[SIDE][SIDE + 1];
-  const long across = (columns + SIDE - 1) / SIDE, down = (rows + SIDE - 1) / SIDE, group = get_group_id(0);
+  const long across = (columns + SIDE - 1) / SIDE, down = (rows + SIDE - 1) / SIDE;
+  const long group = first_group + get_group_id(0);
   const long first_column = group % across * SIDE, first_row = group / across % down * SIDE;
   source += source_offset + group / across / down * source_batch;
   target += target_offset + group / across / down * target_batch;
