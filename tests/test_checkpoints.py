@@ -71,6 +71,71 @@ def test_a_checkpoint_of_version_1_still_resumes(device):
     np.testing.assert_allclose(run.train(3), state["next_losses"], rtol=1e-4)
 
 
+OPTIMIZERS = {
+    "SGD": lambda groups: nk.optim.SGD(groups, 0.1),
+    "momentum": lambda groups: nk.optim.SGD(groups, 0.1, 0.9, 0.3, 0.01),
+    "Adagrad": lambda groups: nk.optim.Adagrad(groups, 0.1, 0.2, initial_accumulator_value=0.1),
+    "RMSprop": lambda groups: nk.optim.RMSprop(groups, momentum=0.5, centered=True),
+    "Adam": lambda groups: nk.optim.Adam(groups, 0.1, weight_decay=0.1, amsgrad=True),
+    "AdamW": lambda groups: nk.optim.AdamW(groups, 0.1),
+    "Custom": lambda groups: nk.optim.Custom(groups, "m <- beta * m + g; w - lr * m / t", 0.1, beta=0.5),
+}
+SCHEDULES = {
+    "StepLR": lambda optimizer: nk.optim.lr_scheduler.StepLR(optimizer, 2, 0.5),
+    "CosineAnnealingLR": lambda optimizer: nk.optim.lr_scheduler.CosineAnnealingLR(optimizer, 5, 0.001),
+    "LambdaLR": lambda optimizer: nk.optim.lr_scheduler.LambdaLR(optimizer, lambda epoch: 1 / (1 + epoch)),
+}
+
+
+def two_groups(weights):
+    return [{"params": weights[:1]}, {"params": weights[1:], "lr": 0.03}]
+
+
+def descend(weights, optimizer, schedule, steps):
+    for _ in range(steps):
+        optimizer.zero_grad()
+        (weights[0].sin() * weights[1]).sum().backward()
+        optimizer.step()
+        schedule.step()
+    return [each.tolist() for each in weights]
+
+
+@pytest.mark.parametrize("schedule_first", [True, False])
+@pytest.mark.parametrize("schedule_name", SCHEDULES)
+@pytest.mark.parametrize("name", OPTIMIZERS)
+def test_every_optimizer_and_schedule_of_release_0_1_resumes(name, schedule_name, schedule_first):
+    saved = nk.load(FIXTURE.with_name("optimizers_v1.safetensors"))[name][schedule_name]
+    weights = [nk.tensor(each, nk.float64, requires_grad=True) for each in saved["weights"]]
+    optimizer = OPTIMIZERS[name](two_groups(weights))
+    schedule = SCHEDULES[schedule_name](optimizer) if schedule_first else None
+    optimizer.load_state_dict(saved["optimizer"])
+    schedule = schedule or SCHEDULES[schedule_name](optimizer)
+    schedule.load_state_dict(saved["schedule"])
+    assert schedule.get_last_lr() == [group["lr"] for group in saved["optimizer"]["param_groups"]]
+    np.testing.assert_allclose(descend(weights, optimizer, schedule, 5), saved["next_weights"], rtol=1e-13)
+
+
+@pytest.mark.parametrize("name", OPTIMIZERS)
+def test_the_float32_state_of_float16_weights_survives(name, tmp_path):
+    def start(values):
+        weights = [nk.tensor(each, nk.float16, requires_grad=True) for each in values]
+        optimizer = OPTIMIZERS[name](two_groups(weights))
+        return weights, optimizer, SCHEDULES["StepLR"](optimizer)
+
+    def buffers(optimizer):
+        return [x for kept in optimizer.state.values() for key, x in sorted(kept.items()) if key != "step"]
+
+    unbroken = start([[1, 2, 3], [1e-4, 1e-2, 900]])
+    resumed = start(descend(*unbroken, 3))
+    for old, new in zip(unbroken[1:], resumed[1:], strict=True):
+        nk.save(old.state_dict(), tmp_path / "a.safetensors")
+        new.load_state_dict(nk.load(tmp_path / "a.safetensors"))
+    assert [(x.dtype, x.tolist()) for x in buffers(resumed[1])] == [
+        (nk.float32, x.tolist()) for x in buffers(unbroken[1])
+    ]
+    assert descend(*resumed, 3) == descend(*unbroken, 3)
+
+
 def test_nested_values_keep_their_types(tmp_path):
     plain = {0: (0.9, 0.999), "0": [None, True, 2**80, 1.0, -math.inf, "é"], (1, "a"): {}, "tensor": [(), []]}
     for contents in (plain, [plain], 3, {}, {"tensor": "x"}):

@@ -6,6 +6,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from neureka_py.errors import ArgumentError
 from neureka_py.language.function import Function
 from neureka_py.optim.optimizer import Group, Optimizer
@@ -16,13 +18,40 @@ def _decayed(settings: Any, parameter: Tensor, gradient: Tensor) -> Tensor:
     return gradient + settings.weight_decay * parameter if settings.weight_decay else gradient
 
 
-def _averaged(average: Tensor, value: Tensor, memory: float) -> Tensor:
-    """Move a running average towards `value`, and return it."""
-    return average.assign(memory * average + (1 - memory) * value)
+def _averaged(average: Tensor, value: Tensor, memory: float, *, squared: bool = False) -> Tensor:
+    """Move a running average towards `value` or its square, and return it."""
+    share = (1 - memory) * value * value if squared else (1 - memory) * value
+    # An average of squares can overflow, and 0 * inf is NaN.
+    return average.assign(memory * average + share if memory else share)
 
 
-class SGD(Optimizer):
+def _root(spread: Tensor, eps: float) -> Tensor:
+    """The root of `spread`, kept above zero if `eps` is too small to stand in for squares that underflow."""
+    tiny = float(np.finfo(spread.dtype).tiny)
+    return (spread.maximum(tiny) if eps < math.sqrt(tiny) else spread).sqrt()
+
+
+class _BuiltIn(Optimizer):
+    """One of PyTorch's. `foreach`, `fused` and `capturable` change nothing, since every update is fused."""
+
+    def _check_settings(self, group: Group) -> None:
+        if group["differentiable"]:
+            raise ArgumentError("differentiable=True is not supported; write the update out of place instead")
+        for name in self.defaults:
+            is_fraction = name in ("betas", "alpha")
+            for number in group[name] if isinstance(group[name], tuple | list) else [group[name]]:
+                if isinstance(number, Tensor) and name != "lr":
+                    raise ArgumentError(f"{name} must be a Python number, not a tensor")
+                if isinstance(number, int | float) and not (number >= 0 and (number < 1 or not is_fraction)):
+                    raise ArgumentError(
+                        f"{name} must be at least 0{' and below 1' * is_fraction}, not {group[name]}"
+                    )
+
+
+class SGD(_BuiltIn):
     """Gradient descent, with momentum if asked."""
+
+    _counts_steps = False
 
     def __init__(
         self,
@@ -34,6 +63,9 @@ class SGD(Optimizer):
         nesterov: bool = False,
         *,
         maximize: bool = False,
+        foreach: bool | None = None,
+        differentiable: bool = False,
+        fused: bool | None = None,
     ) -> None:
         if nesterov and (not momentum or dampening):
             raise ArgumentError("Nesterov momentum needs a momentum above 0 and no dampening")
@@ -46,6 +78,9 @@ class SGD(Optimizer):
                 "weight_decay": weight_decay,
                 "nesterov": nesterov,
                 "maximize": maximize,
+                "foreach": foreach,
+                "differentiable": differentiable,
+                "fused": fused,
             },
         )
 
@@ -70,7 +105,7 @@ class SGD(Optimizer):
         return parameter - rate * direction  # type: ignore[no-any-return]
 
 
-class Adagrad(Optimizer):
+class Adagrad(_BuiltIn):
     """Steps divided by the root of all squared gradients so far."""
 
     def __init__(
@@ -81,8 +116,11 @@ class Adagrad(Optimizer):
         weight_decay: float = 0,
         initial_accumulator_value: float = 0,
         eps: float = 1e-10,
+        foreach: bool | None = None,
         *,
         maximize: bool = False,
+        differentiable: bool = False,
+        fused: bool | None = None,
     ) -> None:
         super().__init__(
             params,
@@ -92,7 +130,10 @@ class Adagrad(Optimizer):
                 "weight_decay": weight_decay,
                 "initial_accumulator_value": initial_accumulator_value,
                 "eps": eps,
+                "foreach": foreach,
                 "maximize": maximize,
+                "differentiable": differentiable,
+                "fused": fused,
             },
         )
 
@@ -108,10 +149,10 @@ class Adagrad(Optimizer):
     ) -> Tensor:
         gradient = _decayed(settings, parameter, gradient)
         buffers.sum += gradient.square()
-        return parameter - coefficients[0] * gradient / (buffers.sum.sqrt() + settings.eps)  # type: ignore[no-any-return]
+        return parameter - coefficients[0] * (gradient / (_root(buffers.sum, settings.eps) + settings.eps))  # type: ignore[no-any-return]
 
 
-class RMSprop(Optimizer):
+class RMSprop(_BuiltIn):
     """Steps divided by the root of a running average of squared gradients."""
 
     def __init__(
@@ -123,8 +164,10 @@ class RMSprop(Optimizer):
         weight_decay: float = 0,
         momentum: float = 0,
         centered: bool = False,
-        *,
+        capturable: bool = False,
+        foreach: bool | None = None,
         maximize: bool = False,
+        differentiable: bool = False,
     ) -> None:
         super().__init__(
             params,
@@ -135,7 +178,10 @@ class RMSprop(Optimizer):
                 "weight_decay": weight_decay,
                 "momentum": momentum,
                 "centered": centered,
+                "capturable": capturable,
+                "foreach": foreach,
                 "maximize": maximize,
+                "differentiable": differentiable,
             },
         )
 
@@ -148,10 +194,12 @@ class RMSprop(Optimizer):
         settings: Any, parameter: Tensor, gradient: Tensor, buffers: Any, *coefficients: Any
     ) -> Tensor:
         gradient = _decayed(settings, parameter, gradient)
-        spread = _averaged(buffers.square_avg, gradient.square(), settings.alpha)
+        spread = _averaged(buffers.square_avg, gradient, settings.alpha, squared=True)
         if settings.centered:
-            spread = spread - _averaged(buffers.grad_avg, gradient, settings.alpha).square()
-        direction = gradient / (spread.sqrt() + settings.eps)
+            square = _averaged(buffers.grad_avg, gradient, settings.alpha).square()
+            # Rounding can lift the mean's square above the mean of the squares, and both can overflow.
+            spread = spread - square.minimum(spread).minimum(float(np.finfo(spread.dtype).max))
+        direction = gradient / (_root(spread, settings.eps) + settings.eps)
         if settings.momentum:
             direction = buffers.momentum_buffer.assign(
                 settings.momentum * buffers.momentum_buffer + direction
@@ -159,7 +207,7 @@ class RMSprop(Optimizer):
         return parameter - coefficients[0] * direction  # type: ignore[no-any-return]
 
 
-class Adam(Optimizer):
+class Adam(_BuiltIn):
     """Running averages of the gradient and its square, corrected for starting at zero."""
 
     def __init__(
@@ -171,7 +219,11 @@ class Adam(Optimizer):
         weight_decay: float = 0,
         amsgrad: bool = False,
         *,
+        foreach: bool | None = None,
         maximize: bool = False,
+        capturable: bool = False,
+        differentiable: bool = False,
+        fused: bool | None = None,
         decoupled_weight_decay: bool = False,
     ) -> None:
         super().__init__(
@@ -182,7 +234,11 @@ class Adam(Optimizer):
                 "eps": eps,
                 "weight_decay": weight_decay,
                 "amsgrad": amsgrad,
+                "foreach": foreach,
                 "maximize": maximize,
+                "capturable": capturable,
+                "differentiable": differentiable,
+                "fused": fused,
                 "decoupled_weight_decay": decoupled_weight_decay,
             },
         )
@@ -210,10 +266,10 @@ class Adam(Optimizer):
         elif settings.weight_decay:
             parameter = parameter * shrinkage
         mean = _averaged(buffers.exp_avg, gradient, settings.betas[0])
-        spread = _averaged(buffers.exp_avg_sq, gradient.square(), settings.betas[1])
+        spread = _averaged(buffers.exp_avg_sq, gradient, settings.betas[1], squared=True)
         if settings.amsgrad:
             spread = buffers.max_exp_avg_sq.assign(buffers.max_exp_avg_sq.maximum(spread))
-        return parameter - rate * (mean / (spread.sqrt() + eps))  # type: ignore[no-any-return]
+        return parameter - rate * (mean / (_root(spread, settings.eps) + eps))  # type: ignore[no-any-return]
 
 
 class AdamW(Adam):
@@ -229,10 +285,30 @@ class AdamW(Adam):
         amsgrad: bool = False,
         *,
         maximize: bool = False,
+        foreach: bool | None = None,
+        capturable: bool = False,
+        differentiable: bool = False,
+        fused: bool | None = None,
     ) -> None:
         super().__init__(
-            params, lr, betas, eps, weight_decay, amsgrad, maximize=maximize, decoupled_weight_decay=True
+            params,
+            lr,
+            betas,
+            eps,
+            weight_decay,
+            amsgrad,
+            foreach=foreach,
+            maximize=maximize,
+            capturable=capturable,
+            differentiable=differentiable,
+            fused=fused,
+            decoupled_weight_decay=True,
         )
+
+    def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
+        super().load_state_dict(state_dict)
+        for group in self.param_groups:  # The state may be Adam's.
+            group["decoupled_weight_decay"] = True
 
 
 class Custom(Optimizer):
@@ -250,6 +326,8 @@ class Custom(Optimizer):
                 f"the rule reads {', '.join(sorted(unknown)) or 'I[...]'}: it may read w, g, lr, t, "
                 "constants given by keyword, and buffers that it writes with '<-'"
             )
+        if not lr >= 0:
+            raise ArgumentError(f"lr must be at least 0, not {lr}")
         super().__init__(params, {"lr": lr, "rule": rule, **constants})
 
     def buffers(self, group: Group) -> Mapping[str, float]:

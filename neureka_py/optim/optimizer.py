@@ -2,30 +2,42 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from numbers import Number
 from types import SimpleNamespace
 from typing import Any
 
-from neureka_py.compiler.trace import live
+from neureka_py import dtypes
+from neureka_py.compiler.trace import Trace, live
 from neureka_py.dispatch import calls
 from neureka_py.dispatch.mode import current_mode, enable_grad, keeping_mode, no_grad, switched
 from neureka_py.errors import ArgumentError, ShapeError, TraceError
-from neureka_py.tensors import conversion
+from neureka_py.optim.scheduled import Scheduled
+from neureka_py.tensors import conversion, trees
 from neureka_py.tensors.tensor import Tensor
 
 Group = dict[str, Any]
-_VARYING = ("params", "lr", "initial_lr")
+# Entries of a group that no update depends on. The last four choose among PyTorch's implementations.
+_IGNORED = frozenset({"initial_lr", "param_names", "foreach", "fused", "capturable", "differentiable"})
+_NOT_SETTINGS = _IGNORED | {"params", "lr"}
 
 
 class Optimizer:
-    """A subclass says which `buffers` it keeps, which `coefficients` a step needs, and how to `update`."""
+    """A subclass gives `buffers`, `coefficients` and `update`, which is fused; or its own `step`, as in PyTorch."""
 
-    def __init__(self, params: Iterable[Tensor] | Iterable[Group] | Tensor, defaults: Group) -> None:
+    param_groups = Scheduled[list[Group]]()
+    _revision = 0
+    # PyTorch's SGD keeps no count: it only tells a buffer's first step from the rest.
+    _counts_steps = True
+    # After load_state_dict: the restored rates, and what schedules that were made since have set.
+    _resumed_rates: tuple[list[float], list[float]] | None = None
+
+    def __init__(self, params: Iterable[Any] | Tensor, defaults: Group) -> None:
         self.defaults = defaults
-        self.param_groups: list[Group] = []
-        self.state: dict[Tensor, dict[str, Any]] = {}
-        self._revision = 0
+        self.param_groups = []
+        self.state: defaultdict[Any, dict[str, Any]] = defaultdict(dict)
         if not isinstance(params, Iterable) or callable(params):
             raise ArgumentError(
                 f"an optimizer takes tensors, such as model.parameters(), not a {type(params).__name__}"
@@ -51,26 +63,27 @@ class Optimizer:
         """The parameter's new value. Buffers are written in place. It is traced once, and fused."""
         raise NotImplementedError
 
-    def add_param_group(self, group: Group) -> None:
-        params = [group["params"]] if isinstance(group["params"], Tensor) else list(group["params"])
-        known = {each for earlier in self.param_groups for each in earlier["params"]}
+    def add_param_group(self, param_group: Group) -> None:
+        """Its "params" are tensors, or pairs of a name and a tensor. Settings that it lacks get the defaults."""
+        given = param_group["params"]
+        if isinstance(given, set):
+            raise ArgumentError("a group takes no set, whose order would differ when a saved run resumes")
+        params = [given] if isinstance(given, Tensor) else list(given)
+        names = {}
+        if params and all(isinstance(each, tuple) for each in params):
+            names, params = {"param_names": [name for name, _ in params]}, [each for _, each in params]
+        known = set(self._parameters())
         if not all(isinstance(each, Tensor) and each.is_leaf and each.dtype.kind == "f" for each in params):
             raise ArgumentError("an optimizer takes floating-point tensors that no recorded operation made")
         if len(known.union(params)) < len(known) + len(params):
             raise ArgumentError("a parameter is given to the optimizer twice")
-        group = {**self.defaults, **group, "params": params}
-        for name, value in group.items():
-            is_fraction = name in ("betas", "alpha")
-            for number in value if isinstance(value, tuple | list) and name != "params" else [value]:
-                if isinstance(number, int | float) and not (number >= 0 and (number < 1 or not is_fraction)):
-                    raise ArgumentError(
-                        f"{name} must be at least 0{' and below 1' * is_fraction}, not {value}"
-                    )
-        self.param_groups.append(group)
+        group = {**self.defaults, **param_group, **names, "params": params}
+        self._check_settings(group)
+        self._groups.append(group)
         self._revision += 1
 
     def zero_grad(self, set_to_none: bool = True) -> None:
-        for group in self.param_groups:
+        for group in self._groups:
             for parameter in group["params"]:
                 parameter.grad = None if set_to_none or parameter.grad is None else parameter.zeros_like()
 
@@ -79,7 +92,7 @@ class Optimizer:
         """Update every parameter that has a gradient."""
         with enable_grad():
             loss = None if closure is None else closure()
-        for group in self.param_groups:
+        for group in self._groups:
             self._step_group(group, group["params"])
         return loss
 
@@ -91,16 +104,15 @@ class Optimizer:
         return self
 
     def state_dict(self) -> dict[str, Any]:
+        """A copy of the state and the groups, with numbers in place of the parameters."""
         numbers = {parameter: k for k, parameter in enumerate(self._parameters())}
-        state = {
-            numbers[parameter]: {**kept, "step": conversion.tensor(float(kept["step"]), "float64", "cpu")}
-            for parameter, kept in self.state.items()
-            if kept["step"]
-        }
+        state = {number: self._saved(self.state.get(parameter, {})) for parameter, number in numbers.items()}
+        shared = {key: _copied(kept) for key, kept in self.state.items() if not isinstance(key, Tensor)}
         groups = [
-            {**group, "params": [numbers[each] for each in group["params"]]} for group in self.param_groups
+            {**_copied({**group, "params": []}), "params": [numbers[each] for each in group["params"]]}
+            for group in self.param_groups
         ]
-        return {"state": dict(sorted(state.items())), "param_groups": groups}
+        return {"state": {k: kept for k, kept in state.items() if kept} | shared, "param_groups": groups}
 
     def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
         """Take over a saved state. If it does not fit, nothing changes."""
@@ -112,24 +124,59 @@ class Optimizer:
             raise ArgumentError(
                 f"the saved groups have {sizes} parameters, and this optimizer's have {expected}"
             )
-        state = {}
+        numbers = {number for group in saved_groups for number in group["params"]}
+        state = {key: _copied(kept) for key, kept in state_dict["state"].items() if key not in numbers}
+        groups = []
         for group, saved_group in zip(self.param_groups, saved_groups, strict=True):
+            own = {name: value for name, value in group.items() if name != "initial_lr"}
+            groups.append({**own, **_copied(saved_group), "params": group["params"]})
             for parameter, number in zip(group["params"], saved_group["params"], strict=True):
                 if saved := state_dict["state"].get(number):
-                    state[parameter] = self._restored(parameter, saved, {**group, **saved_group}, number)
-        for group, saved_group in zip(self.param_groups, saved_groups, strict=True):
-            group.update({**saved_group, "params": group["params"]})
-        self.state = state
+                    state[parameter] = self._restored(parameter, saved, groups[-1], number)
+        for group, restored in zip(self.param_groups, groups, strict=True):
+            group.clear()
+            group.update(restored)
+        self.state = defaultdict(dict, state)
+        self._resumed_rates = (self._rates(),) * 2 if all("lr" in group for group in groups) else None
         self._revision += 1
+
+    @property
+    def _groups(self) -> list[Group]:
+        """`param_groups`, for code that leaves the rates alone until a compiled step runs."""
+        own: list[Group] | None = self.__dict__.get("param_groups")
+        return self.param_groups if own is None else own  # A subclass may have made it a property.
+
+    @property
+    def _has_update(self) -> bool:
+        return type(self).update is not Optimizer.update
+
+    def _check_settings(self, group: Group) -> None:
+        """Raise ArgumentError for a setting that makes no sense."""
+
+    def _rates(self) -> list[float]:
+        return [float(group["lr"]) for group in self.param_groups]
+
+    def _saved(self, kept: dict[str, Any]) -> dict[str, Any]:
+        saved: dict[str, Any] = _copied(kept)
+        if self._has_update and "step" in saved:
+            step = saved.pop("step")
+            if not step:
+                return {}
+            if self._counts_steps:
+                saved["step"] = conversion.tensor(float(step), "float64", "cpu")
+        return saved
 
     def _restored(
         self, parameter: Tensor, saved: Mapping[str, Any], group: Group, number: int
     ) -> dict[str, Any]:
-        state: dict[str, Any] = {"step": int(saved.get("step", 1))}
-        for name in self.buffers(group):
+        buffers = self.buffers(group)
+        own = {"step": int(saved.get("step", 1))} if self._has_update else {}
+        others = {name: value for name, value in saved.items() if name not in buffers and name not in own}
+        state: dict[str, Any] = own | _copied(others, parameter)
+        for name in buffers:
             if name not in saved:
                 raise ArgumentError(f"the saved state of parameter {number} lacks '{name}'")
-            state[name] = conversion.tensor(saved[name], parameter.dtype, parameter.device)
+            state[name] = conversion.tensor(saved[name], dtypes.above_half(parameter.dtype), parameter.device)
             if state[name].shape != parameter.shape:
                 raise ShapeError(
                     f"'{name}' of parameter {number} has shape {state[name].shape}, not {parameter.shape}"
@@ -137,19 +184,20 @@ class Optimizer:
         return state
 
     def _parameters(self) -> list[Tensor]:
-        return [parameter for group in self.param_groups for parameter in group["params"]]
+        return [parameter for group in self._groups for parameter in group["params"]]
 
     def _step_group(self, group: Group, parameters: Iterable[Tensor]) -> None:
-        names = tuple(self.buffers(group))
+        starts = self.buffers(group)
+        names = tuple(starts)
         settings: Any = tuple(
-            (k, tuple(v) if isinstance(v, list) else v) for k, v in group.items() if k not in _VARYING
+            (k, tuple(v) if isinstance(v, list) else v) for k, v in group.items() if k not in _NOT_SETTINGS
         )
         subject: Any = (type(self), settings, names)
         count = len(self.coefficients(group, 1))
         if trace := current_mode().trace:
-            trace.final_checks.append(partial(_check_rate, group, group["lr"]))
+            trace.final_checks.append(partial(_check_rate, trace, group, group["lr"]))
         stepped = [(each, gradient) for each in parameters if (gradient := each.grad) is not None]
-        states = [self._state_of(parameter, group) for parameter, _ in stepped]
+        states = [self._state_of(parameter, starts) for parameter, _ in stepped]
         numbers = live(partial(self._advance, group, states), [float] * (count * len(states)))
         with no_grad():
             for k, (parameter, gradient) in enumerate(stepped):
@@ -167,26 +215,50 @@ class Optimizer:
             numbers += coefficients
         return numbers
 
-    def _state_of(self, parameter: Tensor, group: Group) -> dict[str, Any]:
-        state = self.state.get(parameter) or self.state.setdefault(parameter, {"step": 0})
-        for name, start in self.buffers(group).items():
-            if name not in state or state[name].device is not parameter.device:
-                with switched(trace=None):  # The state outlives the step, so it is real even in a trace.
-                    state[name] = (
-                        state[name].to(parameter.device)
-                        if name in state
-                        else parameter.detach().full_like(start)
-                    )
+    def _state_of(self, parameter: Tensor, starts: Mapping[str, float]) -> dict[str, Any]:
+        state = self.state.get(parameter) or self.state.setdefault(parameter, {})
+        state.setdefault("step", 0)
+        for name, start in starts.items():
+            if name not in state or state[name]._spec is not parameter._spec:
+                self._fit_buffer(state, name, start, parameter)
         return state
 
+    def _fit_buffer(self, state: dict[str, Any], name: str, start: float, parameter: Tensor) -> None:
+        """Make a buffer, or have it follow its parameter to another device or dtype."""
+        dtype = dtypes.above_half(parameter.dtype)
+        if name in state and state[name].device is parameter.device and state[name].dtype == dtype:
+            return
+        with switched(trace=None):  # The state outlives the step, so it is real even in a trace.
+            if name in state:
+                state[name] = state[name].to(parameter.device, dtype)
+            else:
+                state[name] = parameter.detach().full_like(start, dtype=dtype)
+                state["step"] = state["step"] if self._counts_steps else 0
+
     def _traced_state(self, names: set[str]) -> list[tuple[Any, list[str]]]:
-        """What a compiled step depends on. The learning rate is live, unless the user's code reads it too."""
-        varying = ("params",) if "param_groups" in names else _VARYING[1:]
-        groups = [
-            (group, [key for key in group if key not in varying or key == "params"])
-            for group in self.param_groups
-        ]
-        return [(vars(self), ["_revision"]), *groups]
+        """What a compiled step depends on. The rate and the state are live, unless other code reads them too."""
+        if not self._has_update:
+            return [(vars(self), [*vars(self)])]
+        unread = set() if "param_groups" in names else _IGNORED | {"lr"}
+        groups = [(group, [key for key in group if key not in unread]) for group in self._groups]
+        hidden = {"param_groups", "state"} if type(self).step is Optimizer.step else {"param_groups"}
+        return [(vars(self), ["_revision", *sorted(names & vars(self).keys() - hidden)]), *groups]
+
+
+def _copied(tree: Any, parameter: Tensor | None = None) -> Any:
+    """Copies of the arrays in `tree`, on the parameter's device and with floats at least as wide as it is."""
+
+    def copied(array: Any) -> Any:
+        if not hasattr(array, "__dlpack__") or isinstance(array, Number):
+            return array
+        if parameter is None:
+            return conversion.tensor(array, device=array.device if isinstance(array, Tensor) else "cpu")
+        source = array if isinstance(array, Tensor) else conversion.asarray(array, device="cpu")
+        dtype = dtypes.promote([source.dtype, parameter.dtype]) if source.dtype.kind == "f" else None
+        return conversion.tensor(source, dtype, parameter.device)
+
+    leaves, structure = trees.flatten(tree)
+    return trees.unflatten(structure, map(copied, leaves))
 
 
 def _traced_update(subject: tuple[Any, ...], parameter: Tensor, gradient: Tensor, *rest: Tensor) -> tuple[()]:
@@ -194,12 +266,18 @@ def _traced_update(subject: tuple[Any, ...], parameter: Tensor, gradient: Tensor
     options = SimpleNamespace(**dict(settings))
     buffers = SimpleNamespace(**dict(zip(names, rest, strict=False)))
     gradient = -gradient if getattr(options, "maximize", False) else gradient
-    parameter.assign(kind.update(options, parameter, gradient, buffers, *rest[len(names) :]))
+    # In float16, eps and most squares of gradients would be zero.
+    dtype = dtypes.above_half(parameter.dtype)
+    wide = [each if each.dtype == dtype else each.astype(dtype) for each in (parameter, gradient)]
+    parameter.assign(kind.update(options, *wide, buffers, *rest[len(names) :]))
     return ()
 
 
-def _check_rate(group: Group, rate: float) -> None:
-    if group["lr"] != rate:
+def _check_rate(trace: Trace, group: Group, rate: float | Tensor) -> None:
+    if isinstance(rate, Tensor):
+        if group["lr"] is not rate or rate._storage in trace.written:
+            raise TraceError("change a learning rate that is a tensor outside the compiled function")
+    elif group["lr"] != rate:
         raise TraceError(
             "set the learning rate before optimizer.step(), outside the compiled function, or by a scheduler"
         )
