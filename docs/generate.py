@@ -9,6 +9,8 @@ PAGE = Path(__file__).with_name("operations.md")
 HEAD = """# Operations
 
 Each is a function of `nk`, a method of a tensor, and a name in [expressions](expressions.md).
+`convolve`, `dot`, `equal`, `flip`, `identity`, `imag`, `inverse`, `max`, `min`, `real`, `sort`, `split`, `unique` and
+`where` have [numpy's](from-numpy.md#in-python-and-in-expressions) or [PyTorch's](from-pytorch.md) form in Python.
 `docs/generate.py` writes this page from the registry.
 
 | Operation | Also | Meaning |

@@ -1,6 +1,7 @@
 """Tensors, gradients and fused kernels from expression strings, on numpy and OpenCL.
 
 Every registered operation is a function here too: `nk.tanh`, `nk.matmul`, and whatever `nk.define` adds.
+`numpy_functions` has the few whose name means something else in Python than in an expression.
 """
 
 # mypy: implicit-reexport
@@ -65,6 +66,7 @@ from neureka_py.fluent import *  # noqa: F403
 from neureka_py.io import *  # noqa: F403
 from neureka_py.jit.compiled import compile
 from neureka_py.language.function import Function, define, evaluate
+from neureka_py.numpy_functions import convolve, dot, identity, inverse, max, min, split, unique
 from neureka_py.operations.random import get_rng_state, manual_seed, set_rng_state
 from neureka_py.runtime.device import Device
 from neureka_py.runtime.discovery import device, devices, empty_cache, synchronize

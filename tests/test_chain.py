@@ -42,7 +42,7 @@ def test_transpose_permutes_all_but_the_batch(batch, direction, axes):
         (lambda c: c.sum(1), VALUES.sum(1, keepdims=True)),
         (lambda c: c.average(3), VALUES.mean(3, keepdims=True)),
         (lambda c: c.average(), VALUES.mean(keepdims=True)),
-        (lambda c: c.max(dim=0), VALUES.max(0, keepdims=True)),
+        (lambda c: c.amax(dim=0), VALUES.max(0, keepdims=True)),
         (lambda c: c.sum(1, keepdims=False), VALUES.sum(1)),
         (lambda c: c.sum(1, keepdim=False), VALUES.sum(1)),
     ],

@@ -190,7 +190,7 @@ def test_running_out_of_memory(device):
     training = Training(device)
 
     def too_much():
-        return (training.w.sum() + nk.arange(2**46, dtype=nk.float32, device=device)).sort()
+        return nk.sort(training.w.sum() + nk.arange(2**46, dtype=nk.float32, device=device))
 
     for call in (too_much, nk.compile(too_much)):
         with pytest.raises(MemoryError):

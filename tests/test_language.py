@@ -138,7 +138,7 @@ def test_derivatives_print_as_formulas_and_nest():
 
 def test_a_statement_sees_an_earlier_write_through_another_name(device):
     def update(x):
-        return nk.evaluate("a <- a + n; b * 2", a=x, b=x.flip(0), n=1)
+        return nk.evaluate("a <- a + n; b * 2", a=x, b=nk.flip(x, 0), n=1)
 
     for run in (update, nk.compile(update)):
         x = nk.tensor([1.0, 2.0], device=device)

@@ -23,7 +23,7 @@ VALUES = np.arange(120, dtype=np.float32).reshape(10, 4, 3)
 )
 def test_slices_at_changing_positions_read_and_write_the_right_elements(index_at, device):
     expected = VALUES.copy()[::-1]
-    x = nk.tensor(VALUES, device=device).flip(0)
+    x = nk.flip(nk.tensor(VALUES, device=device), 0)
     for k in range(9):
         index = index_at(k)
         assert_array_equal((x[index] * 2).numpy(), expected[index] * 2, strict=True)
@@ -75,7 +75,7 @@ def test_repeated_writes_still_mind_overlap_and_the_tape(device):
     for _ in range(3):
         x, w = nk.arange(4.0, device=device), nk.ones(4, device=device, requires_grad=True)
         x += nk.ones(4, device=device)
-        x += x.flip(0).contiguous()
+        x += nk.flip(x, 0).contiguous()
         y = (x * w).sum()
         x += nk.ones(4, device=device)
         assert x.tolist() == [6] * 4
@@ -182,7 +182,7 @@ def test_merged_launches_give_the_bits_of_separate_ones_however_many_workers_sta
 
     def rounds(x):
         for _ in range(20):
-            x = (x @ w).tanh().flip(0)
+            x = nk.flip((x @ w).tanh(), 0)
             x = x - x.mean(0)
         return x
 

@@ -13,7 +13,7 @@ def test_running_sums_match_numpy(device, shape, axis, dtype):
     # Small whole numbers, so that every order of summing is exact.
     values = np.random.default_rng(0).integers(-9, 10, shape).astype(dtype)
     values = values * (1 + 2j) if dtype == "complex64" else values
-    found = nk.tensor(values, device=device).flip(0).cumulative_sum(axis, include_initial=True)
+    found = nk.flip(nk.tensor(values, device=device), 0).cumulative_sum(axis, include_initial=True)
     expected = np.cumulative_sum(values[::-1], axis=axis, include_initial=True)
     np.testing.assert_array_equal(found, expected, strict=True)
 

@@ -33,7 +33,7 @@ def stable_order(values, axis=-1, descending=False):
 def assert_sorts_as_numpy(values, device, axis, descending):
     x, order = nk.tensor(values, device=device), stable_order(values, axis, descending)
     np.testing.assert_array_equal(x.argsort(axis, descending=descending), order, strict=True)
-    found, expected = x.sort(axis, descending=descending).numpy(), np.take_along_axis(values, order, axis)
+    found, expected = nk.sort(x, axis, descending=descending).numpy(), np.take_along_axis(values, order, axis)
     np.testing.assert_array_equal(found, expected, strict=True)
     if values.dtype.kind == "f":
         np.testing.assert_array_equal(np.signbit(found[found == 0]), np.signbit(expected[expected == 0]))
@@ -54,7 +54,7 @@ def test_every_length_and_axis_sorts(device, shape, axis, descending):
 
 
 def test_strings_sort_on_the_cpu():
-    assert nk.tensor(["pear", "fig", "kiwi"], device="cpu").sort().tolist() == ["fig", "kiwi", "pear"]
+    assert nk.sort(nk.tensor(["pear", "fig", "kiwi"], device="cpu")).tolist() == ["fig", "kiwi", "pear"]
 
 
 @pytest.mark.parametrize("largest", [True, False])
@@ -110,7 +110,7 @@ def test_unique(device, shape, dtype):
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        (lambda x: x.sort(2), nk.AxisError, "sort: axis 2"),
+        (lambda x: nk.sort(x, 2), nk.AxisError, "sort: axis 2"),
         (lambda x: x.topk(4), nk.ShapeError, "topk: k=4"),
         (lambda x: x.searchsorted(1), nk.ShapeError, "searchsorted: it searches a vector"),
         (lambda x: x[0].searchsorted(1, side="up"), nk.ArgumentError, "'up'"),

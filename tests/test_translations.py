@@ -14,7 +14,7 @@ X = np.float32([[0, 4, 2], [5, 1, 3]])
 
 def rows_of(library):
     page = (Path(__file__).parents[1] / "docs" / f"from-{library}.md").read_text("utf-8")
-    rows = ROW.findall(page[page.index("## Spelled" if library == "numpy" else "## The same name") :])
+    rows = ROW.findall(page[page.index("## Spelled") :])
     assert len(rows) > 10
     return rows
 

@@ -14,7 +14,8 @@ from neureka_py.tensors.tensor import OPERAND, Tensor
 Pattern = tuple[tuple[str, Any], ...]
 
 _OPERAND_WORDS = ("Tensor", "Operand")
-_OTHER_LIBRARIES_NAMES = (("dim", "axis"), ("keepdim", "keepdims"), ("ddof", "correction"))
+_PYTORCH_NAMES = {"dim": "axis", "keepdim": "keepdims", "unbiased": "correction"}
+_OTHER_LIBRARIES_NAMES = {**_PYTORCH_NAMES, "ddof": "correction"}
 _SEQUENCES, _INTEGERS = (tuple, list), (int, np.integer)  # A union would be built anew on each call.
 _PLAIN_TYPES = frozenset({int, str, type(None), type(...)})
 
@@ -58,8 +59,12 @@ def thaw(frozen: Any) -> Any:
 class Parameters:
     """An operation's signature. Parameters annotated as tensors or operands take operands."""
 
-    def __init__(self, function: Callable[..., Any], arity: int | None) -> None:
+    def __init__(
+        self, function: Callable[..., Any], arity: int | None, pytorch_defaults: Mapping[str, Any] | None
+    ) -> None:
         self.signature = inspect.signature(function)
+        self.pytorch_defaults = pytorch_defaults or {}
+        """The defaults that differ in a call that has one of PyTorch's keywords, such as `dim=`."""
         parameters = list(self.signature.parameters.values())
         annotated = [each for each in parameters if any(w in str(each.annotation) for w in _OPERAND_WORDS)]
         if arity is not None:
@@ -77,7 +82,9 @@ class Parameters:
         self._defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
         names = self.signature.parameters
         self._synonyms = {
-            theirs: ours for theirs, ours in _OTHER_LIBRARIES_NAMES if ours in names and theirs not in names
+            theirs: ours
+            for theirs, ours in _OTHER_LIBRARIES_NAMES.items()
+            if ours in names and theirs not in names
         }
         self._required = {each.name for each in parameters} - {*self._defaults, self.variadic}
         are_plain = self._required.issuperset(self.operands) and not (
@@ -118,6 +125,12 @@ class Parameters:
             if name in given:
                 raise ArgumentError(f"'{name}' is given twice")
             given[name] = value
+        if "dim" in kwargs and isinstance(kwargs["dim"], _SEQUENCES) and not kwargs["dim"]:
+            raise ArgumentError(
+                "dim=() can mean every axis in PyTorch; write axis=None for all, or axis=() for none"
+            )
+        if self.pytorch_defaults and not _PYTORCH_NAMES.keys().isdisjoint(kwargs):
+            given = {**self.pytorch_defaults, **given}
         operands: list[Any] = []
         pattern: list[tuple[str, Any]] = []
         for name in self.operands:

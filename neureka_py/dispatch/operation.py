@@ -69,6 +69,8 @@ class Operation:
         shortcuts: Mapping[tuple[int, float], str] | None = None,
         is_cheap: bool = False,
         needs_values: bool = False,
+        pytorch_defaults: Mapping[str, Any] | None = None,
+        pairwise: str | None = None,
     ) -> None:
         declaration = definition or rule
         if declaration is None:
@@ -89,7 +91,9 @@ class Operation:
         """Repeating it along a broadcast axis costs less than a kernel of its own."""
         self.needs_values = needs_values
         """The result's shape depends on values, so the call cannot be traced."""
-        self.parameters = Parameters(declaration, arity)
+        self.pairwise = pairwise
+        """The operation that is meant when a second tensor stands in place of the axis, as in `x.max(y)`."""
+        self.parameters = Parameters(declaration, arity, pytorch_defaults)
         self.declared_algorithms = tuple(algorithms)
         if definition is not None:
             own = Algorithm("definition", implementations={ANY_DEVICE: Expansion(self.expand)})
@@ -140,6 +144,9 @@ class Operation:
     def _call(
         self, /, *args: Any, out: Tensor | None = None, requires_grad: bool = False, **kwargs: Any
     ) -> Tensor:
+        if self.pairwise and len(args) > 1 and isinstance(args[1], Tensor):
+            meant = current_mode().scope.operation(self.pairwise)
+            return meant(*args, out=out, requires_grad=requires_grad, **kwargs)
         try:
             operands, pattern = self.parameters.split(args, kwargs)
         except ArgumentError as error:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
 
@@ -95,6 +95,13 @@ class Chain:
             return self._add(_permute_last_axes, axes[0], ())
         return self.apply("transpose", *axes)
 
+    def where(self, condition: Any, other: Any) -> Self:
+        """x where `condition` holds, else `other`."""
+        return self._add(_where, None, (condition, other))
+
+    def inverse(self) -> NoReturn:
+        nk.inverse(self)
+
     def sum_by_batch(self) -> Self:
         """The sum within each sample: over all axes but the first."""
         return self._add(_sum_by_batch, None, ())
@@ -107,7 +114,10 @@ class Chain:
         if known := scope.cache.get(key):
             self._recipe = known
             return self
-        parameters = scope.operation(name).parameters
+        operation = scope.operation(name)
+        if operation.pairwise and args and isinstance(args[0], Tensor):
+            return self.apply(operation.pairwise, *args, **kwargs)
+        parameters = operation.parameters
         if "keepdims" in parameters.signature.parameters and "keepdim" not in kwargs:
             kwargs.setdefault("keepdims", True)
         operands, pattern = parameters.split(parameters.packed((_SO_FAR, *args)), kwargs)
@@ -232,6 +242,10 @@ def _keeping_shape(name: str, x: Tensor, other: Tensor, alpha: Tensor | None = N
 
 def _dot(_: None, x: Tensor, other: Tensor) -> Tensor:
     return x @ (other.flatten(0, -2) if other.ndim > 2 else other)
+
+
+def _where(_: None, x: Tensor, condition: Tensor, other: Tensor) -> Tensor:
+    return x.where(condition, other)
 
 
 def _permute_last_axes(direction: str, x: Tensor) -> Tensor:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from neureka_py.dispatch.algorithm import ExecutionCall
+from neureka_py.dispatch.calls import as_operand
 from neureka_py.dispatch.implementations import Assembly
 from neureka_py.dispatch.operation import Result, common_dtype
 from neureka_py.errors import ArgumentError, ShapeError
@@ -95,6 +96,8 @@ def stack(arrays: Sequence[Tensor], /, axis: int = 0) -> Tensor:
 @composite("pad(a, ((1, 0), (2, 1)), value=0.5)")
 def pad(x: Tensor, /, widths: Any, value: Operand = 0) -> Tensor:
     """x with a border of `value`. `widths` is one number, one (before, after) pair, or a pair for each axis."""
+    if as_operand(value).dtype.hasobject and not x.dtype.hasobject:
+        raise ArgumentError("the third argument is the border's value; nn.functional.pad has other modes")
     pairs = [widths] if isinstance(widths, int) or all(isinstance(each, int) for each in widths) else widths
     pairs = [as_shape((each, each) if isinstance(each, int) else each) for each in pairs]
     pairs = pairs * x.ndim if len(pairs) == 1 else pairs

@@ -12,6 +12,7 @@ from neureka_py.dispatch.operation import Result, common_dtype
 from neureka_py.errors import ShapeError
 from neureka_py.operations.declare import Operand, composite, primitive
 from neureka_py.operations.joining import pad
+from neureka_py.operations.views import flip
 from neureka_py.tensors.shapes import as_axes, as_axis, broadcast_shapes
 from neureka_py.tensors.spec import Shape
 from neureka_py.tensors.tensor import Tensor
@@ -202,4 +203,4 @@ def convolve_adjoint(target: Tensor, other: Tensor, error: Tensor, /) -> Tensor:
     longer = [axis for axis, length in enumerate(lengths) if length > other.shape[axis]]
     widths = [(length - 1,) * 2 if axis in longer else (0, 0) for axis, length in enumerate(other.shape)]
     padded = pad(error, widths) if any(map(any, widths)) else error
-    return convolve(padded, other.flip(longer)).reshape(target.shape)
+    return convolve(padded, flip(other, longer)).reshape(target.shape)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from neureka_py import dtypes
 from neureka_py.dispatch.algorithm import Algorithm, ExecutionCall
-from neureka_py.dispatch.calls import as_device_tensor
+from neureka_py.dispatch.calls import apply_named, as_device_tensor
 from neureka_py.dispatch.implementations import Elementwise, Reduction
 from neureka_py.dispatch.operation import Operation, Result
 from neureka_py.dtypes import DType
@@ -19,6 +19,7 @@ from neureka_py.operations.arithmetic import add, multiply
 from neureka_py.operations.comparison import maximum, minimum, where
 from neureka_py.operations.creation import iota
 from neureka_py.operations.declare import Reverse, composite, in_floats, primitive
+from neureka_py.operations.views import flip
 from neureka_py.tensors.shapes import Axes, as_axes
 from neureka_py.tensors.tensor import Tensor
 
@@ -81,9 +82,9 @@ def _product_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
     moved = x.moveaxis(axes, last)
     rows = moved.reshape(*moved.shape[: last.start], _count(x, axes))
     before, after = (
-        each.cumulative_prod(-1, include_initial=True)[..., :-1] for each in (rows, rows.flip(-1))
+        each.cumulative_prod(-1, include_initial=True)[..., :-1] for each in (rows, flip(rows, -1))
     )
-    return error * (before * after.flip(-1)).reshape(moved.shape).moveaxis(last, axes)
+    return error * (before * flip(after, -1)).reshape(moved.shape).moveaxis(last, axes)
 
 
 reduce_sum = _reduction("reduce_sum", add, lambda dtype: 0, lambda call, error, _: error)
@@ -125,16 +126,37 @@ def prod(x: Tensor, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool =
     return _accumulated(reduce_prod, x, axis, dtype, keepdims)
 
 
-@composite("max(a, axis=1)", aliases=["amax"])
-def max_(x: Tensor, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
-    """The largest element. NaN wins, and on a tie the first gets the whole gradient."""
-    return _reduced(x, axis, keepdims, reduce_max)
+class ValuesAndIndices(NamedTuple):
+    values: Tensor
+    indices: Tensor
 
 
-@composite("min(a)", aliases=["amin"])
-def min_(x: Tensor, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
-    """The smallest element. NaN wins, and on a tie the first gets the whole gradient."""
-    return _reduced(x, axis, keepdims, reduce_min)
+def _declare_extreme(name: str, word: str, reduction: Operation) -> None:
+    @composite(
+        f"{name}(a, axis=1), {name}(a)",
+        name=name,
+        doc=f"""The {word} element. NaN wins, and on a tie the first gets the whole gradient.
+        `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices).""",
+        pytorch_defaults={"return_indices": True},
+        pairwise=f"{name}imum",
+    )
+    def extreme(
+        x: Tensor, /, axis: Axes = None, *, keepdims: bool = False, return_indices: bool = False
+    ) -> Tensor | ValuesAndIndices:
+        values = _reduced(x, axis, keepdims, reduction)
+        if not return_indices:
+            return values
+        if not isinstance(axis, int):
+            raise ArgumentError(f"indices count along one axis, not {axis}; a{name} gives the values alone")
+        return ValuesAndIndices(values, apply_named(f"arg{name}", x, axis, keepdims=keepdims))
+
+    @composite(f"a{name}(cube, (0, 2))", name=f"a{name}", doc=f"The values of `{name}`, with `dim=` too.")
+    def _(x: Tensor, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+        return cast(Tensor, extreme(x, axis=axis, keepdims=keepdims))
+
+
+_declare_extreme("max", "largest", reduce_max)
+_declare_extreme("min", "smallest", reduce_min)
 
 
 @composite("argmax(a, axis=1)")
@@ -222,17 +244,17 @@ def _root_of(powers: Callable[[Tensor], Tensor], x: Tensor, axes: tuple[int, ...
     return where(total == 0, 0, where(total == 0, 1, total) ** (1 / p)) * scale
 
 
-@composite("var(a, axis=1, correction=1)")
+@composite("var(a, axis=1, correction=1)", pytorch_defaults={"correction": 1})
 def var(
     x: Tensor, /, axis: Axes = None, *, correction: float = 0, dtype: Any = None, keepdims: bool = False
 ) -> Tensor:
-    """The variance, with `correction` taken off the count: 0 as in numpy, or 1 for a sample."""
+    """The variance, with `correction` taken off the count: 0 as in numpy, or with `dim=` 1 as in PyTorch."""
     return _of_floats(
         x, axis, keepdims, lambda x, axes: _variance(x - _mean(x, axes), axes, correction), dtype
     )
 
 
-@composite("std(a, axis=0)")
+@composite("std(a, axis=0)", pytorch_defaults={"correction": 1})
 def std(
     x: Tensor, /, axis: Axes = None, *, correction: float = 0, dtype: Any = None, keepdims: bool = False
 ) -> Tensor:

@@ -13,7 +13,7 @@ from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import filled
 from neureka_py.operations.declare import composite, primitive
 from neureka_py.operations.joining import concat
-from neureka_py.operations.views import along, strided_slice
+from neureka_py.operations.views import along, flip, strided_slice
 from neureka_py.tensors.shapes import as_axis, integers, replaced
 from neureka_py.tensors.tensor import Tensor
 
@@ -27,7 +27,7 @@ def _rule(x: Tensor, axis: int) -> Result:
 
 
 def _summed_backwards(x: Tensor, axis: int) -> Tensor:
-    return running_sum(x.flip(axis), axis).flip(axis)
+    return flip(running_sum(flip(x, axis), axis), axis)
 
 
 @primitive("running_sum(a, 1)", reverse=lambda call, error, _: _summed_backwards(error, call.params["axis"]))
@@ -100,6 +100,8 @@ def diff(
         return x.clone()
     if len(parts) > 1:
         border, dtype = replaced(x.shape, axis, 1), common_dtype(*parts)
+        if dtype.kind in "iu" and dtype.itemsize < 8 and any(each.is_number for each in parts):
+            dtype = dtypes.int64  # As in numpy, where the steps between pixels then do not wrap around.
         x = concat([each if each.ndim else filled(border, each, dtype) for each in parts], axis)
     for _ in range(min(n, x.shape[axis])):
         after, before = (strided_slice(x, along(axis, part)) for part in (slice(1, None), slice(-1)))

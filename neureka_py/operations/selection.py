@@ -45,11 +45,12 @@ def coordinates_of(indices: Tensor, /, shape: tuple[int, ...]) -> tuple[Tensor, 
 
 
 @composite("nonzero(mask)")
-def nonzero(x: Tensor, /) -> tuple[Tensor, ...]:
-    """For each axis, the positions of the elements that are not zero, row by row."""
+def nonzero(x: Tensor, /, *, as_tuple: bool = True) -> tuple[Tensor, ...] | Tensor:
+    """For each axis, the positions of the elements that are not zero, row by row; or as a matrix's columns."""
     if not x.ndim:
         raise ShapeError("a tensor of shape () has no positions; reshape it to (1,)")
-    return (flatnonzero(x),) if x.ndim == 1 else coordinates_of(flatnonzero(x), x.shape)
+    positions = (flatnonzero(x),) if x.ndim == 1 else coordinates_of(flatnonzero(x), x.shape)
+    return positions if as_tuple else stack(positions, 1)
 
 
 class UniqueAll(NamedTuple):
@@ -78,17 +79,21 @@ def _flat(x: Tensor) -> Tensor:
     return as_device_tensor(x).flatten()
 
 
+def _sorted(x: Tensor) -> Tensor:
+    return _flat(x).sorted_rows()
+
+
 @composite("unique_values(a), unique_values(k)", aliases=["unique"])
 def unique_values(x: Tensor, /) -> Tensor:
     """The distinct elements, ascending. Each NaN is distinct, and a gradient goes to the first of equals."""
-    ordered = _flat(x).sort()
+    ordered = _sorted(x)
     return ordered.take(flatnonzero(_begins_run(ordered)))
 
 
 @composite("unique_counts(k)")
 def unique_counts(x: Tensor, /) -> UniqueCounts:
     """The distinct elements, and how often each occurs."""
-    ordered = _flat(x).sort()
+    ordered = _sorted(x)
     starts = flatnonzero(_begins_run(ordered))
     return UniqueCounts(ordered.take(starts), starts.diff(append=x.size))
 

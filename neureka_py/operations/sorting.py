@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 from neureka_py import dtypes
 from neureka_py.dispatch.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
@@ -15,6 +14,7 @@ from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import iota
 from neureka_py.operations.declare import composite, primitive
 from neureka_py.operations.joining import concat
+from neureka_py.operations.reductions import ValuesAndIndices
 from neureka_py.tensors.shapes import as_axis, integers
 from neureka_py.tensors.tensor import Tensor
 
@@ -24,8 +24,8 @@ _SMALLEST_GROUP = 8  # Below this, setting groups aside saves topk less than it 
 def _part_by_part(call: ExecutionCall) -> Tensor:
     # As in numpy: by the real part and then the imaginary one, with all that hold a NaN at the end.
     z, descending = call.inputs[0], call.params["descending"]
-    order = row_order(z.imag(), descending=descending)
-    for key in (z.real(), z.isnan()):
+    order = row_order(z.imag, descending=descending)
+    for key in (z.real, z.isnan()):
         order = order.take_along_axis(row_order(key.take_along_axis(order), descending=descending))
     return order
 
@@ -58,15 +58,21 @@ def argsort(x: Tensor, /, axis: int = -1, *, descending: bool = False, stable: b
     return row_order(x.swapaxes(axis, -1), descending=descending, stable=stable).swapaxes(axis, -1)
 
 
-@composite("sort(cube, axis=1), sort(a, descending=True)")
-def sort(x: Tensor, /, axis: int = -1, *, descending: bool = False, stable: bool = True) -> Tensor:
-    """x in order along `axis`. NaN counts as the largest value."""
+@composite("sort(cube, axis=1), sort(a, descending=True)", pytorch_defaults={"return_indices": True})
+def sort(
+    x: Tensor,
+    /,
+    axis: int = -1,
+    *,
+    descending: bool = False,
+    stable: bool = True,
+    return_indices: bool = False,
+) -> Tensor | ValuesAndIndices:
+    """x in order along `axis`, with NaN as the largest. `dim=` turns on `return_indices`: (values, indices)."""
+    if return_indices:
+        indices = argsort(x, axis, descending=descending, stable=stable)
+        return ValuesAndIndices(x.take_along_axis(indices, axis), indices)
     return sorted_rows(x.swapaxes(axis, -1), descending=descending, stable=stable).swapaxes(axis, -1)
-
-
-class TopK(NamedTuple):
-    values: Tensor
-    indices: Tensor
 
 
 def _best_of_each(groups: Tensor, largest: bool) -> Tensor:
@@ -94,13 +100,13 @@ def top_positions(rows: Tensor, /, k: int, largest: bool) -> Tensor:
 
 
 @composite("topk(a, 2)")
-def topk(x: Tensor, /, k: int, axis: int = -1, largest: bool = True, sorted: bool = True) -> TopK:
+def topk(x: Tensor, /, k: int, axis: int = -1, largest: bool = True, sorted: bool = True) -> ValuesAndIndices:
     """The k largest or smallest along `axis`, best first, with their positions. On a tie the first wins."""
     rows, (k,) = x.swapaxes(axis, -1), integers((k,))
     if not 0 <= k <= rows.shape[-1]:
         raise ShapeError(f"k={k} elements cannot be taken from axis {axis} of shape {x.shape}")
     indices = top_positions(rows.detach(), k, largest)
-    return TopK(rows.take_along_axis(indices).swapaxes(axis, -1), indices.swapaxes(axis, -1))
+    return ValuesAndIndices(rows.take_along_axis(indices).swapaxes(axis, -1), indices.swapaxes(axis, -1))
 
 
 @primitive("insertion_points(sort(v), a)")

@@ -279,7 +279,7 @@ def split(x: Tensor, /, sizes: int | Sequence[int], axis: int = 0) -> tuple[Tens
     axis = as_axis(axis, x.ndim)
     length, lengths = x.shape[axis], as_shape(sizes)
     if isinstance(sizes, int) and sizes:
-        lengths = tuple(min(sizes, length - start) for start in range(0, length, sizes))
+        lengths = tuple(min(sizes, length - start) for start in range(0, length or 1, sizes))
     if sum(lengths) != length:
         raise ShapeError(f"sizes {sizes} do not add up to the length {length} of axis {axis}")
     stops = itertools.accumulate(lengths)
@@ -293,7 +293,7 @@ def chunk(x: Tensor, /, chunks: int, axis: int = 0) -> tuple[Tensor, ...]:
     """At most `chunks` consecutive views along `axis`, all of one size but the last."""
     if chunks < 1:
         raise ArgumentError(f"chunks must be at least 1, not {chunks}")
-    return split(x, -(-x.shape[as_axis(axis, x.ndim)] // chunks), axis)
+    return split(x, -(-x.shape[as_axis(axis, x.ndim)] // chunks) or [0] * chunks, axis)
 
 
 @composite("broadcast_arrays(a, v)")

@@ -1,4 +1,4 @@
-"""The Tensor methods that a script written for PyTorch expects, where the array API leaves the name free."""
+"""The Tensor methods that a script written for PyTorch expects. Each hides the operation of its name."""
 
 # mypy: disable-error-code="misc"
 
@@ -7,15 +7,16 @@ from __future__ import annotations
 import builtins
 import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 import neureka_py as nk
 from neureka_py import dtypes
 from neureka_py.dispatch.mode import no_grad
-from neureka_py.errors import ArgumentError, ShapeError
+from neureka_py.errors import ArgumentError, DTypeError, ShapeError
 from neureka_py.tensors.shapes import as_axis, integers, replaced
 
 if TYPE_CHECKING:
+    from neureka_py.operations.reductions import ValuesAndIndices
     from neureka_py.tensors.tensor import Tensor
 
 
@@ -70,7 +71,7 @@ class PyTorchMethods:
         return self.flatten()
 
     def index_select(self: Tensor, dim: builtins.int, index: Tensor) -> Tensor:
-        return self.take(index, dim)
+        return self.take(index if getattr(index, "ndim", 1) else index[None], dim)
 
     def gather(self: Tensor, dim: builtins.int, index: Tensor) -> Tensor:
         """`take_along_axis` without broadcasting: the result has the shape of `index`."""
@@ -81,6 +82,62 @@ class PyTorchMethods:
                 f"gather: an index of shape {index.shape} does not fit within shape {self.shape}"
             )
         return self[tuple(map(slice, used))].take_along_axis(index, axis)
+
+    def where(self: Tensor, condition: Any, other: Any, *, out: Tensor | None = None) -> Tensor:
+        """This tensor where `condition` holds, else `other`."""
+        if getattr(condition, "dtype", None) != dtypes.bool:
+            raise DTypeError("x.where(condition, y) takes bools first; it is nk.where(condition, x, y)")
+        return nk.registry["where"](condition, self, other, out=out)
+
+    def equal(self: Tensor, other: Tensor) -> builtins.bool:
+        """Whether the shapes and all elements are equal. `==` and `nk.equal` compare element by element."""
+        if not isinstance(other, PyTorchMethods):
+            raise ArgumentError("x.equal(y) compares two whole tensors; x == y compares each element")
+        return self.shape == other.shape and builtins.bool((self == other).all())
+
+    def sort(
+        self: Tensor,
+        position: builtins.int | None = None,
+        /,
+        descending: builtins.bool | None = None,
+        *,
+        dim: builtins.int | None = None,
+        stable: builtins.bool = True,
+        axis: builtins.int | None = None,
+    ) -> ValuesAndIndices:
+        """The values in order, and their positions. It needs `dim=` or `descending`, which numpy's lacks."""
+        if axis is not None or (dim is None and descending is None):
+            raise ArgumentError(
+                "x.sort() sorts in place in numpy and gives (values, indices) in PyTorch; write nk.sort(x) "
+                "for the values, x.assign(nk.sort(x)) to sort in place, or x.sort(dim=-1) for the pair"
+            )
+        if position is not None and dim is not None:
+            raise ArgumentError("sort: 'dim' is given twice")
+        dim = next(each for each in (position, dim, -1) if each is not None)
+        pair = nk.registry["sort"](self, dim=dim, descending=builtins.bool(descending), stable=stable)
+        return cast("ValuesAndIndices", pair)
+
+    def flip(self: Tensor, *axes: Any, dims: Any = None, axis: Any = None) -> Tensor:
+        """A copy that is reversed along these axes, by default all. `nk.flip` gives a view."""
+        named = [each for each in (_lengths(axes) if axes else None, dims, axis) if each is not None]
+        return nk.registry["flip"](self, *named).clone()
+
+    def dot(self: Tensor, other: Any, *, out: Tensor | None = None) -> Tensor:
+        return nk.dot(self, other, out=out)
+
+    def convolve(self: Tensor, other: Any, mode: str = "full") -> Tensor:
+        return nk.convolve(self, other, mode)
+
+    def inverse(self: Tensor) -> NoReturn:
+        nk.inverse(self)
+
+    @property
+    def real(self: Tensor) -> Tensor:
+        return nk.registry["real"](self)
+
+    @property
+    def imag(self: Tensor) -> Tensor:
+        return nk.registry["imag"](self)
 
     def __contains__(self: Tensor, value: Any) -> builtins.bool:
         return builtins.bool((self == value).any())
