@@ -23,7 +23,7 @@ ADAPTIVE = [
     ("Adagrad", {"eps": 0}),
     ("RMSprop", {"eps": 0, "momentum": 0.9}),
     ("RMSprop", {"alpha": 0}),
-    ("RMSprop", {"alpha": 0.3, "centered": True}),
+    ("RMSprop", {"alpha": 0.3, "centered": True, "eps": 0}),
     ("Adam", {"weight_decay": 0.1, "amsgrad": True}),
     ("Adam", {"betas": (0, 0)}),
     ("AdamW", {"eps": 1e-45, "betas": (0.1, 0.9)}),
@@ -103,6 +103,11 @@ def test_finite_gradients_of_any_size_leave_the_weights_finite(name, options, de
         # Steady gradients let the variance of centered RMSprop round to below zero.
         gradients = [*[sizes] * 40, -sizes, sizes, 0 * sizes]
         assert np.isfinite(stepped(gradients, dtype, name, options, device)).all()
+
+
+def test_a_variance_that_is_lost_to_rounding_makes_no_huge_step(device):
+    gradients, options = [np.linspace(1, 2, 50)] * 40, {"lr": 1e-6, "alpha": 0.3, "centered": True}
+    assert abs(stepped(gradients, nk.float32, "RMSprop", options, device) - 1).max() < 0.2
 
 
 def test_adam_steps_where_the_gradients_square_alone_would_overflow(device):

@@ -197,8 +197,9 @@ class RMSprop(_BuiltIn):
         spread = _averaged(buffers.square_avg, gradient, settings.alpha, squared=True)
         if settings.centered:
             square = _averaged(buffers.grad_avg, gradient, settings.alpha).square()
-            # Rounding can lift the mean's square above the mean of the squares, and both can overflow.
-            spread = spread - square.minimum(spread).minimum(float(np.finfo(spread.dtype).max))
+            # The variance is known only down to one rounding error of its terms, and both can overflow.
+            limits = np.finfo(spread.dtype)
+            spread = spread - square.minimum(spread * (1 - float(limits.eps))).minimum(float(limits.max))
         direction = gradient / (_root(spread, settings.eps) + settings.eps)
         if settings.momentum:
             direction = buffers.momentum_buffer.assign(
