@@ -65,12 +65,13 @@ from neureka_py.errors import (
 from neureka_py.fluent import *  # noqa: F403
 from neureka_py.io import *  # noqa: F403
 from neureka_py.jit.compiled import compile
-from neureka_py.language.function import Function, define, evaluate
+from neureka_py.language.definitions import define
+from neureka_py.language.function import Function, evaluate
 from neureka_py.numpy_functions import convolve, dot, identity, inverse, max, min, split, unique
 from neureka_py.operations.random import get_rng_state, manual_seed, set_rng_state
 from neureka_py.runtime.device import Device
 from neureka_py.runtime.discovery import device, devices, empty_cache, synchronize
-from neureka_py.tensors.conversion import asarray, tensor
+from neureka_py.tensors.conversion import asarray, get_default_dtype, set_default_dtype, tensor
 
 if TYPE_CHECKING:
     from neureka_py import nn, optim
@@ -86,5 +87,7 @@ def __getattr__(name: str) -> Any:
         return importlib.import_module(f"{__name__}.{name}")
     if name in registry.names():
         return registry[name]
-    hint = errors.suggest(name, globals(), likeness=0.8)  # Among so many names, one is always a little alike.
+    hint = errors.suggest_operation(
+        name, globals(), likeness=0.8
+    )  # Among so many names, one is always a little alike.
     raise AttributeError(f"module 'neureka_py' has no attribute '{name}'{hint}")

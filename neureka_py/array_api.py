@@ -92,10 +92,11 @@ def can_cast(from_: Any, to: Any, /) -> bool:
 def result_type(*arrays_and_dtypes: Any) -> DType:
     """The dtype that these tensors, dtypes and Python numbers promote to."""
     numbers = [NUMBER_SPECS[type(each)].dtype for each in arrays_and_dtypes if type(each) in NUMBER_SPECS]
-    typed = [_dtype_of(each) for each in arrays_and_dtypes if type(each) not in NUMBER_SPECS]
-    if not typed:
+    given = [each for each in arrays_and_dtypes if type(each) not in NUMBER_SPECS]
+    if not given:
         raise ArgumentError("result_type needs at least one tensor or dtype")
-    return dtypes.promote(typed, numbers)
+    weak = [each.dtype for each in given if getattr(each, "is_weak", False)]
+    return dtypes.promote([_dtype_of(x) for x in given if not getattr(x, "is_weak", False)], weak + numbers)
 
 
 def isdtype(dtype: Any, kind: Kind) -> bool:

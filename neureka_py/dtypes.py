@@ -1,4 +1,4 @@
-"""Data types. They are numpy's, and so is promotion, except that a Python float counts as float32."""
+"""Data types. They are numpy's, and so is promotion within a kind."""
 
 from __future__ import annotations
 
@@ -37,10 +37,9 @@ NUMERIC = {
     )
 }
 DEFAULTS = {"b": bool, "i": int64, "f": float32, "c": complex64}
+"""What Python values of each kind become. `set_default_dtype` changes the last two."""
 _RANKS = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 3, "O": 4}
 _KNOWN: dict[Any, DType] = {
-    float: float32,
-    complex: complex64,
     str: object_,
     **{d: d for d in NUMERIC.values()},
 }
@@ -50,6 +49,8 @@ def as_dtype(dtype: Any) -> DType:
     """Our dtype for a dtype, a name or a Python type. Strings are stored as objects."""
     if isinstance(dtype, type | np.dtype) and dtype in _KNOWN:
         return _KNOWN[dtype]
+    if dtype is float or dtype is complex:
+        return DEFAULTS[np.dtype(dtype).kind]
     try:
         found: DType = np.dtype(dtype)
     except (TypeError, ValueError, SyntaxError):
@@ -61,19 +62,26 @@ def as_dtype(dtype: Any) -> DType:
     return NUMERIC[found.name]
 
 
+def is_inexact(dtype: DType) -> builtins.bool:
+    """Whether it is a real or complex float."""
+    return dtype.kind in "fc"
+
+
 def promote(tensors: Iterable[DType], numbers: Iterable[DType] = ()) -> DType:
-    """The common dtype. Python numbers matter only if they are of a higher kind than every tensor."""
+    """The common dtype. Integers never widen a float, and a number only brings its kind, if that is higher."""
     tensors = list(tensors)
+    tensors = [each for each in tensors if _RANKS[each.kind] > 1] or tensors
     result = np.result_type(*tensors) if tensors else bool
     for number in numbers:
         if _RANKS[number.kind] > _RANKS[result.kind]:
-            result = np.result_type(result, DEFAULTS.get(number.kind, number))
+            is_complex_of_float = number.kind == "c" and is_inexact(result)
+            result = np.result_type(result, complex64) if is_complex_of_float else number
     return result
 
 
 def floating(dtype: DType) -> DType:
-    """`dtype` if it holds fractions, else the narrowest of float32 and float64 that numpy would take."""
-    return dtype if dtype.kind in "fcO" else np.result_type(dtype, float32)
+    """`dtype` if it holds fractions, else the default float."""
+    return dtype if dtype.kind in "fcO" else DEFAULTS["f"]
 
 
 def above_half(dtype: DType) -> DType:

@@ -1,7 +1,10 @@
 """Every error of ours is a NeurekaError, and also the built-in exception that Python code would expect."""
 
+import math
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+import numpy as np
 
 
 class NeurekaError(Exception):
@@ -84,6 +87,14 @@ class StateDictError(NeurekaError, RuntimeError, ValueError):
 
 class ExportError(NeurekaError, BufferError):
     """A tensor cannot be handed to another library in the way that it asks for."""
+
+
+def suggest_operation(name: str, known: Iterable[str], likeness: float = 0.5) -> str:
+    """`suggest`, unless `name` is no misspelling but another function, as `fmod` is no `mod`."""
+    for library in (np, math):
+        if callable(vars(library).get(name)) and not name.startswith("_"):
+            return f"; {library.__name__} has a function of this name, and this library has none"
+    return suggest(name, known, likeness)
 
 
 def suggest(name: str, known: Iterable[str], likeness: float = 0.5) -> str:

@@ -337,7 +337,7 @@ def as_callable(program):
     if program.mode == "function":
         function = nk.Function("; ".join([*program.statements, ", ".join(program.results)]))
         assert nk.Function(str(function)) == function
-        return lambda values: function(**values)
+        return lambda values: function(**{name: values[name] for name in function.names})
     body = "; ".join([*program.statements, f"return {', '.join(program.results)}"])
     exec(f"def eager({', '.join(program.inputs)}): {body}", NEUREKA, defined := {})
     function = nk.compile(defined["eager"]) if program.mode == "compile" else defined["eager"]

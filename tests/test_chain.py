@@ -232,7 +232,7 @@ def test_a_long_chain_needs_no_recursion():
 
 def test_the_cache_keeps_no_memory():
     x = nk.tensor([1.0, 2.0], device="cpu")
-    memory = weakref.ref(x.numpy().base)
+    memory = weakref.ref(np.asarray(x, copy=False).base)
     x.chain().add_i(x).run()
     del x
     gc.collect()

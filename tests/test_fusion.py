@@ -4,6 +4,7 @@ import tracemalloc
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
+from spare_inputs import read_by
 
 import neureka_py as nk
 from neureka_numpy.memory import POOL
@@ -35,7 +36,7 @@ def test_how_many_kernels(text, forward, backward, device):
     }
 
     def kernels(direction):
-        return int(re.search(rf"{direction} kernels: (\d+)", nk.explain(text, **inputs))[1])
+        return int(re.search(rf"{direction} kernels: (\d+)", nk.explain(text, **read_by(text, **inputs)))[1])
 
     assert kernels("Forward") <= forward
     if backward is not None:
@@ -75,11 +76,11 @@ def test_a_fused_expression_needs_only_its_inputs_and_outputs():
 
 def test_the_pool_reuses_dead_arrays_and_is_bounded(monkeypatch):
     first = nk.ones(1 << 18)
-    address, view = first.numpy().ctypes.data, first[5:].numpy()
+    address, view = np.from_dlpack(first).ctypes.data, np.from_dlpack(first[5:])
     del first
-    assert nk.zeros(1 << 18).numpy().ctypes.data != address and view.all()
+    assert np.from_dlpack(nk.zeros(1 << 18)).ctypes.data != address and view.all()
     del view
-    assert nk.zeros(1 << 18).numpy().ctypes.data == address
+    assert np.from_dlpack(nk.zeros(1 << 18)).ctypes.data == address
     monkeypatch.setattr(POOL, "max_bytes", 4 << 20)
     for size in range(100_000, 500_000, 20_000):
         nk.ones(size)
@@ -185,7 +186,7 @@ def test_fusing_through_a_reshape_that_joins_axes(text, order, device, monkeypat
     def run(text, **more):
         tensors = {name: nk.tensor(x, device=device) for name, x in inputs.items()}
         with nk.registry.scope():
-            results = nk.evaluate(text, **tensors, **more)
+            results = nk.evaluate(text, **read_by(text, **tensors, **more))
         return results if isinstance(results, tuple) else [results]
 
     for fused, apart in zip(run(f"x = {reshaped}; {text}"), run(text, x=run(reshaped)[0]), strict=True):

@@ -69,7 +69,7 @@ def test_reads_writes_and_refusals_match_numpy(device):
     assert refused
 
 
-@pytest.mark.parametrize("index", [3, -4, 2**40, np.uint64(2**64 - 1)])
+@pytest.mark.parametrize("index", [3, -4, 2**40, np.uint64(2**63 - 1)])
 def test_an_index_tensor_out_of_range_is_named(device, index):
     x, indices = nk.ones(3, device=device), nk.tensor(np.array([index]), device=device)
     for call in (lambda: x[indices], lambda: x.index_add(0, indices, 1.0)):

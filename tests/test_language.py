@@ -4,6 +4,7 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from spare_inputs import read_by
 
 import neureka_py as nk
 
@@ -30,7 +31,9 @@ A = np.arange(1.0, 7.0).reshape(2, 3)
 )
 def test_precedence_is_pythons(text):
     values = {"a": 7.0, "b": 4.0, "c": 1.5}
-    assert nk.evaluate(text, **values) == pytest.approx(float(eval(text, values.copy())), rel=1e-15)
+    assert nk.evaluate(text, **read_by(text, **values)) == pytest.approx(
+        float(eval(text, values.copy())), rel=1e-15
+    )
 
 
 @pytest.mark.parametrize(
@@ -227,5 +230,5 @@ def test_habits_from_other_libraries_get_the_right_hint():
         nk.Function("x.sum()")
     with pytest.raises(nk.DeviceError, match="did you mean 'gpu'"):
         nk.device("cuda:0")
-    with pytest.raises(AttributeError, match=r"'diag'$"):
-        _ = nk.diag
+    with pytest.raises(AttributeError, match=r"'quickly'$"):
+        _ = nk.quickly

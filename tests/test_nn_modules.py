@@ -267,7 +267,7 @@ def test_half_precision_stays_half_and_close():
     x = nk.randn(5, 2, 8)
     expected, found = model(x), model.half()(x.astype(nk.float16))
     assert found.dtype == nk.float16
-    np.testing.assert_allclose(found, expected, atol=0.03)
+    np.testing.assert_allclose(found.numpy(), expected.numpy(), atol=0.03)
 
 
 class EveryKindOfState(nn.Module):

@@ -32,7 +32,7 @@ def test_peephole_lstm_follows_its_formula(device):
         c = sigmoid(f + c @ peep_f.T) * c + sigmoid(i + c @ peep_i.T) * np.tanh(g)
         h = sigmoid(o + c @ peep_o.T) * np.tanh(c)
         np.testing.assert_allclose(output, h, atol=1e-6)
-    np.testing.assert_allclose(last_c[0], c, atol=1e-6)
+    np.testing.assert_allclose(last_c[0].numpy(), c, atol=1e-6)
 
 
 def test_the_original_gru_follows_its_formula(device):
@@ -42,7 +42,7 @@ def test_the_original_gru_follows_its_formula(device):
     w_r, w_z, w_g = np.split(w["weight_hh"], 3)
     r, z = sigmoid(x_r + h @ w_r.T), sigmoid(x_z + h @ w_z.T)
     found = cell(nk.tensor(x, device=device), nk.tensor(h, device=device))
-    np.testing.assert_allclose(found, (1 - z) * h + z * np.tanh(x_g + (r * h) @ w_g.T), atol=1e-6)
+    np.testing.assert_allclose(found.numpy(), (1 - z) * h + z * np.tanh(x_g + (r * h) @ w_g.T), atol=1e-6)
 
 
 def tied_autoencoder():
@@ -114,9 +114,11 @@ def test_stepping_with_state_equals_one_run_over_the_sequence(kind):
     xs = nk.randn(4, 5, 3)
     whole = layer(xs)[0]
     nn.Sequential(layer).reset_state()
-    np.testing.assert_allclose(nk.concat([layer(part)[0] for part in xs.split(2)]), whole, atol=1e-6)
+    np.testing.assert_allclose(
+        nk.concat([layer(part)[0] for part in xs.split(2)]).numpy(), whole.numpy(), atol=1e-6
+    )
     steps = nk.stack([state[0] if isinstance(state, tuple) else state for state in map(cell, xs)])
-    np.testing.assert_allclose(steps, whole, atol=1e-6)
+    np.testing.assert_allclose(steps.numpy(), whole.numpy(), atol=1e-6)
     steps[-1].sum().backward()
     whole[-1].sum().backward()
     np.testing.assert_allclose(cell.weight_hh.grad, layer.weight_hh_l0.grad, atol=1e-5)

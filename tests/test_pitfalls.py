@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from spare_inputs import read_by
 
 import neureka_py as nk
 
@@ -21,7 +22,11 @@ def run(request):
     def eager(text, x, y=None):
         return eval(text, {**vars(nk), "inf": INF, "x": x, "y": y})
 
-    return eager if request.param == "eager" else lambda text, x, y=0: nk.evaluate(text, x=x, y=y)
+    return (
+        eager
+        if request.param == "eager"
+        else lambda text, x, y=0: nk.evaluate(text, **read_by(text, x=x, y=y))
+    )
 
 
 @pytest.mark.parametrize(

@@ -191,7 +191,7 @@ def test_data_updates_a_parameter(x):
         (lambda x: x[None].t(), nk.ShapeError, "two axes"),
         (lambda x: x.astype(nk.int16).mul_(0.5), nk.DTypeError, "cannot be written"),
         (lambda x: x.requires_grad_().mul_(2), nk.AutogradError, "no_grad"),
-        (lambda x: setattr(x, "data", x[0]), nk.ArgumentError, r"float32\[2, 3\]"),
+        (lambda x: setattr(x, "data", [1]), nk.ArgumentError, "set to a tensor"),
         (lambda x: x.copy_from(x, 3, offset=4), IndexError, "3 elements from offset 4"),
         (lambda x: x.copy_from(x, 3, source_offset=-1), IndexError, "offset -1"),
         (lambda x: x.copy_from(x, 7), IndexError, "7 elements"),

@@ -6,7 +6,7 @@ import numpy as np
 
 from neureka_numpy.algorithms import ALGORITHMS, Run, algorithm
 from neureka_py import Algorithm, ExecutionCall, ShapeError, Tensor
-from neureka_py.backend import HostArray, spec_of, wrap
+from neureka_py.backend import HostArray, spec_of, unwrap, wrap
 
 
 @algorithm("true_positions")
@@ -72,7 +72,7 @@ for _name in ("any", "all", "count_nonzero"):
 
 
 def _flatnonzero(call: ExecutionCall) -> Tensor:
-    found = np.flatnonzero(call.inputs[0].numpy()).astype(np.int64, copy=False)
+    found = np.flatnonzero(unwrap(call.inputs[0])).astype(np.int64, copy=False)
     return wrap(found, spec_of(found.shape, found.dtype, call.device))
 
 

@@ -158,7 +158,9 @@ def _accumulate(output: Tensor, edge: Edge, error: Any, retain: bool) -> None:
             gradient = gradient.to(tensor.device)
         with _accumulating:
             earlier = tensor._grad if trace is None else trace.gradient(tensor)
-            tensor.grad = owned(gradient, taken) if earlier is None else earlier + gradient
+            tensor.grad = (owned(gradient, taken) if earlier is None else earlier + gradient)._as_weak_as(
+                tensor
+            )
 
 
 def seed_for(output: Tensor, error: Any) -> Tensor:
@@ -170,7 +172,7 @@ def seed_for(output: Tensor, error: Any) -> Tensor:
     if error is None or isinstance(error, int | float):
         subject = (output.shape, output.dtype, output.device)
         return calls.run(_constant, subject, (1 if error is None else error,))  # type: ignore[no-any-return]
-    if isinstance(error, Tensor) and error._spec is output._spec:
+    if isinstance(error, Tensor) and error._spec is output._spec.strong:
         return error
     return _fitted_error(
         output, error if isinstance(error, Tensor) else conversion.tensor(error, output.dtype, output.device)
@@ -181,7 +183,7 @@ def _fitted_error(output: Tensor, error: Tensor) -> Tensor:
     calls.common_device([output._spec, error._spec])
     if error.shape != output.shape and error.size != 1:
         raise ShapeError(f"the error has shape {error.shape}, but the tensor has shape {output.shape}")
-    if error.dtype != output.dtype:
+    if error.dtype != output.dtype or error.is_weak:
         error = error.astype(output.dtype)
     return error if error.shape == output.shape else error.reshape(()).broadcast_to(output.shape)
 

@@ -7,7 +7,7 @@ from functools import wraps
 from typing import Any
 
 from neureka_py.autograd import tape
-from neureka_py.dispatch.mode import enable_grad, is_grad_enabled, switched
+from neureka_py.dispatch.mode import DIFFERENTIATING, enable_grad, is_grad_enabled, switched
 from neureka_py.errors import ArgumentError, DTypeError, ShapeError
 from neureka_py.tensors import conversion, trees
 from neureka_py.tensors.shapes import integers
@@ -78,7 +78,8 @@ class _Recording:
 
     def __init__(self, fn: Callable[..., Any], arguments: Sequence[Any]) -> None:
         given, self._structure = trees.flatten(tuple(arguments))
-        tensors = [each if isinstance(each, Tensor) else conversion.tensor(each) for each in given]
+        device = next((each.device for each in given if isinstance(each, Tensor)), None)
+        tensors = [conversion.operand(each, device, copy=True) for each in given]
         if wrong := [each.dtype for each in tensors if each.dtype.kind != "f"]:
             raise DTypeError(f"gradients are for real floats, and an argument is {wrong[0]}")
         self._is_inside = is_grad_enabled()
@@ -87,9 +88,14 @@ class _Recording:
             tape.rerouted(each, (leaf, 0)) for each, leaf in zip(tensors, self._leaves, strict=True)
         ]
         with enable_grad():
-            returned = fn(*trees.unflatten(self._structure, self._inputs))
+            outside = DIFFERENTIATING.get()
+            try:
+                DIFFERENTIATING.set(True)
+                returned = fn(*trees.unflatten(self._structure, self._inputs))
+            finally:
+                DIFFERENTIATING.set(outside)
             results, self._result_structure = trees.flatten(returned)
-            self._outputs = [conversion.asarray(each) for each in results]
+            self._outputs = [conversion.operand(each, device) for each in results]
         self._edges = list(map(tape.edge_of, self._outputs))
         self._path, reaches_further = tape.between(self._leaves, self._edges)
         # An outer gradient may want to see through this one.
@@ -131,6 +137,6 @@ class _Recording:
 def _owned(found: Sequence[Tensor | None], like: Sequence[Tensor], seeds: Sequence[Any]) -> list[Tensor]:
     taken = set(map(id, seeds))
     return [
-        template.zeros_like() if each is None else tape.owned(each, taken)
+        template.zeros_like() if each is None else tape.owned(each, taken)._as_weak_as(template)
         for each, template in zip(found, like, strict=True)
     ]

@@ -75,7 +75,8 @@ class Node:
         choice: Choice | None = None,
         value: Any = None,
     ) -> None:
-        self.role, self.spec, self.inputs, self.choice, self.value = role, spec, inputs, choice, value
+        self.role, self.inputs, self.choice, self.value = role, inputs, choice, value
+        self.spec = spec.strong if spec.is_weak else spec
         self.serial = next(_serials)
         self._root = inputs[0].root if role is Role.VIEW else None
         self.offset: int = inputs[0].offset + value if role is Role.VIEW else 0
@@ -108,13 +109,15 @@ def constant(number: Number) -> Node:
     return Node(Role.CONSTANT, NUMBER_SPECS[type(number)], value=number)
 
 
-def ancestors(outputs: Iterable[Node], stop: Iterable[Node] = ()) -> list[Node]:
-    """`outputs` and all they come from, inputs first. The nodes in `stop` are neither listed nor passed."""
+def ancestors(
+    outputs: Iterable[Node], stop: Iterable[Node] = (), only: Callable[[Node], bool] | None = None
+) -> list[Node]:
+    """`outputs` and all they come from, inputs first. Nodes in `stop`, or that `only` refuses, end the search."""
     seen, found = set(stop), []
     pending = list(outputs)
     while pending:
         node = pending.pop()
-        if node not in seen:
+        if node not in seen and (only is None or only(node)):
             seen.add(node)
             found.append(node)
             pending.extend(node.inputs)

@@ -23,7 +23,7 @@ _NOT_OURS = (Role.INPUT, Role.CAPTURED)
 def assign_memory(graph: Graph, promised: Sequence[Spec], aliases: Collection[int]) -> Graph:
     """A graph whose outputs are the results, laid out as `promised`, and then the stores into inputs."""
     changes = [(k, *change) for k, value in graph.writes for change in _changes(graph.inputs[k], value)]
-    if changes:
+    if graph.writes:
         graph = replace(graph, writes=tuple((position, part) for position, part, _ in changes))
     if any(node.role is Role.ASSEMBLE for node in graph.nodes):
         graph = graph.rewritten(graph.inputs, _assembled)

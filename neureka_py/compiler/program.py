@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -61,6 +61,10 @@ def spec_of_operand(operand: Any) -> Spec:
     return operand._spec if isinstance(operand, Tensor) else NUMBER_SPECS[type(operand)]
 
 
+def weak_among(outputs: Sequence[Any]) -> frozenset[int]:
+    return frozenset(k for k, each in enumerate(outputs) if spec_of_operand(each).is_weak)
+
+
 class Program:
     def __init__(
         self,
@@ -70,7 +74,10 @@ class Program:
         pack: Pack | None = None,
         specs: Sequence[Spec] | None = None,
         is_replayed: bool = False,
+        weak: Collection[int] = (),
     ) -> None:
+        self._weak = weak
+        """The positions of the outputs that are weak floats."""
         self.graph, self.scope, self.aliases, self.pack = graph, scope, aliases, pack
         self.specs = specs or [node.spec for node in graph.inputs]
         self._is_replayed = is_replayed
@@ -92,7 +99,7 @@ class Program:
             for position, output in enumerate(outputs)
             if isinstance(output, Tensor) and output._storage in arguments
         ]
-        return cls(trace.graph(outputs), current_mode().scope, aliases, pack)
+        return cls(trace.graph(outputs), current_mode().scope, aliases, pack, weak=weak_among(outputs))
 
     @cached_property
     @keeping_mode
@@ -104,7 +111,8 @@ class Program:
             )
             graph = replace(graph, outputs=tuple(outputs))
         with switched(scope=self.scope, trace=None, grad=False):
-            return make_plan(graph, self.specs, sources, self._is_replayed)
+            plan = make_plan(graph, self.specs, sources, self._is_replayed)
+        return replace(plan, specs=self._marked(plan.specs)) if self._weak else plan
 
     def call(self, operands: Sequence[Any], mode: Mode) -> Any:
         """What the traced body returns for these operands."""
@@ -150,14 +158,19 @@ class Program:
     def with_outputs(self, outputs: Sequence[Node]) -> Program:
         """This program without its writes, and with further outputs."""
         graph = replace(self.graph, outputs=(*self.graph.outputs, *outputs), writes=())
-        return Program(graph, self.scope, () if self.graph.writes else self.aliases, list, self.specs)
+        aliases = () if self.graph.writes else self.aliases
+        return Program(graph, self.scope, aliases, list, self.specs, weak=self._weak)
+
+    def _marked(self, specs: Sequence[Spec]) -> tuple[Spec, ...]:
+        return tuple([spec.weak if k in self._weak else spec for k, spec in enumerate(specs)])
 
     def _linked_results(self, operands: Sequence[Any], mode: Mode, runner: Program) -> list[Tensor]:
         """The results of `runner`, which is this program with or without further outputs."""
         if mode.trace is None:
             results = runner.evaluate(arrays_of(operands))
         else:
-            results = [wrap(node, node.spec) for node in mode.trace.inline(runner.graph, operands)]
+            nodes = mode.trace.inline(runner.graph, operands)
+            results = list(map(wrap, nodes, self._marked([node.spec for node in nodes])))
         for output, position, steps in self.aliases:
             if steps:
                 writes.link_view(results[output], operands[position], steps, mode.grad)
@@ -171,7 +184,8 @@ class Program:
         if specs == self.specs:
             return self
         return self.scope.cached(
-            (self, *specs), partial(Program, self.graph, self.scope, self.aliases, list, specs)
+            (self, *specs),
+            partial(Program, self.graph, self.scope, self.aliases, list, specs, weak=self._weak),
         )
 
     @cached_property

@@ -5,13 +5,16 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+from neureka_py import dtypes
 from neureka_py.compiler import host
 from neureka_py.compiler import program as programs
 from neureka_py.compiler.graph import Graph, Node, Role, constant
-from neureka_py.dispatch import calls
+from neureka_py.compiler.narrowing import Narrower, compares_integers_exactly, narrows_weak
+from neureka_py.dispatch import calls, resolution
+from neureka_py.dispatch.arguments import Pattern
 from neureka_py.dispatch.implementations import Elementwise, View
 from neureka_py.language import meaning
-from neureka_py.tensors.spec import Spec, broadcast_strides, spec_of
+from neureka_py.tensors.spec import Spec, broadcast_strides, elementwise_spec, spec_of
 
 
 def simplify(graph: Graph, specs: Sequence[Spec]) -> Graph:
@@ -63,6 +66,7 @@ def stretched(node: Node, shape: tuple[int, ...]) -> Node:
 class _Simplifier:
     def __init__(self) -> None:
         self._seen: dict[Hashable, Node] = {}
+        self._narrower = Narrower(self._applied, self._in_float32)
 
     def add(self, node: Node, inputs: list[Node]) -> Node:
         role = node.role
@@ -93,23 +97,38 @@ class _Simplifier:
         return self._shared(view)
 
     def _map(self, node: Node, inputs: list[Node]) -> Node:
+        if narrows_weak(node):
+            return self._map(copy_of(node, node.spec), [self._narrower.narrowed(inputs[0])])
         if is_copy(node) and inputs[0].spec is node.spec:
             return inputs[0]
         if node.choice is None:
             return self._shared(node.on(inputs))
-        dtypes = node.choice.operand_dtypes
-        operands = [*map(_as_number, map(_unstretched, inputs), dtypes)]
+        if compares_integers_exactly(node, inputs):
+            floats = [self._in_float32(each, node) for each in inputs]
+            return self._map(
+                copy_of(node, node.spec), [self._applied(node.name, node.choice.pattern, floats)]
+            )
+        operands = [*map(_as_number, map(_unstretched, inputs), node.choice.operand_dtypes)]
         for (position, number), text in node.choice.operation.shortcuts.items():
             if operands[position].role is Role.CONSTANT and operands[position].value == number:
-                specs = [each.spec for each in inputs]
-                shortcut = calls.program_for(meaning.evaluate_text, text, specs)
-                assert isinstance(shortcut, programs.Program)
-                (result,) = shortcut.graph.rewritten(inputs, self.add).outputs
+                result = self._inlined(meaning.evaluate_text, text, inputs)
                 if result.spec.device is None:
                     return self._shared(copy_of(result, node.spec))
                 if result.spec.dtype == node.spec.dtype:
                     return stretched(result, node.spec.shape)
         return self._shared(node.on(operands))
+
+    def _inlined(self, body: calls.Body, subject: Hashable, inputs: Sequence[Node]) -> Node:
+        program = calls.program_for(body, subject, [each.spec for each in inputs])
+        assert isinstance(program, programs.Program)
+        return program.graph.rewritten(inputs, self.add).outputs[0]
+
+    def _applied(self, name: str, pattern: Pattern, operands: Sequence[Node]) -> Node:
+        return self._inlined(resolution.resolve, (name, pattern), operands)
+
+    def _in_float32(self, node: Node, user: Node) -> Node:
+        spec = elementwise_spec(node.spec.shape, dtypes.float32, user.spec.device, [node.spec])
+        return self._shared(copy_of(node, spec))
 
     def _shared(self, node: Node) -> Node:
         """An earlier node that computes the same, if there is one. A plain function may not be pure."""

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from neureka_py.compiler.graph import Choice, Graph, Node, Role, constant
-from neureka_py.dispatch.mode import current_mode, enable_grad
+from neureka_py.dispatch.mode import current_mode, enable_grad, no_grad
 from neureka_py.dtypes import Number
-from neureka_py.errors import AutogradError, WriteError
+from neureka_py.errors import AutogradError, TraceError, WriteError
 from neureka_py.tensors import writes
 from neureka_py.tensors.spec import NUMBER_SPECS, Spec
 from neureka_py.tensors.storage import Storage, steps_between
@@ -17,6 +17,9 @@ from neureka_py.tensors.tensor import Tensor, wrap
 
 if TYPE_CHECKING:
     from neureka_py.autograd.tape import Record
+
+
+_USE_ASSIGN = "in a traced function, keep a .clone() and write with .assign()"
 
 
 def symbolic(node: Node) -> Tensor:
@@ -42,6 +45,17 @@ def live(draw: Callable[[], Sequence[Number]], kinds: Sequence[type]) -> Sequenc
     ]
 
 
+def checked(number: Tensor, check: Callable[[Any], Number]) -> Tensor:
+    """A traced Python number, passed through `check` on every run, when its value is known."""
+    return symbolic(Node(Role.LIVE, number._spec, (active_trace().read(number),), value=check))
+
+
+class _Replacement(NamedTuple):
+    target: Tensor
+    before: Node
+    serial: int
+
+
 class Trace:
     """Writes are recorded as new values of the written storage, so the nodes themselves stay pure."""
 
@@ -53,9 +67,10 @@ class Trace:
         self.final_checks: list[Callable[[], None]] = []
         self.written: dict[Storage, Node] = {}
         self.gradients: dict[Tensor, Tensor | None] = {}
+        self._replaced: dict[Storage, list[_Replacement]] = {}
 
     def argument(self, spec: Spec) -> Tensor:
-        self.arguments.append(symbolic(Node(Role.INPUT, spec)))
+        self.arguments.append(wrap(Node(Role.INPUT, spec), spec))
         return self.arguments[-1]
 
     def read(self, operand: Any) -> Node:
@@ -63,6 +78,8 @@ class Trace:
         if not isinstance(operand, Tensor):
             return constant(operand)
         if operand._storage in self.written:
+            if self._replaced and (before := self.before_replacement(operand)):
+                return self._as_view_of(before, operand)
             return self._as_view_of(self.written[operand._storage], operand)
         if isinstance(operand._data, Node):
             return operand._data
@@ -70,11 +87,26 @@ class Trace:
 
     def write(self, target: Tensor, value: Tensor) -> None:
         storage = target._shared_storage()
+        if self._replaced and self.before_replacement(target):
+            raise TraceError(f"this tensor is written after the `data` that it shared was set; {_USE_ASSIGN}")
         new = self.read(value) if current_mode().grad else detached(self.read(value))
         with enable_grad():
             root = symbolic(self.written.get(storage) or self._before_writes(storage))
             updated = writes.put_back(root, steps_between(None, target._steps), symbolic(new))
         self.written[storage] = self.read(updated)
+
+    def replace(self, target: Tensor, value: Tensor) -> None:
+        """`target.data = value`. It is recorded as a write, which the aliases from before it do not see."""
+        if (value.shape, value.dtype, value.device) != (target.shape, target.dtype, target.device):
+            raise TraceError(f"a traced function can only set this `data` to a {target._spec} tensor")
+        self.read(target)
+        storage = target._shared_storage()
+        before = self.written.get(storage) or self._before_writes(storage)
+        with no_grad():
+            target.assign(symbolic(self.read(value)))
+        self._replaced.setdefault(storage, []).append(
+            _Replacement(target, before, self.written[storage].serial)
+        )
 
     def gradient(self, tensor: Tensor) -> Tensor | None:
         return self.gradients.get(tensor, tensor._grad)
@@ -109,6 +141,19 @@ class Trace:
         if not isinstance(storage.data, Node):
             raise WriteError("a definition writes to a tensor from outside; pass it as an operand")
         return storage.data
+
+    def before_replacement(self, tensor: Tensor) -> Node | None:
+        """What the memory of `tensor` held when `data` was first set after it was made, if that has happened."""
+        for target, before, serial in self._replaced.get(tensor._shared_storage(), ()):
+            if tensor is target:
+                continue
+            if not isinstance(tensor._data, Node):
+                raise TraceError(
+                    f"setting `data` would change a tensor from outside that shares it; {_USE_ASSIGN}"
+                )
+            if tensor._data.serial < serial:
+                return before
+        return None
 
     def _as_view_of(self, root: Node, tensor: Tensor) -> Node:
         if tensor._steps is None:

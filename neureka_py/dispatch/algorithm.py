@@ -8,6 +8,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from neureka_py.dispatch.implementations import Implementation
+from neureka_py.dtypes import DType
 from neureka_py.errors import DispatchError
 
 if TYPE_CHECKING:
@@ -98,9 +99,15 @@ class Algorithm:
     def implementation_for(self, device: Device) -> Implementation | None:
         return self.implementations.get(device.kind) or self.implementations.get(ANY_DEVICE)
 
-    def judge(self, call: ExecutionCall) -> Verdict:
-        if self.implementation_for(call.device) is None:
+    def judge(self, call: ExecutionCall, computed_in: DType | None) -> Verdict:
+        """`computed_in` is the dtype that an elementwise form would get its operands in."""
+        implementation = self.implementation_for(call.device)
+        if implementation is None:
             return Verdict(self.name, 0, f"it has no implementation for {call.device.kind} devices")
+        forms = getattr(implementation, "form", None)
+        if isinstance(forms, Mapping) and computed_in is not None and computed_in.kind not in forms:
+            reason = f"it has no form for {computed_in}, of kind {computed_in.kind!r}; convert with astype"
+            return Verdict(self.name, 0, reason)
         score = self.suitability(call)
         if isinstance(score, str):
             return Verdict(self.name, 0, score)
@@ -109,9 +116,11 @@ class Algorithm:
         return Verdict(self.name, float(score), "its suitability checker scored 0")
 
 
-def choose(call: ExecutionCall, algorithms: Sequence[Algorithm]) -> tuple[Algorithm, tuple[Verdict, ...]]:
+def choose(
+    call: ExecutionCall, algorithms: Sequence[Algorithm], computed_in: DType | None
+) -> tuple[Algorithm, tuple[Verdict, ...]]:
     """The best-scoring algorithm, the newest on a tie, and what each candidate said."""
-    verdicts = tuple(algorithm.judge(call) for algorithm in algorithms)
+    verdicts = tuple(algorithm.judge(call, computed_in) for algorithm in algorithms)
     score, best = max(((verdict.score, k) for k, verdict in enumerate(verdicts)), default=(0, 0))
     if not score:
         candidates = "".join(f"\n  {verdict}" for verdict in verdicts) or " none is registered"

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from neureka_py import dtypes
 from neureka_py.autograd import tape
 from neureka_py.compiler import program as programs
 from neureka_py.dispatch import resolution
 from neureka_py.dispatch.mode import Mode, current_mode, switched
+from neureka_py.dispatch.promotion import as_device_tensor as as_device_tensor
 from neureka_py.errors import ArgumentError, DeviceError, TraceError, WriteError
 from neureka_py.runtime import discovery
 from neureka_py.runtime.device import Device
@@ -53,6 +53,10 @@ def run(body: Body, subject: Hashable, operands: Sequence[Any]) -> Any:
         if not _materialized(operands):
             raise
         return run(body, subject, operands)
+    except DeviceError:
+        if (gathered := _weak_scalars_moved(operands)) is None:
+            raise
+        return run(body, subject, gathered)
     if is_direct and program.is_plain:
         plan = program.plan  # type: ignore[union-attr]
         result = _new(Tensor)
@@ -100,11 +104,6 @@ def apply_into(out: Tensor, name: str, operands: Sequence[Any], pattern: Pattern
             others.append(operand)
     run(resolve_into, (name, pattern, tuple(is_out)), others)
     return out
-
-
-def as_device_tensor(tensor: Tensor) -> Tensor:
-    """A Python number as a tensor of the default dtype for its kind. Other tensors are left alone."""
-    return tensor.astype(dtypes.DEFAULTS[tensor.dtype.kind]) if tensor.is_number else tensor
 
 
 def program_for(body: Body, subject: Hashable, specs: Sequence[Spec]) -> programs.Program | Interpreted:
@@ -168,6 +167,16 @@ def _trace(body: Callable[..., Any], specs: Sequence[Spec], device: Device) -> p
 def _materialized(operands: Iterable[Any]) -> bool:
     """Give the constant tensors among `operands` real memory, and say whether there were any."""
     return bool([each.materialize() for each in operands if getattr(each, "is_virtual", False)])
+
+
+def _weak_scalars_moved(operands: Sequence[Any]) -> list[Any] | None:
+    """Like the number that it was made of, `nk.sqrt(2.0)` goes to the device of the other operands."""
+    tensors = [each for each in operands if isinstance(each, Tensor) and not each.is_number]
+    scalars = {id(each) for each in tensors if each.is_weak and not each.ndim}
+    device = common_device([each._spec for each in tensors if id(each) not in scalars])
+    if device is None or all(each.device is device for each in tensors):
+        return None
+    return [each.to(device) if id(each) in scalars else each for each in operands]
 
 
 def resolve_into(subject: tuple[str, Pattern, tuple[bool, ...]], out: Tensor, *others: Tensor) -> tuple[()]:

@@ -31,6 +31,7 @@ class Mode:
 ROOT_SCOPE = Scope(parent=None)
 _MODE = ContextVar("neureka_py.mode", default=Mode(ROOT_SCOPE, True, None, None, None))  # noqa: B039
 current_mode = _MODE.get
+DIFFERENTIATING = ContextVar("neureka_py.differentiating", default=False)
 
 
 class switched:
@@ -103,6 +104,11 @@ def enable_grad() -> switched:
 
 def is_grad_enabled() -> bool:
     return current_mode().grad
+
+
+def is_differentiating() -> bool:
+    """Whether a function is being recorded for `grad`, `vjp` or `jvp`."""
+    return DIFFERENTIATING.get() and current_mode().grad
 
 
 def is_tracing() -> bool:

@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from neureka_py import dtypes
 from neureka_py.dispatch import calls
 from neureka_py.dispatch import shortcuts as unrolled
 from neureka_py.dispatch.algorithm import ANY_DEVICE, ADAgent, Algorithm, ExecutionCall
 from neureka_py.dispatch.arguments import Parameters, taking_operands
 from neureka_py.dispatch.implementations import Expansion
 from neureka_py.dispatch.mode import current_mode
+from neureka_py.dispatch.promotion import common_dtype as common_dtype
 from neureka_py.dtypes import DType
 from neureka_py.errors import ArgumentError, RegistryError
 from neureka_py.runtime.device import Device
@@ -31,12 +31,6 @@ class Result(NamedTuple):
     order: tuple[int, ...] | None = None
     """The axes from outermost to innermost in memory, where the operation promises an order."""
     device: Device | None = None
-
-
-def common_dtype(*operands: Tensor) -> DType:
-    """The dtype that the operands promote to."""
-    numbers = [each.dtype for each in operands if each.is_number]
-    return dtypes.promote((each.dtype for each in operands if not each.is_number), numbers)
 
 
 def broadcasting_rule(*operands: Tensor) -> Result:
@@ -71,6 +65,7 @@ class Operation:
         needs_values: bool = False,
         pytorch_defaults: Mapping[str, Any] | None = None,
         pairwise: str | None = None,
+        promotes: bool = True,
     ) -> None:
         declaration = definition or rule
         if declaration is None:
@@ -94,6 +89,8 @@ class Operation:
         self.pairwise = pairwise
         """The operation that is meant when a second tensor stands in place of the axis, as in `x.max(y)`."""
         self.parameters = Parameters(declaration, arity, pytorch_defaults)
+        self.promotes = promotes
+        """Weak operands take the others' dtype before it sees them. If not, its definition's steps see to that."""
         self.declared_algorithms = tuple(algorithms)
         if definition is not None:
             own = Algorithm("definition", implementations={ANY_DEVICE: Expansion(self.expand)})
@@ -155,6 +152,12 @@ class Operation:
             return calls.apply_into(out, self.name, operands, pattern)
         result = calls.apply_to_tensors(self.name, operands, pattern)
         return result.requires_grad_() if requires_grad else result
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """By name, with the text of any `nk.define` that it rests on."""
+        from neureka_py.language import definitions
+
+        return definitions.restored_operation, (self.name, definitions.texts_behind([self.name]))
 
     def __repr__(self) -> str:
         return f"<operation {self.name}{self.parameters}>"

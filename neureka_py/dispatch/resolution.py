@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from neureka_py import dtypes
 from neureka_py.compiler.graph import Choice, Graph, Node, Role
 from neureka_py.compiler.trace import active_trace, symbolic
-from neureka_py.dispatch import calls, operation
+from neureka_py.dispatch import calls, operation, promotion
 from neureka_py.dispatch.algorithm import ADMode, ExecutionCall, choose
 from neureka_py.dispatch.implementations import Assembly, Elementwise, Expansion, Prepared, Reduction, View
 from neureka_py.dispatch.mode import current_mode, switched
@@ -34,8 +34,16 @@ def resolve(subject: tuple[str, Pattern], *operands: Tensor) -> Any:
     try:
         params = called.parameters.join(operands, pattern)
         on_device = calls.common_device([each._spec for each in operands])
-        with switched(device=on_device or discovery.device(params.get("device"))):
-            return _resolve(ExecutionCall(called, operands, params, discovery.device()), pattern)
+        device = on_device or discovery.device(params.get("device"))
+
+        def resolve_on(inputs: Sequence[Tensor]) -> Any:
+            joined = params if inputs is operands else called.parameters.join(inputs, pattern)
+            return _resolve(ExecutionCall(called, tuple(inputs), joined, discovery.device()), pattern)
+
+        with switched(device=device):
+            if not called.promotes or promotion.names_its_dtype(params, operands):
+                return resolve_on(operands)
+            return promotion.promoted(resolve_on, operands)
     except NeurekaError as error:
         # The operation that the user named replaces those that it is made of.
         reason = vars(error).setdefault("reason", str(error))
@@ -102,10 +110,11 @@ def _result_spec(call: ExecutionCall, result: operation.Result) -> Spec:
 
 
 def _choose(call: ExecutionCall, pattern: Pattern, result: operation.Result | None) -> Choice:
-    algorithm, verdicts = choose(call, current_mode().scope.algorithms(call.operation.name))
+    operand_dtypes = () if result is None else result.operand_dtypes or (result.dtype,) * len(call.inputs)
+    algorithms = current_mode().scope.algorithms(call.operation.name)
+    algorithm, verdicts = choose(call, algorithms, operand_dtypes[-1] if operand_dtypes else None)
     implementation = algorithm.implementation_for(call.device)
     assert implementation is not None
-    operand_dtypes = () if result is None else result.operand_dtypes or (result.dtype,) * len(call.inputs)
     specs = tuple([each._spec for each in call.inputs])
     return Choice(
         call.operation, pattern, call.device, specs, algorithm, implementation, verdicts, operand_dtypes

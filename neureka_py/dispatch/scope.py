@@ -8,7 +8,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakSet
 
-from neureka_py.errors import UnknownNameError, suggest
+from neureka_py.errors import UnknownNameError, suggest_operation
 from neureka_py.runtime.locks import SafeLock
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Scope:
         """The operation with this name, alias or symbol."""
         if operation := self.find(name):
             return operation
-        raise UnknownNameError(f"unknown operation '{name}'{suggest(name, self.names())}")
+        raise UnknownNameError(f"unknown operation '{name}'{suggest_operation(name, self.names())}")
 
     def names(self) -> set[str]:
         spellings = [each for layer in self._layers() for each in list(layer._operations.items())]

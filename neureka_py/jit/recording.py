@@ -10,7 +10,7 @@ from typing import Any
 
 from neureka_py.autograd import tape
 from neureka_py.compiler.graph import Node, ancestors
-from neureka_py.compiler.program import Program
+from neureka_py.compiler.program import Program, weak_among
 from neureka_py.compiler.trace import detached
 from neureka_py.dispatch.arguments import freeze
 from neureka_py.dispatch.mode import Mode, keeping_mode, switched
@@ -179,7 +179,13 @@ class Recording:
         outputs = tuple(
             node if open_ else detached(node) for node, open_ in zip(graph.outputs, is_open, strict=True)
         )
-        self._program = Program(replace(graph, outputs=outputs), mode.scope, pack=list, is_replayed=True)
+        self._program = Program(
+            replace(graph, outputs=outputs),
+            mode.scope,
+            pack=list,
+            is_replayed=True,
+            weak=weak_among(self._outputs),
+        )
         self._inputs, self._is_differentiable = capture.captured, any(is_open)
         _refuse_lost_gradients(self._program, self._inputs, list(compress(outputs, is_open)))
         if writes.is_borrowed_from(self._inputs, [self._inputs[k] for k in self._program.written]):

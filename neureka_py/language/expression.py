@@ -11,7 +11,7 @@ from neureka_grammar import syntax
 from neureka_grammar.syntax import RUNNING_SYMBOLS, Call, Input, Literal, Name, Operator, Tree
 from neureka_py import dtypes
 from neureka_py.dispatch.mode import current_mode
-from neureka_py.errors import ArgumentError, ExpressionError, UnknownNameError, suggest
+from neureka_py.errors import ArgumentError, ExpressionError, UnknownNameError, suggest_operation
 from neureka_py.runtime import disk_cache
 from neureka_py.runtime.caches import bounded_cache, cached_property
 
@@ -35,6 +35,7 @@ class Expression:
         self.takes_any_number = any(is_indexer(node) for node in nodes)
         self._gradients = {node.index for node in inputs if node.gradient}
         self.reads_gradients = bool(self._gradients)
+        self.writes = any(isinstance(each, syntax.Write) for each in tree.children)
         self.reads_after_writing = any(isinstance(each, syntax.Write) for each in tree.children[:-1])
         self.varied = [
             node.children[1] for node in nodes if isinstance(node, Call) and node.name == DERIVATIVE
@@ -56,6 +57,11 @@ class Expression:
             return neureka_grammar.canonical_text(self.tree)
         except neureka_grammar.ParseError as error:
             raise ExpressionError(error.reason) from None
+
+    @property
+    def called(self) -> list[str]:
+        """The names of the functions that it calls."""
+        return [node.name for node in syntax.walk(self.tree) if isinstance(node, Call)]
 
     def gradients(self, count: int) -> list[int]:
         """The inputs whose gradients it reads, out of `count`."""
@@ -104,7 +110,7 @@ def _checked(text: str) -> Expression:
             raise mistake(f"write {usage.get(node.name, f'{node.name}(e)')}", node)
         scope = current_mode().scope
         if scope.find(node.name) is None:
-            hint = suggest(node.name, [*scope.names(), *INDEXERS])
+            hint = suggest_operation(node.name, [*scope.names(), *INDEXERS])
             raise mistake(f"unknown function '{node.name}'{hint}", node, UnknownNameError)
         try:
             return _canonical_call(node, children)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 import numbers
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -10,18 +9,18 @@ from typing import Any
 
 from neureka_grammar import syntax
 from neureka_py import dtypes
-from neureka_py.dispatch import calls
+from neureka_py.dispatch import calls, promotion
 from neureka_py.dispatch.mode import current_mode, switched
-from neureka_py.dispatch.operation import Operation, common_dtype
-from neureka_py.dispatch.registry import registry
-from neureka_py.errors import ArgumentError, AutogradError, ExpressionError, RegistryError, suggest
-from neureka_py.language import derivatives, meaning
+from neureka_py.errors import ArgumentError, AutogradError, suggest
+from neureka_py.language import definitions, derivatives, meaning
 from neureka_py.language.expansion import count_steps
 from neureka_py.language.expression import CONSTANTS, Expression, expression_of, written_input
 from neureka_py.runtime import discovery
 from neureka_py.runtime.caches import cached_property
 from neureka_py.tensors import conversion, writes
 from neureka_py.tensors.tensor import Tensor
+
+_OPTIONS = frozenset({"out", "device"})
 
 
 class Function:
@@ -31,8 +30,13 @@ class Function:
         self._expression = expression_of(text)
 
     def __call__(self, /, *inputs: Any, **named: Any) -> Any:
-        """A tensor, or a tuple for several results. Python numbers alone give floats."""
+        """A tensor, or a tuple for several results. Python numbers alone give floats.
+
+        Unless the expression has inputs of these names, `out` takes the result and `device` says where to compute.
+        """
         expression = self._expression
+        if len(named) > len(expression.names) and (options := named.keys() - expression.names) <= _OPTIONS:
+            return self._call_with(inputs, named, **{name: named.pop(name) for name in options})
         is_positional = not (named or expression.names or expression.reads_gradients)
         operands = (
             inputs if is_positional and len(inputs) >= expression.arity else self.operands(inputs, named)
@@ -49,6 +53,28 @@ class Function:
             doubles = [conversion.tensor(float(each), dtypes.float64) for each in operands]
             results = calls.run(traced_body, subject, doubles)
             return tuple(map(_as_float, results)) if isinstance(results, tuple) else _as_float(results)
+
+    def _call_with(
+        self, inputs: Sequence[Any], named: Mapping[str, Any], out: Any = None, device: Any = None
+    ) -> Any:
+        operands, subject = self.operands(inputs, named), (self._expression, len(inputs))
+        if device is not None:
+            operands = [
+                x if isinstance(x, numbers.Number) else conversion.operand(x, device, copy=True).to(device)
+                for x in operands
+            ]
+        if self._expression.writes and (device is not None or out is not None):
+            raise ArgumentError("an expression that writes with '<-' takes neither out nor device")
+        with switched(device=current_mode().device if device is None else discovery.device(device)):
+            if out is None:
+                return calls.run(traced_body, subject, operands)
+            if not isinstance(out, Tensor):
+                raise ArgumentError(
+                    f"out must be a tensor, not {type(out).__name__}; nk.asarray shares an array"
+                )
+            writes.check_not_a_parameter(out)
+            calls.run(_traced_into, subject, [out, *operands])
+            return out
 
     def derive(self, inputs: Sequence[Any] | Mapping[str, Any], index: int | str, /, **named: Any) -> Any:
         """The elementwise partial derivative by one input, in the shape of the result."""
@@ -91,8 +117,12 @@ class Function:
                 hint = suggest(name, [*(named.keys() - expression.names), "pi", "inf"])
                 raise ArgumentError(f"input '{name}' is missing: pass {name}=... to {self._brief}{hint}")
             operands.append(named[name])
-        if len(named) > len(expression.names) and (constants := named.keys() & CONSTANTS.keys()):
-            raise ArgumentError(f"'{constants.pop()}' is a constant of the language, and cannot be an input")
+        if len(named) > len(expression.names):
+            unread = min(named.keys() - expression.names - _OPTIONS or _OPTIONS & named.keys())
+            if unread in CONSTANTS:
+                raise ArgumentError(f"'{unread}' is a constant of the language, and cannot be an input")
+            hint = suggest(unread, [*expression.names, *_OPTIONS - {unread}], likeness=0.6)
+            raise ArgumentError(f"{self._brief} has no input named '{unread}'{hint}")
         if expression.reads_gradients:
             operands += [_gradient(inputs, k) for k in expression.gradients(len(inputs))]
         return operands
@@ -119,7 +149,7 @@ class Function:
         return hash(str(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Function, (self._expression.text,)
+        return _restored, (self._expression.text, definitions.texts_behind(self._expression.called))
 
 
 class _Derivative(Function):
@@ -135,7 +165,7 @@ class _Derivative(Function):
             raise ArgumentError(
                 f"differentiate by an input's position or by one of {of.names}, not {index!r}"
             )
-        if any(isinstance(each, syntax.Write) for each in of._expression.tree.children):
+        if of._expression.writes:
             raise AutogradError("an expression that writes with '<-' has no derivative")
         self._expression = current_mode().scope.cached((_Derivative, of._expression, index), self._wrapped)
 
@@ -154,48 +184,18 @@ def evaluate(text: str, /, *inputs: Any, **named: Any) -> Any:
     return Function(text)(*inputs, **named)
 
 
-def define(name: str, text: str | Function, *, replace: bool = False) -> Operation:
-    """Register an expression as an operation. Its parameters are I[0], I[1]..., then its named inputs.
-
-    Defining a name again replaces the earlier definition; replacing a built-in takes `replace=True`.
-    """
-    if not isinstance(name, str):
-        raise RegistryError(f"an operation's name is a string, not {type(name).__name__}")
-    expression = text._expression if isinstance(text, Function) else expression_of(text)
-    if expression.reads_gradients or any(isinstance(each, syntax.Write) for each in expression.tree.children):
-        raise RegistryError(
-            f"cannot define '{name}': an operation neither writes with '<-' nor reads Ig[...]"
-        )
-    if expression.arity > 255:
-        raise RegistryError(f"cannot define '{name}': an operation has at most 255 parameters")
-    is_redefinition = name in registry and isinstance(registry[name].definition, _Definition)
-    definition = _Definition(expression)
-    operation = Operation(name, definition=definition, doc=expression.text)
-    return registry.add(operation, replace=replace or is_redefinition)
+def _restored(text: str, defined: Mapping[str, str]) -> Function:
+    definitions.restore(defined)
+    return Function(text)
 
 
-class _Definition:
-    def __init__(self, expression: Expression) -> None:
-        self.expression = expression
-        kinds = inspect.Parameter
-        parameters = [
-            kinds(f"I{k}", kinds.POSITIONAL_ONLY, annotation="Tensor") for k in range(expression.arity)
-        ]
-        if expression.takes_any_number:
-            parameters.append(kinds("Ij", kinds.VAR_POSITIONAL, annotation="Tensor"))
-        kind = kinds.KEYWORD_ONLY if expression.takes_any_number else kinds.POSITIONAL_OR_KEYWORD
-        try:
-            parameters += [kinds(name, kind, annotation="Tensor") for name in expression.names]
-        except ValueError as error:
-            raise ExpressionError(f"{error}; choose another name for that input") from None
-        self.__signature__ = inspect.Signature(parameters)
-
-    def __call__(self, /, *inputs: Tensor, **named: Tensor) -> Any:
-        expression = self.expression
-        count_steps(expression, len(inputs))
-        if not expression.takes_any_number:
-            named = dict(zip(expression.names, inputs[expression.arity :], strict=True))
-        return meaning.evaluate(expression, inputs, named)
+def _traced_into(subject: tuple[Expression, int], out: Tensor, *operands: Tensor) -> tuple[()]:
+    result = traced_body(subject, *operands)
+    if not isinstance(result, Tensor):
+        raise ArgumentError(f"out takes one result, and the expression has {len(result)}")
+    writes.check_result_fits("out", result, out)
+    writes.commit(out, result)
+    return ()
 
 
 def traced_body(subject: tuple[Expression, int], *operands: Tensor) -> Any:
@@ -210,7 +210,12 @@ def traced_body(subject: tuple[Expression, int], *operands: Tensor) -> Any:
     def on_device(value: Tensor) -> Tensor:
         if not value.is_number or not operands:
             return value
-        return value.astype(common_dtype(value, *(x for x in operands if x.dtype.kind == value.dtype.kind)))
+        alike = [x for x in operands if x.dtype.kind == value.dtype.kind and not (x.is_number or x.is_weak)]
+        return (
+            value.astype(promotion.common_dtype(value, *alike))
+            if alike
+            else promotion.as_device_tensor(value)
+        )
 
     return tuple(map(on_device, result)) if isinstance(result, tuple) else on_device(result)
 

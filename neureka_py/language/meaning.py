@@ -14,7 +14,7 @@ from neureka_py import dtypes
 from neureka_py.autograd import rules
 from neureka_py.compiler import host
 from neureka_py.compiler.graph import Graph
-from neureka_py.dispatch import calls, operation
+from neureka_py.dispatch import calls, promotion
 from neureka_py.dispatch.arguments import thaw
 from neureka_py.dispatch.mode import current_mode, no_grad
 from neureka_py.errors import ArgumentError, NeurekaError, TraceError
@@ -58,8 +58,7 @@ class _Evaluation:
         for by in expression.varied:
             for key in [by.name] if isinstance(by, syntax.Name) else self._indices(by):
                 if isinstance(value := self._values.get(key), Tensor):
-                    dtype = operation.common_dtype(*operands) if value.is_number else value.dtype
-                    self._values[key] = value.astype(dtypes.floating(dtype))
+                    self._values[key] = _as_variable(value, operands)
 
     def visit(self, node: Tree, j: int | None) -> Visit[Any]:
         key = (node, None if is_indexer(node) else j)
@@ -144,6 +143,14 @@ class _Evaluation:
         return range(self._count) if by.index is None else [by.index]
 
 
+def _as_variable(value: Tensor, operands: Sequence[Tensor]) -> Tensor:
+    """A float copy of `value`, for a derivative to vary. A number or an integer takes the other inputs' dtype."""
+    if dtypes.is_inexact(value.dtype) and not value.is_number:
+        return value.clone()
+    variable = value.astype(promotion.floating(promotion.common_dtype(*operands)))
+    return variable if any(map(promotion.has_precision, operands)) else variable._weakened()
+
+
 def _operator(symbol: str, values: list[Any]) -> Any:
     if len(values) == 1:
         return _call(_UNARY[symbol], values[0])
@@ -192,7 +199,6 @@ def _derivative(result: Tensor, by: Tensor) -> Tensor:
     ones = calls.as_operand(1).astype(by.dtype, device=by.device).broadcast_to(by.shape)
     tangent = rules.forward(Graph((source,), (end,)), {source: ones}).get(end)
     if tangent is None:
-        return result.zeros_like(
-            dtype=result.dtype if result.dtype.kind == "f" and not result.is_number else by.dtype
-        )
-    return tangent.clone()
+        like = result if result.dtype.kind == "f" and not result.is_number else by
+        return result.zeros_like(dtype=like.dtype)._as_weak_as(like)
+    return tangent.clone()._as_weak_as(result)

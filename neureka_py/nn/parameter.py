@@ -22,9 +22,6 @@ class Parameter(Tensor):
     def __repr__(self) -> str:
         return f"Parameter containing:\n{super().__repr__()}"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.detach(), self.requires_grad)
-
 
 def new_parameter(shape: tuple[int, ...], device: DeviceLike, dtype: Any, value: float = 0.0) -> Parameter:
     return Parameter(full(shape, value, dtype=dtype, device=device))

@@ -65,6 +65,10 @@ class _Recurrent(Module):
     def reset_parameters(self) -> None:
         init.by_fan_in_(self.hidden_size, *self.parameters(recurse=False))
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy goes on from the same state, without its history."""
+        return {**vars(self), "state": self.state and tuple(each.detach() for each in self.state)}
+
     def reset_state(self) -> None:
         self.state = None
 

@@ -10,11 +10,13 @@ from __future__ import annotations
 import numpy as np
 
 from neureka_py import dtypes
+from neureka_py.compiler.trace import checked
 from neureka_py.dispatch.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
 from neureka_py.dispatch.implementations import Expansion
-from neureka_py.dispatch.operation import common_dtype
+from neureka_py.dispatch.promotion import common_dtype
+from neureka_py.errors import NumberRangeError
 from neureka_py.operations.comparison import where
-from neureka_py.operations.declare import Operand, composite, elementwise, same, to_float, to_real
+from neureka_py.operations.declare import Operand, composite, elementwise, to_float, to_real
 from neureka_py.runtime.device import HostArray
 from neureka_py.tensors.tensor import Tensor
 
@@ -57,11 +59,11 @@ multiply = elementwise(
 )
 divide = elementwise(
     "divide",
-    "True division. Integers give float64, as in numpy.",
+    "True division.",
     numpy=np.divide,
     opencl={"fO": "{0} / {1}", "c": "cdiv_{R}({0}, {1})"},
     derivative=("1 / I[1]", "-y / I[1]"),
-    typing=lambda dtype: same(dtypes.float64 if dtype.kind in "biu" else dtype),
+    typing=to_float,
     symbol="/",
     aliases=["div"],
     shortcuts={(1, 1): "I[0]"},
@@ -153,10 +155,17 @@ def _is_integer_to_a_number(call: ExecutionCall) -> float | str:
     return 0.6 if applies else "it is for an integer tensor to the power of a Python integer"
 
 
-def _with_unsigned_exponent(call: ExecutionCall) -> Tensor:
-    # The conversion refuses a negative exponent, as numpy does.
+def _refuse_negative(exponent: int) -> int:
+    if exponent < 0:
+        raise NumberRangeError(
+            f"pow: integers to the negative power {exponent} are no integers; write {float(exponent)}"
+        )
+    return exponent
+
+
+def _with_checked_exponent(call: ExecutionCall) -> Tensor:
     base, exponent = call.inputs
-    return base ** exponent.astype(dtypes.uint64).astype(common_dtype(base, exponent))
+    return base ** checked(exponent, _refuse_negative).astype(common_dtype(base, exponent))
 
 
 _POWER_BY_SQUARING = (
@@ -197,7 +206,7 @@ pow_ = elementwise(
         Algorithm(
             "checked exponent",
             suitability=_is_integer_to_a_number,
-            implementations={ANY_DEVICE: Expansion(_with_unsigned_exponent)},
+            implementations={ANY_DEVICE: Expansion(_with_checked_exponent)},
         )
     ],
     example="p ** b",

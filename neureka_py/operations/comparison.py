@@ -9,7 +9,8 @@ import numpy as np
 from neureka_py import dtypes
 from neureka_py.dispatch.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
 from neureka_py.dispatch.implementations import Expansion
-from neureka_py.dispatch.operation import Operation, Result, broadcasting_rule, common_dtype
+from neureka_py.dispatch.operation import Operation, Result, broadcasting_rule
+from neureka_py.dispatch.promotion import common_dtype
 from neureka_py.dtypes import DType
 from neureka_py.operations.declare import Operand, composite, elementwise, in_floats, to_bool
 from neureka_py.runtime.device import HostArray
@@ -159,6 +160,8 @@ _bitwise(
 
 def _where_rule(condition: Tensor, x1: Tensor, x2: Tensor) -> Result:
     dtype = common_dtype(x1, x2)
+    if dtypes.is_inexact(dtype) and all(x.is_number or not dtypes.is_inexact(x.dtype) for x in (x1, x2)):
+        dtype = common_dtype(condition, x1, x2)  # The result is weak only if no operand is a float tensor.
     return Result(broadcasting_rule(condition, x1, x2).shape, dtype, (dtypes.bool, dtype, dtype))
 
 

@@ -118,7 +118,8 @@ def astype(
         if target.refusal(x.dtype):
             x = cast(x, dtype)
         return astype(transfer(x, target), dtype, copy=False, order=order)
-    return x if not copy and dtype == x.dtype and order == "K" else cast(x, dtype, order)
+    is_as_wanted = dtype == x.dtype and order == "K" and not x.is_weak
+    return x if is_as_wanted and not copy else cast(x, dtype, order)
 
 
 @composite("clone(a)", aliases=["copy", "idy", "identity", "ident", "self"], printed="idy", derivatives=["1"])

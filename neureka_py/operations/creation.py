@@ -11,6 +11,7 @@ import numpy as np
 from neureka_py import dtypes
 from neureka_py.dispatch.calls import as_operand
 from neureka_py.dispatch.operation import Result
+from neureka_py.dispatch.promotion import floating
 from neureka_py.dtypes import DType
 from neureka_py.errors import ArgumentError, ShapeError
 from neureka_py.operations.comparison import where
@@ -54,9 +55,7 @@ def full_like(x: Tensor, /, fill_value: Operand, *, dtype: Any = None, device: D
 def _declare_fills(name: str, value: int, doc: str) -> None:
     @composite(f"{name}(2, 3)", name=name, doc=f"A tensor {doc}.")
     def _(shape: ShapeLike, *lengths: int, dtype: Any = None, device: DeviceLike = None) -> Tensor:
-        return full(
-            shape_of((shape, *lengths), None), value, dtype=dtypes.float32 if dtype is None else dtype
-        )
+        return full(shape_of((shape, *lengths), None), value, dtype=float if dtype is None else dtype)
 
     @composite(f"{name}_like(a)", name=f"{name}_like", doc=f"A tensor like x, {doc}.")
     def _like(x: Tensor, /, *, dtype: Any = None, device: DeviceLike = None) -> Tensor:
@@ -84,10 +83,6 @@ def positions(shape: Sequence[int], axis: int) -> Tensor:
     )
 
 
-def _widest_float(device_of: Tensor) -> DType:
-    return dtypes.float32 if device_of.device.refusal(dtypes.float64) else dtypes.float64
-
-
 @composite("arange(1, 3, 0.25)")
 def arange(
     start: float,
@@ -103,10 +98,10 @@ def arange(
     if step == 0:
         raise ArgumentError("the step cannot be 0")
     is_whole = all(isinstance(each, int) for each in (start, stop, step))
-    dtype = dtypes.as_dtype(dtype) if dtype is not None else dtypes.int64 if is_whole else dtypes.float32
+    dtype = dtypes.as_dtype(dtype if dtype is not None else int if is_whole else float)
     counts = iota(max(0, -((start - stop) // step) if is_whole else math.ceil((stop - start) / step)))
     if not is_whole or dtype.kind not in "iu":
-        return (counts.astype(_widest_float(counts)) * step + start).astype(dtype, copy=False)
+        return (counts.astype(floating(counts.dtype)) * step + start).astype(dtype, copy=False)
     for end in (start, start + step * (counts.size - 1)) if counts.size else ():
         dtypes.convert_number(end, dtype)
     # Arithmetic that wraps gives the right bits for unsigned 64-bit values too.
@@ -127,9 +122,9 @@ def linspace(
 ) -> Tensor:
     """`num` evenly spaced numbers from `start` to `stop`."""
     if dtype is None:
-        dtype = dtypes.complex64 if isinstance(start + stop, complex) else dtypes.float32
+        dtype = complex if isinstance(start + stop, complex) else float
     counts, intervals = iota(num), max(num - endpoint, 1)
-    values = counts.astype(_widest_float(counts)) * (stop / intervals - start / intervals) + start
+    values = counts.astype(floating(counts.dtype)) * (stop / intervals - start / intervals) + start
     return where(counts == 0, start, where(counts == intervals, stop, values)).astype(dtype, copy=False)
 
 
@@ -139,9 +134,7 @@ def eye(
 ) -> Tensor:
     """A matrix with ones on diagonal `k` and zeros elsewhere."""
     shape = as_shape((n_rows, n_rows if n_cols is None else n_cols))
-    return (_diagonals(shape) == _nearest_diagonal(k, shape)).astype(
-        dtypes.float32 if dtype is None else dtype
-    )
+    return (_diagonals(shape) == _nearest_diagonal(k, shape)).astype(float if dtype is None else dtype)
 
 
 def _diagonals(shape: Sequence[int]) -> Tensor:

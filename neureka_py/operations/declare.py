@@ -9,7 +9,8 @@ from neureka_py import dtypes
 from neureka_py.dispatch.algorithm import ANY_DEVICE, ADAgent, Algorithm, ExecutionCall
 from neureka_py.dispatch.arguments import taking_operands
 from neureka_py.dispatch.implementations import Elementwise, Implementation
-from neureka_py.dispatch.operation import Operation, Result, broadcasting_rule, common_dtype
+from neureka_py.dispatch.operation import Operation, Result, broadcasting_rule
+from neureka_py.dispatch.promotion import common_dtype, floating
 from neureka_py.dispatch.registry import registry
 from neureka_py.dtypes import DType
 from neureka_py.errors import DTypeError
@@ -30,7 +31,7 @@ def same(dtype: DType) -> tuple[DType, DType]:
 
 
 def to_float(dtype: DType) -> tuple[DType, DType]:
-    return same(dtypes.floating(dtype))
+    return same(floating(dtype))
 
 
 def to_bool(dtype: DType) -> tuple[DType, DType]:
@@ -69,6 +70,8 @@ def elementwise(
         operand_dtype, result_dtype = typing(dtype)
         if operand_dtype.kind not in forms:
             raise DTypeError(f"it does not take {dtype}; convert with astype")
+        if any(each.dtype.kind in "iu" and not each.is_number for each in operands):
+            operand_dtype = dtypes.above_half(operand_dtype)  # A count beyond 65,504 is no infinity.
         return Result(shape, result_dtype, (operand_dtype,) * len(operands))
 
     fused = Algorithm("fused", implementations={"cpu": Elementwise(numpy), "opencl": Elementwise(forms)})
@@ -136,7 +139,7 @@ def primitive(
 
 def in_floats(compute: Callable[..., Tensor], *operands: Tensor) -> Tensor:
     """`compute` on the operands as floats. float16 is too narrow for the steps between, so they use float32."""
-    dtype = dtypes.floating(common_dtype(*operands))
+    dtype = floating(common_dtype(*operands))
     wide = dtypes.above_half(dtype)
     result = compute(*(each if each.is_number else each.astype(wide, copy=False) for each in operands))
     return result if result.is_number or result.dtype != wide else result.astype(dtype, copy=False)

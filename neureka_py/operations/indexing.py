@@ -29,11 +29,11 @@ def check_indices(operation: str, shape: Shape, indices: Sequence[HostArray], ax
     for position, index in enumerate(indices, axis):
         for extreme in (int(index.max()), int(index.min())) if index.size else ():
             if not -shape[position] <= extreme < shape[position]:
-                # Class numbers are gathered as unsigned, so that -1 is refused and does not wrap.
-                signed = f"; as a signed number it is {extreme - 2**64}" if extreme >= 2**63 else ""
+                # Class numbers and tokens are gathered as unsigned, so that -1 is refused and does not wrap.
+                given = extreme - 2**64 if extreme >= 2**63 else extreme
                 raise IndexingError(
-                    f"{operation}: index {extreme} is out of range for axis {position} of length {shape[position]}"
-                    + signed
+                    f"{operation}: index {given} is out of range for axis {position} of length {shape[position]}"
+                    + ("; here a negative index does not count from the end" if given != extreme else "")
                 )
 
 

@@ -8,13 +8,16 @@ from __future__ import annotations
 
 import math
 import operator
+import os
 import secrets
 from typing import Any
 
 from neureka_py import dtypes
 from neureka_py.compiler.trace import live
+from neureka_py.dispatch.calls import as_operand
 from neureka_py.dtypes import DType
 from neureka_py.errors import ArgumentError, DTypeError
+from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import ShapeLike, iota, shape_of
 from neureka_py.operations.declare import Operand, composite
 from neureka_py.runtime.discovery import DeviceLike
@@ -35,7 +38,17 @@ class _Stream:
 
     def __init__(self) -> None:
         self.counter = secrets.randbits(64)
+        self.forks: tuple[int | None, int] = (None, 0)
+        """The counter at the last fork, and how many forks there have been at that counter."""
         self._lock = SafeLock()
+
+    def count_fork(self) -> None:
+        counter, count = self.forks
+        self.forks = self.counter, count + 1 if counter == self.counter else 1
+
+    def branch(self) -> None:
+        """In a forked child, go to a place that only the parent's state and the number of the fork decide."""
+        self.counter = _counter_for(_counter_for(self.counter) + self.forks[1])
 
     def take(self, count: int) -> tuple[int]:
         with self._lock:
@@ -44,6 +57,8 @@ class _Stream:
 
 
 _stream = _Stream()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_stream.count_fork, after_in_child=_stream.branch)
 
 
 def manual_seed(seed: int) -> None:
@@ -63,7 +78,7 @@ def set_rng_state(state: Tensor) -> None:
 
 def _on_stream(counter: int) -> None:
     def move() -> tuple[()]:
-        _stream.counter = counter
+        _stream.counter, _stream.forks = counter, (None, 0)
         return ()
 
     live(move, ())
@@ -101,7 +116,7 @@ def _fraction(bits: Tensor, dtype: DType, skipped: int = 0) -> Tensor:
 
 
 def _float_dtype(dtype: Any) -> DType:
-    found = dtypes.as_dtype(dtypes.float32 if dtype is None else dtype)
+    found = dtypes.as_dtype(float if dtype is None else dtype)
     if found.kind != "f":
         raise DTypeError(f"it makes floats, not {found}; for integers use randint")
     return found
@@ -178,14 +193,17 @@ def randn_like(x: Tensor, /, *, dtype: Any = None, seed: int | None = None) -> T
 @composite("bernoulli(abs(u))")
 def bernoulli(p: Tensor, /) -> Tensor:
     """1 with probability p, else 0."""
-    dtype = dtypes.float32 if p.is_number else dtypes.floating(p.dtype)
+    dtype = dtypes.DEFAULTS["f"] if p.is_number else dtypes.floating(p.dtype)
     return (rand(p.shape, dtype=dtypes.above_half(dtype)) < p).astype(dtype)
 
 
 @composite("uniform_(clone(a), -1, 2)", name="uniform_")
 def uniform_(x: Tensor, /, low: Operand = 0.0, high: Operand = 1.0) -> Tensor:
-    """Overwrite x with values that are uniform from `low` to `high`."""
-    return x.assign(rand_like(x, dtype=x.dtype) * (high - low) + low)
+    """Overwrite x with values that are uniform from `low` up to `high`, which is left out."""
+    shares = rand_like(x, dtype=x.dtype).astype(dtypes.above_half(x.dtype), copy=False)
+    values = (shares * (high - low) + low).astype(x.dtype, copy=False)
+    # Rounding can carry a value up to the bound. The range is taken as a ring, so that it then starts again.
+    return x.assign(where((values >= high) & (as_operand(low) < high), low, values))
 
 
 @composite("normal_(clone(a), v, 2)", name="normal_")
@@ -197,4 +215,4 @@ def normal_(x: Tensor, /, mean: Operand = 0.0, std: Operand = 1.0) -> Tensor:
 @composite("bernoulli_(clone(a), 0.3)", name="bernoulli_")
 def bernoulli_(x: Tensor, /, p: Operand = 0.5) -> Tensor:
     """Overwrite x with 1 with probability p, else 0."""
-    return x.assign(rand(x.shape) < p)
+    return x.assign(rand(x.shape, dtype=dtypes.promote([x.dtype, dtypes.float32])) < p)

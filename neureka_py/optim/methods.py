@@ -342,4 +342,6 @@ class Custom(Optimizer):
         settings: Any, parameter: Tensor, gradient: Tensor, buffers: Any, *coefficients: Any
     ) -> Tensor:
         inputs = {**vars(settings), **vars(buffers), "w": parameter, "g": gradient}
-        return Function(settings.rule)(**inputs, lr=coefficients[0], t=coefficients[1])  # type: ignore[no-any-return]
+        inputs.update(lr=coefficients[0], t=coefficients[1])
+        rule = Function(settings.rule)
+        return rule(**{name: inputs[name] for name in rule.names})  # type: ignore[no-any-return]

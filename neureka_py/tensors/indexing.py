@@ -45,6 +45,8 @@ def put(x: Tensor, index: Any, value: Any) -> None:
         x.assign(x.masked_fill(mask.reshape(mask.shape + (1,) * (x.ndim - mask.ndim)), value))
         return
     x, tensors, key = _prepared(x, entries)
+    if x.is_weak and isinstance(value, Tensor):
+        value = value.astype(x.dtype)  # Or else all of x would take the precision of this part.
     calls.apply_named("subscript_assign", x, value, tensors, key=key)
 
 

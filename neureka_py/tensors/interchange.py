@@ -52,14 +52,15 @@ class Interchange:
         _refuse_stream(stream)
         if tensor.requires_grad:
             raise ExportError("a tensor that needs a gradient cannot be exported; export its .detach()")
-        values, home = tensor.numpy(), self.__dlpack_device__()
+        values, home = tensor._values(), self.__dlpack_device__()
         if (dl_device or home) != DLPACK_CPU or (copy is False and home != DLPACK_CPU):
             raise ExportError(
                 f"DLPack gets host memory only, which a tensor on {tensor.device} gives "
                 + ("directly" if home == DLPACK_CPU else "as a copy; ask the consumer for its cpu device")
             )
         if copy or home != DLPACK_CPU or tensor.is_number:
-            return values.copy().__dlpack__(max_version=max_version)
+            # Asked for the copy, numpy also sets the flag that tells the consumer of it.
+            return values.__dlpack__(max_version=max_version, copy=True)
         # The consumer may write at any time, so whatever relies on the present values takes its copy now.
         storage = tensor._shared_storage()
         version = storage.version

@@ -10,17 +10,20 @@ from typing import TYPE_CHECKING, Any
 
 import neureka_py as nk
 from neureka_py.dispatch.mode import current_mode, no_grad, switched
-from neureka_py.errors import AutogradError, DeviceError, DTypeError, TraceError
+from neureka_py.errors import ArgumentError, AutogradError, DeviceError, DTypeError, TraceError
 
 if TYPE_CHECKING:
     from neureka_py.fluent import Frame
     from neureka_py.runtime.device import Device
+    from neureka_py.tensors.storage import Storage, ViewStep
     from neureka_py.tensors.tensor import Tensor
 
 _MEMORY = ("_data", "_spec", "_storage", "_steps", "_base", "is_virtual")
 
 
 class MemoryMethods:
+    _storage: Storage | None
+    _steps: ViewStep | None
     _grad: Tensor | None
     _frame: Frame | None
     is_virtual = False
@@ -53,11 +56,40 @@ class MemoryMethods:
         self._grad = self._frame = None
         return self
 
+    @property
+    def data(self: Tensor) -> Tensor:
+        """The same memory, off the tape. Setting it shares another tensor's memory, and leaves the old as it is."""
+        return self.detach()
+
+    @data.setter
+    def data(self: Tensor, values: Tensor) -> None:
+        if not isinstance(values, MemoryMethods) or values.is_number:
+            raise ArgumentError(f"data must be set to a tensor, not {type(values).__name__}")
+        steps = values.materialize()._steps
+        while steps is not None and steps is not self._steps and steps.operation == "detach":
+            steps = steps.previous
+        trace = current_mode().trace
+        is_stale = trace is not None and trace.before_replacement(values) is not None
+        if values._storage is self._shared_storage() and steps is self._steps and not is_stale:
+            return  # As at the end of `p.data -= step`.
+        if trace is not None:
+            trace.replace(self, values)
+            return
+        shape = self.shape
+        _take_memory(self, values)
+        if self.shape != shape:
+            self._grad = self._frame = None
+        elif self._grad is not None:
+            self._grad = self._grad.to(self.device, self.dtype)
+        self._storage, self._steps = values._shared_storage(), steps
+
     def copy_from(
         self: Tensor, source: Any, count: int | None = None, *, offset: int = 0, source_offset: int = 0
     ) -> Tensor:
         """Overwrite `count` elements with those of `source`, on any device. Offsets count row by row."""
-        part = nk.asarray(source).flat_slice(source_offset, count).to(self.device, self.dtype)
+        part = (
+            nk.asarray(source, dtype=self.dtype).flat_slice(source_offset, count).to(self.device, self.dtype)
+        )
         return self.flat_embed(part, offset, out=self)
 
     @contextmanager

@@ -99,19 +99,20 @@ def _described(tensor: Tensor, settings: PrintSettings) -> str:
     frame = tensor._frame if settings.labels else None
     has_labels = frame is not None and any(axis.name or axis.labels for axis in frame.axes)
     is_table = has_labels and settings.values and settings.multiline and tensor.size > 0
-    shown = [_nested(tensor.numpy(), settings)] if settings.values and not is_table else []
+    shown = [_nested(tensor._values(), settings)] if settings.values and not is_table else []
     notes = {
         f"label={frame and frame.name!r}": frame is not None and frame.name is not None,
         f"shape={tensor.shape}": settings.shape or not shown or _GAP in shown[0] or not tensor.size,
         f"dtype={tensor.dtype}": tensor.dtype not in dtypes.DEFAULTS.values(),
+        "weak=True": tensor.is_weak,
         f"device='{tensor.device}'": tensor.device.key != "cpu",
         "requires_grad=True": tensor.requires_grad,
     }
     shown += [note for note, applies in notes.items() if applies]
     if settings.gradient and tensor.grad is not None:
-        shown.append(f"grad={_nested(tensor.grad.numpy(), replace(settings, multiline=False))}")
+        shown.append(f"grad={_nested(tensor.grad._values(), replace(settings, multiline=False))}")
     text = f"{_OPENING}{', '.join(shown)})"
-    return "\n".join([text, *_table(tensor.numpy(), frame, settings)]) if frame and is_table else text
+    return "\n".join([text, *_table(tensor._values(), frame, settings)]) if frame and is_table else text
 
 
 def _nested(values: HostArray, settings: PrintSettings) -> str:

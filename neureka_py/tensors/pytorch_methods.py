@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, NoReturn, cast
 
 import neureka_py as nk
 from neureka_py import dtypes
-from neureka_py.dispatch.mode import no_grad
 from neureka_py.errors import ArgumentError, DTypeError, ShapeError
 from neureka_py.tensors.shapes import as_axis, integers, replaced
 
@@ -175,15 +174,3 @@ class PyTorchMethods:
     def sub_(self: Tensor, other: Any, *, alpha: Any = None) -> Tensor:
         """Subtract `alpha * other` from this tensor, in one pass."""
         return self.subtract(other, out=self) if alpha is None else self.add_(other, alpha=-alpha)
-
-    @property
-    def data(self: Tensor) -> Tensor:
-        """The same memory, off the tape. Setting it overwrites the values."""
-        return self.detach()
-
-    @data.setter
-    def data(self: Tensor, values: Tensor) -> None:
-        if not isinstance(values, PyTorchMethods) or (values.shape, values.dtype) != (self.shape, self.dtype):
-            raise ArgumentError(f"data must be set to a {self._spec} tensor; see also move_to and reset_like")
-        with no_grad():
-            self.assign(values)

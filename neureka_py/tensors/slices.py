@@ -80,7 +80,7 @@ def _resolved(spec: Spec, cuts: Sequence[tuple[int, int] | None]) -> _Cut | Lite
     padded = [*cuts, *((length, 1) for length in spec.shape[len(cuts) :])]
     kept = [(each[0], each[1] * stride) for each, stride in zip(padded, spec.strides, strict=True) if each]
     shape, strides = zip(*kept, strict=True) if kept else ((), ())
-    return _Cut(spec_of(shape, spec.dtype, spec.device, strides), None in cuts)
+    return _Cut(spec_of(shape, spec.dtype, spec.device, strides, spec.is_weak), None in cuts)
 
 
 def _are_built_in() -> bool:

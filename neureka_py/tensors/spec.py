@@ -24,14 +24,29 @@ class Spec:
     `spec_of` hands out one object per value, so that cache keys hash and compare by identity.
     """
 
-    def __init__(self, shape: Shape, dtype: DType, device: Device | None, strides: Strides) -> None:
+    def __init__(
+        self, shape: Shape, dtype: DType, device: Device | None, strides: Strides, is_weak: bool = False
+    ) -> None:
         self.shape, self.dtype, self.device, self.strides = shape, dtype, device, strides
         self.size = math.prod(shape)
+        self.is_weak = is_weak
+        """It is a float that takes the dtype of any other float tensor. Nodes, and so plans, know nothing of that."""
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return spec_of, (self.shape, self.dtype, self.device, self.strides, self.is_weak)
 
     def __repr__(self) -> str:
         if self.device is None:
             return f"Python {type(self.dtype.type(0).item()).__name__}"
-        return f"{self.dtype}{list(self.shape)}"
+        return f"{'weak ' * self.is_weak}{self.dtype}{list(self.shape)}"
+
+    @property
+    def weak(self) -> Spec:
+        return spec_of(self.shape, self.dtype, self.device, self.strides, is_weak=True)
+
+    @property
+    def strong(self) -> Spec:
+        return spec_of(self.shape, self.dtype, self.device, self.strides) if self.is_weak else self
 
     @cached_property
     def order(self) -> tuple[int, ...]:
@@ -73,13 +88,19 @@ class Spec:
 _interned: WeakValueDictionary[tuple[object, ...], Spec] = WeakValueDictionary()
 
 
-def spec_of(shape: Shape, dtype: DType, device: Device | None, strides: Sequence[int] | None = None) -> Spec:
+def spec_of(
+    shape: Shape,
+    dtype: DType,
+    device: Device | None,
+    strides: Sequence[int] | None = None,
+    is_weak: bool = False,
+) -> Spec:
     """The Spec with these values, contiguous by default. Strides that address nothing are set to 0."""
     if strides is None or 0 in shape:
         strides = dense_strides(shape)
     elif 1 in shape:
         strides = [0 if length == 1 else stride for length, stride in zip(shape, strides, strict=True)]
-    key = (shape, dtype, device, tuple(strides))
+    key = (shape, dtype, device, tuple(strides), is_weak)
     spec = _interned.get(key)
     return spec if spec is not None else _interned.setdefault(key, Spec(*key))
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from neureka_py.compiler.graph import Node
-from neureka_py.dispatch.mode import current_mode, no_grad
-from neureka_py.dtypes import DType
+from neureka_py.dispatch.mode import current_mode, is_differentiating, no_grad
+from neureka_py.dtypes import DType, is_inexact
 from neureka_py.errors import ArgumentError, AutogradError, DTypeError, ShapeError, TraceError
 from neureka_py.runtime import discovery
 from neureka_py.runtime.device import Array, Device, HostArray
@@ -17,12 +18,17 @@ from neureka_py.tensors.fluent_methods import FluentMethods
 from neureka_py.tensors.interchange import Interchange
 from neureka_py.tensors.item_methods import ItemMethods
 from neureka_py.tensors.memory_methods import MemoryMethods
+from neureka_py.tensors.numpy_protocols import NumpyProtocols
 from neureka_py.tensors.pytorch_methods import PyTorchMethods
 from neureka_py.tensors.spec import Shape, Spec, Strides
 from neureka_py.tensors.storage import Storage, ViewStep
 
 _new = object.__new__
 OPERAND = "<operand>"
+# A copy has memory of its own, and a new place on the tape.
+_NOT_PICKLED = frozenset(
+    {"_data", "_spec", "_storage", "_steps", "_edge", "_base", "_base_edge", "is_virtual"}
+)
 _TRANSPOSE = ("transpose", (("x", OPERAND),))
 
 
@@ -38,7 +44,7 @@ def unwrap(tensor: Tensor) -> Array:
     return tensor._data
 
 
-class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMethods):
+class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, NumpyProtocols, PyTorchMethods):
     """An n-dimensional array on a device, which can collect gradients."""
 
     _data: Array
@@ -58,8 +64,19 @@ class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMeth
     def __new__(
         cls, data: Any, dtype: Any = None, device: Any = None, *, requires_grad: bool = False
     ) -> Tensor:
-        """The same as `nk.tensor`."""
-        return conversion.tensor(data, dtype, device, requires_grad=requires_grad)
+        """`nk.tensor`, except that Python integers become floats, as in PyTorch."""
+        if (
+            isinstance(data, int)
+            or isinstance(dtype, int)
+            or (type(data) is tuple and dtype is None and {*map(type, data)} == {int})
+        ):
+            raise ArgumentError(
+                "Tensor(3) is ambiguous: write nk.tensor(3) for that value, or nk.zeros(3) for that shape"
+            )
+        made = conversion.tensor(data, dtype, device)
+        if dtype is None and made.dtype.kind in "biu" and not hasattr(data, "dtype"):
+            made = made.astype(float)
+        return made.requires_grad_(requires_grad)
 
     @property
     def spec(self) -> Spec:
@@ -102,6 +119,11 @@ class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMeth
     def is_number(self) -> bool:
         """Whether this stands for a Python number, as an operand of a definition or an AD agent may."""
         return self._spec.device is None
+
+    @property
+    def is_weak(self) -> bool:
+        """Whether it was made of integers and numbers alone, and takes the dtype of any float tensor that it meets."""
+        return self._spec.is_weak
 
     @property
     def T(self) -> Tensor:
@@ -181,7 +203,15 @@ class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMeth
     # Values out
 
     def numpy(self) -> HostArray:
-        """The values, read-only on every device, since on `cpu` they are the tensor's own memory."""
+        """A read-only copy of the values, which later writes to the tensor leave alone."""
+        values = self._values()
+        if isinstance(self._data, np.ndarray):
+            values = self.device.download(self.device.upload(values), self._spec)
+            values.flags.writeable = False
+        return values
+
+    def _values(self) -> HostArray:
+        """The values, read-only and for use at once, since on `cpu` they are the tensor's own memory."""
         if isinstance(self._data, Node) or current_mode().trace is not None:
             raise TraceError(
                 "a traced tensor has no value to read or to branch on; use nk.where, or return the tensor"
@@ -194,13 +224,18 @@ class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMeth
     def item(self) -> Any:
         if self.size != 1:
             raise ShapeError(f"a tensor of shape {self.shape} is not one value; reduce it or use .tolist()")
-        return self.numpy().item()
+        return self._values().item()
 
     def tolist(self) -> Any:
-        return self.numpy().tolist()
+        return self._values().tolist()
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> HostArray:
-        return np.array(self.numpy(), dtype, copy=copy)
+    def _refuse_cut(self, cause: str) -> None:
+        """In a function that `nk.grad` or its like differentiates, only `detach` and `item` may drop a gradient."""
+        if is_differentiating() and self.requires_grad:
+            raise AutogradError(
+                f"{cause} would cut the gradient that is being computed; use the operations of nk, such as "
+                "nk.exp or nk.clone, to keep it, or take the tensor's .detach() or .item() to do without it"
+            )
 
     def __bool__(self) -> bool:
         return bool(self.item())
@@ -209,9 +244,11 @@ class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMeth
         return int(self.item())
 
     def __float__(self) -> float:
+        self._refuse_cut("float(), as the math module calls it,")
         return float(self.item())
 
     def __complex__(self) -> complex:
+        self._refuse_cut("complex(), as the cmath module calls it,")
         return complex(self.item())
 
     def __index__(self) -> int:
@@ -226,11 +263,25 @@ class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMeth
         return format(self.item(), format_spec) if format_spec else str(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return (
-            _rebuild,
-            (self.numpy(), self.device, self.requires_grad),
-            self._frame and {"_frame": self._frame},
-        )
+        self._refuse_cut("pickling or copying")
+        kept = {name: value for name, value in vars(self).items() if name not in _NOT_PICKLED}
+        return _rebuild, (self._values(), self.device, self.requires_grad, self.is_weak, type(self)), kept
+
+    def __copy__(self) -> Tensor:
+        if self.is_leaf:
+            return copy.deepcopy(self)
+        return self.clone()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Tensor:
+        if not self.is_leaf:
+            raise AutogradError(
+                "a deep copy of this computed tensor would cut its gradient; "
+                "use .clone() to keep it, or copy its .detach() to do without it"
+            )
+        rebuild, arguments, state = self.__reduce__()
+        memo[id(self)] = twin = rebuild(*arguments)
+        vars(twin).update(copy.deepcopy(state, memo))
+        return twin  # type: ignore[no-any-return]
 
     # Moving and viewing
 
@@ -239,6 +290,9 @@ class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMeth
         if dtype is None and isinstance(device, np.dtype | type):
             device, dtype = None, device
         target = self.device if device is None else discovery.device(device)
+        if dtype is None and self.is_weak:
+            dtype = promotion.widest(self.dtype, target)
+            return self if target is self.device else self.astype(dtype, device=target)._weakened()
         return self.astype(self.dtype if dtype is None else dtype, copy=False, device=target)
 
     def reshape(self, *shape: Any, **options: Any) -> Tensor:
@@ -266,8 +320,6 @@ class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMeth
         """Overwrite this tensor with `value`, broadcast and converted to fit."""
         operators.assign(self, value)
         return self
-
-    __array_priority__ = 1000  # So that `array + tensor` stays on the device and on the tape.
 
     if TYPE_CHECKING:
 
@@ -297,6 +349,20 @@ class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, PyTorchMeth
         alias._storage, alias._steps, alias._edge = self._storage or self._shared_storage(), self._steps, edge
         return alias
 
+    def _with_spec(self, spec: Spec) -> Tensor:
+        """This tensor under the weak or the strong twin of its spec."""
+        self._shared_storage()
+        twin = wrap(self._data, spec)
+        vars(twin).update(vars(self), _spec=spec)
+        return twin
+
+    def _weakened(self) -> Tensor:
+        is_changed = is_inexact(self.dtype) and not self.is_weak
+        return self._with_spec(self._spec.weak) if is_changed else self
+
+    def _as_weak_as(self, other: Tensor) -> Tensor:
+        return self._weakened() if other._spec.is_weak else self
+
     def _copy_keeping_history(self, edge: tape.Edge | None) -> Tensor:
         with no_grad():
             return self.clone()._alias(edge)
@@ -314,13 +380,17 @@ def _with_integers(
     return calls.run(resolution.resolve, subject, (x,))  # type: ignore[no-any-return]
 
 
-def _rebuild(values: HostArray, device: Device, requires_grad: bool) -> Tensor:
-    return conversion.tensor(values, device=device, requires_grad=requires_grad)
+def _rebuild(
+    values: HostArray, device: Device, requires_grad: bool, is_weak: bool = False, kind: type[Tensor] = Tensor
+) -> Tensor:
+    tensor = conversion.tensor(values, device=device)
+    tensor.__class__, tensor._spec = kind, tensor._spec.weak if is_weak else tensor._spec
+    return tensor.requires_grad_(requires_grad)
 
 
 # The engine behind the methods works on tensors in turn, so it can only be imported once the class exists.
 from neureka_py.autograd import tape  # noqa: E402
-from neureka_py.dispatch import arguments, calls, resolution  # noqa: E402
+from neureka_py.dispatch import arguments, calls, promotion, resolution  # noqa: E402
 from neureka_py.tensors import conversion, indexing, operators, printing  # noqa: E402
 
 for _name, _method in operators.methods():
