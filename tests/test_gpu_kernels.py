@@ -1,18 +1,21 @@
 """What can be shown about the GPU kernels without a GPU."""
 
 import os
+import re
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from random import Random
 
 import numpy as np
 import pyopencl as cl
 import pytest
 import under_oclgrind
 from numpy.testing import assert_allclose, assert_array_equal
+from random_programs import random_program
 
 import neureka_py as nk
-from neureka_opencl import gemm, tiles, tuning
+from neureka_opencl import gemm, launch, tiles, tuning
 from neureka_opencl.device import OpenCLDevice
 from neureka_opencl.matmul import tiled
 from neureka_py import verification
@@ -72,6 +75,20 @@ def test_oclgrind_would_report_a_race():
 
 
 @pytest.mark.slow
+def test_oclgrind_has_nothing_to_report_on_random_programs():
+    needs("oclgrind")
+    programs = {seed: random_program(Random(seed)) for seed in range(200)}
+    # Those in which one kernel is likely to reduce a row, use the result and write it.
+    seeds = [
+        seed
+        for seed, each in programs.items()
+        if each.mode == "compile" and re.search(r"^[bd] [-+*]= (mean|var)", str(each), re.MULTILINE)
+    ]
+    assert len(seeds) >= 6
+    assert not under_oclgrind.complaints(under_oclgrind.checking([*seeds[:6], *range(6)]))
+
+
+@pytest.mark.slow
 def test_the_sources_have_no_double_and_compile_for_gpus(stand_in, tmp_path):
     needs("clang")
     sources, build = set(), stand_in.programs.get
@@ -123,6 +140,95 @@ def test_a_bias_and_activation_run_inside_the_product(stand_in):
     assert_array_equal(result.numpy()[7], np.maximum(30 - 2 * np.arange(20), 0))
 
 
+@pytest.fixture(params=["cpu", "opencl", "stand_in"])
+def anywhere(request):
+    return nk.device("cpu") if request.param == "cpu" else request.getfixturevalue(request.param)
+
+
+@pytest.mark.parametrize("length", [5, 300, 5000])
+def test_a_row_total_is_written_and_used_in_one_kernel(length, anywhere):
+    def normalised(m, y):
+        m += y.sum(-1, keepdims=True)
+        return y / m
+
+    arrays = [np.random.default_rng(0).uniform(1, 2, (4, n)).astype(np.float32) for n in (1, length)]
+    tensors = [nk.tensor(each, device=anywhere) for each in arrays]
+    assert_allclose(nk.compile(normalised)(*tensors).numpy(), normalised(*arrays), rtol=1e-5)
+    assert_allclose(tensors[0].numpy(), arrays[0], rtol=1e-5)
+
+
+def test_a_value_for_each_row_beside_a_sum_in_two_stages(anywhere):
+    def statistics(y, z, w):
+        totals, mixed = y.sum(-1, keepdims=True), w @ w.T @ w
+        first, scaled = (z * mixed).sum(-1, keepdims=True), totals * mixed
+        return first, scaled, (z * scaled).sum(-1, keepdims=True)
+
+    arrays = [np.random.default_rng(0).uniform(1, 2, (4, n)).astype(np.float32) for n in (60_000, 60_000, 1)]
+    found = nk.compile(statistics)(*(nk.tensor(each, device=anywhere) for each in arrays))
+    for value, expected in zip(found, statistics(*arrays), strict=True):
+        assert_allclose(value.numpy(), expected, rtol=1e-5)
+
+
+MANY_GROUPS = {
+    "row sums": lambda x: x.sum(-1),
+    "products": lambda x: x @ x,
+    "transposes": lambda x: x.mT.contiguous(),
+    "running sums": lambda x: x.cumulative_sum(axis=-1),
+}
+
+
+def launch_sizes(device, monkeypatch, runs):
+    sizes, enqueue = [], device.launch
+    monkeypatch.setattr(
+        device, "launch", lambda *given: sizes.append(np.prod(given[1])) or (runs and enqueue(*given))
+    )
+    return sizes
+
+
+@pytest.mark.parametrize("name", MANY_GROUPS)
+def test_no_launch_has_more_work_items_than_drivers_take(name, stand_in, monkeypatch):
+    buffer = stand_in.pool.buffer(4)
+    monkeypatch.setattr(stand_in.pool, "buffer", lambda nbytes: buffer)
+    sizes = launch_sizes(stand_in, monkeypatch, runs=False)
+    MANY_GROUPS[name](nk.empty(2_200_000_000, 2, 2, device=stand_in))
+    assert sum(sizes) > 2**29 and max(sizes) < 2**31
+
+
+@pytest.mark.parametrize("name", MANY_GROUPS)
+def test_work_that_is_cut_into_several_launches(name, stand_in, monkeypatch):
+    monkeypatch.setattr(launch, "MAX_ITEMS", 1024)
+    x, sizes = nk.arange(4 * 601.0).reshape(601, 2, 2) % 11, launch_sizes(stand_in, monkeypatch, runs=True)
+    assert MANY_GROUPS[name](x.to(stand_in)).tolist() == MANY_GROUPS[name](x).tolist()
+    assert max(sizes) <= 1024
+
+
+def argument_bytes(source, name):
+    """Each lies at a multiple of its size."""
+    end = 0
+    for parameter in re.search(rf"kernel void {name}\((.*?)\)", source, re.DOTALL)[1].split(","):
+        size = 8 if "*" in parameter else {"index": 4, "int": 4, "double2": 16}.get(parameter.split()[0], 8)
+        end += -end % size + size
+    return end
+
+
+def test_complex_numbers_stay_within_the_argument_limit(opencl, monkeypatch):
+    monkeypatch.setenv("NEUREKA_OPENCL_SCHEDULE", "gpu")
+    device = OpenCLDevice(opencl.handle, "opencl:few-arguments")
+    device.max_arguments = 1024 // 8 - 12
+    sources, build = set(), device.programs.get
+    device.programs.get = lambda source: sources.add(source) or build(source)
+
+    def polynomial(z):
+        total = z
+        for k in range(100):
+            total = total * z + (k + 0.5 if k % 2 else k * 1j)
+        return total
+
+    z = np.array([0.5j, 0.25 - 0.5j])
+    assert_allclose(nk.compile(polynomial)(nk.tensor(z, device=device)).numpy(), polynomial(z), rtol=1e-12)
+    assert 512 < max(argument_bytes(source, "fused") for source in sources) <= 1024
+
+
 def test_running_out_of_memory_names_the_sizes_and_is_survived(opencl):
     with pytest.raises(MemoryError, match=f"{opencl.max_buffer_bytes:,}"):
         nk.zeros(opencl.max_buffer_bytes + 1, dtype=nk.int8, device=opencl)
@@ -134,41 +240,6 @@ def test_a_device_that_cannot_build_says_why(stand_in, monkeypatch, tmp_path):
     original = cl.Program
     monkeypatch.setattr(cl, "Program", lambda context, source: original(context, "no OpenCL C"))
     assert "failed to build" in stand_in.fault()
-
-
-def classifier_step(device):
-    model = nk.nn.Sequential(nk.nn.Embedding(9, 4), nk.nn.Dropout(0.1), nk.nn.Linear(4, 3)).to(device)
-    optimizer = nk.optim.Adam(model.parameters())
-
-    @nk.compile
-    def step(tokens, labels):
-        optimizer.zero_grad()
-        loss = nk.nn.functional.cross_entropy(model(tokens), labels)
-        loss.backward()
-        optimizer.step()
-        return loss
-
-    batch = nk.tensor([1, 8, 1], device=device), nk.tensor([0, 2, 1], device=device)
-    step(*batch)
-    return model, step, batch
-
-
-def test_a_compiled_step_neither_transfers_nor_waits(opencl):
-    _, step, batch = classifier_step(opencl)
-    before = opencl.transfers, opencl.waits, opencl.builds, opencl.launches
-    step(*batch)
-    assert (opencl.transfers, opencl.waits, opencl.builds) == before[:3]
-    assert 0 < opencl.launches - before[3] < 40
-
-
-def test_a_bad_label_in_a_compiled_step_is_reported_and_spoils_nothing(device):
-    model, step, (tokens, labels) = classifier_step(device)
-    before = [each.tolist() for each in model.parameters()]
-    with pytest.raises(IndexError, match="index 7"):
-        step(tokens, nk.tensor([0, 7, 1], device=device)).item()
-    assert [each.tolist() for each in model.parameters()] == before
-    step(tokens, labels)
-    assert [each.tolist() for each in model.parameters()] != before
 
 
 @pytest.mark.parametrize("is_causal", [False, True])

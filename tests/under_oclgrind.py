@@ -5,6 +5,7 @@ As a script, this runs a range of the random programs: `python tests/under_oclgr
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -43,7 +44,9 @@ def complaints(statements):
         capture_output=True,
         text=True,
     )
-    return (run.stderr + (f"exit status {run.returncode}" if run.returncode else ""))[:3000]
+    # Oclgrind's compiler warns about style in spite of -w.
+    said = re.sub(r"\d+ warnings? generated.\n", "", run.stderr)
+    return (said + (f"exit status {run.returncode}" if run.returncode else ""))[:3000]
 
 
 def checking(seeds):

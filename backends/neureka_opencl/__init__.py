@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+import pyopencl as cl
 
 from neureka_opencl import drivers
 from neureka_opencl.device import OpenCLDevice
@@ -12,9 +15,11 @@ from neureka_py.backend import Backend, Device, algorithms_in
 
 class OpenCLBackend(Backend):
     def devices(self) -> Sequence[Device]:
-        return [
-            OpenCLDevice(handle, f"opencl:{number}") for number, handle in enumerate(drivers.find_devices())
-        ]
+        found: list[Device] = []
+        for handle in drivers.find_devices():
+            with suppress(cl.Error):  # A driver that cannot describe its device must not hide the others.
+                found.append(OpenCLDevice(handle, f"opencl:{len(found)}"))
+        return found
 
     def algorithms(self) -> Iterable[tuple[str, Algorithm]]:
         return algorithms_in(__name__)

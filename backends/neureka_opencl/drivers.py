@@ -19,6 +19,13 @@ ADVICE = (
 )
 _VENDORS = "OCL_ICD_VENDORS"
 _PINNED = "POCL_AFFINITY"
+_THREAD_COUNTS = (
+    "POCL_MAX_PTHREAD_COUNT",
+    "POCL_PTHREAD_MIN_THREADS",
+    "POCL_CPU_MAX_CU_COUNT",
+    "POCL_CPU_MIN_CU_COUNT",
+    "POCL_MAX_COMPUTE_UNITS",
+)
 _SYSTEM_FOLDERS = (Path("/etc/OpenCL/vendors"), Path(sys.prefix, "etc/OpenCL/vendors"))
 _NVIDIA = "libnvidia-opencl.so.1"
 
@@ -38,13 +45,13 @@ def _unannounced_drivers() -> Iterator[None]:
     if sys.platform != "linux" or _VENDORS in os.environ:
         yield
         return
-    announced = [icd.read_text().strip() for icd in sorted(_SYSTEM_FOLDERS[0].glob("*.icd"))]
+    announced = [*_announced(_SYSTEM_FOLDERS[0])]
     named = " ".join([*announced, os.environ.get("OCL_ICD_FILENAMES", "")])
     missing = [library for library in _installed_libraries() if Path(library).name not in named]
     if not missing:
         yield
         return
-    announced += [icd.read_text().strip() for icd in sorted(_SYSTEM_FOLDERS[1].glob("*.icd"))]
+    announced += _announced(_SYSTEM_FOLDERS[1])
     with tempfile.TemporaryDirectory() as folder:
         for number, library in enumerate({Path(each).name: each for each in (*announced, *missing)}.values()):
             Path(folder, f"{number:03}.icd").write_text(library)
@@ -52,10 +59,18 @@ def _unannounced_drivers() -> Iterator[None]:
             yield
 
 
+def _announced(folder: Path) -> Iterator[str]:
+    for icd in sorted(folder.glob("*.icd")):
+        with suppress(OSError, UnicodeError):  # A driver that was removed can leave a dangling link.
+            yield icd.read_text().strip()
+
+
 def _pinned_threads() -> AbstractContextManager[None]:
     """Have PoCL pin its threads. Left alone they often wake on one core, which doubles a kernel's time."""
-    has_every_core = sys.platform == "linux" and len(os.sched_getaffinity(0)) == os.cpu_count()
-    return _environment(_PINNED, "1") if has_every_core and _PINNED not in os.environ else nullcontext()
+    # It pins thread k to core k, and aborts the process if there is no such core.
+    has_every_core = sys.platform == "linux" and os.sched_getaffinity(0) == {*range(os.cpu_count() or 0)}
+    is_left_to_us = os.environ.keys().isdisjoint({_PINNED, *_THREAD_COUNTS})
+    return _environment(_PINNED, "1") if has_every_core and is_left_to_us else nullcontext()
 
 
 @contextmanager

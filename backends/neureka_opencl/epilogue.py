@@ -10,7 +10,7 @@ import numpy as np
 
 from neureka_opencl.launch import defined
 from neureka_opencl.source import Source
-from neureka_py.backend import Action, Kernel
+from neureka_py.backend import Action, Kernel, argument_slots
 
 if TYPE_CHECKING:
     from neureka_opencl.device import Memory, OpenCLDevice
@@ -40,7 +40,8 @@ class Epilogue(Source):
         ):
             return None
         epilogue = cls(kernel, product)
-        count = 2 * len(epilogue.pointers) + len(epilogue.numbers) + len(epilogue.fixed)
+        numbers = [*epilogue.number_dtypes, *(each.dtype for each in epilogue.fixed)]
+        count = 2 * len(epilogue.pointers) + sum(map(argument_slots, numbers))
         return epilogue if count + _SPARE_ARGUMENTS <= device.max_arguments else None
 
     def operands_after(

@@ -110,6 +110,7 @@ class BoundKernel:
             for k, (number, dtype) in enumerate(zip(numbers, self.number_dtypes, strict=True)):
                 set_value(2 * len(memories) + k, packer(dtype)(number))
             self.device.launch(kernel, self.work, self.group)
+            self.device.flush()
 
     @cached_property
     def _own_instance(self) -> Instance:

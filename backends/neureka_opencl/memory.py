@@ -30,18 +30,27 @@ class Pool:
         """The most that tensors and the scratch of a running plan have held at once."""
 
     def buffer(self, nbytes: int) -> Any:
-        """When memory runs out, pyopencl's pool empties itself and tries again before it gives up."""
         pool, padded = self._pool or self._opened(), nbytes + OVERREAD
         try:
             return pool.allocate(padded) if padded <= _SMALL else self._large(padded)
-        except cl.Error as error:
-            if self._scratch_bytes:
-                self.release()
-                return self.buffer(nbytes)
-            raise DeviceMemoryError(
-                f"{self._device} has no room for {nbytes:,} bytes: tensors hold {pool.active_bytes:,} "
-                f"of its {self._device.handle.global_mem_size:,} ({error})"
-            ) from None
+        except cl.Error:
+            try:
+                self.reclaim()
+                return self._large(padded)
+            except cl.Error as error:
+                raise self.shortage(f"for {nbytes:,} bytes", error) from None
+
+    def reclaim(self) -> None:
+        """Free all that no tensor holds. The driver keeps a freed buffer until the work that uses it is done."""
+        self._device.waits += 1
+        self._device.queue.finish()
+        self.release()
+
+    def shortage(self, purpose: str, error: cl.Error) -> DeviceMemoryError:
+        return DeviceMemoryError(
+            f"{self._device} has no room {purpose}: tensors hold {self.active_bytes:,} "
+            f"of its {self._device.handle.global_mem_size:,} bytes ({error})"
+        )
 
     def scratch(self, nbytes: int) -> tuple[Any, int]:
         """A buffer that all plans share, each while it holds the device's lock, and a number that changes with it."""

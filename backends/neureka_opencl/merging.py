@@ -18,6 +18,7 @@ import numpy as np
 from neureka_opencl.c_types import argument_dtype, scalar_type
 from neureka_opencl.launch import ONE_ITEM_GROUPS, BoundKernel, defined, template, with_extensions
 from neureka_opencl.recording import Launch
+from neureka_py.backend import argument_slots
 
 _FEWEST = 3
 _HEADER_BYTES = 24
@@ -65,8 +66,10 @@ class _Merged:
         examples = {(each.kernel.source, each.kernel.name): each for each in launches}
         self._kinds = {key: kind for kind, key in enumerate(sorted(examples))}
         counts = Counter(array for array, _ in {x for each in launches for x in _operands(each)})
-        # A buffer is two arguments, and rounding up can add one to each array.
-        share = min((self._device.max_arguments - len(counts)) / (counts.total() + counts[_BUFFERS]), 1)
+        slots = {array: 2 if array == _BUFFERS else argument_slots(np.dtype(array)) for array in counts}
+        # Rounding up can add one to each array.
+        room = self._device.max_arguments - sum(slots.values())
+        share = min(room / sum(slots[array] * count for array, count in counts.items()), 1)
         self._lengths = Counter({array: math.ceil(counts[array] * share) for array in sorted(counts)})
         self._source = self._written([examples[key] for key in self._kinds])
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import repeat, starmap
-from operator import itemgetter
+from itertools import compress, repeat, starmap
+from operator import itemgetter, ne
 from typing import TYPE_CHECKING, Any
 
 from neureka_opencl import scratch
@@ -72,13 +72,19 @@ class _Replay:
         """For each slot, the kernels that take it: at which argument, and how many elements further on."""
         self._numbers: list[tuple[int, Callable[[Any], Any], Callable[[int, Any], None], int]] = []
         device.programs.build(launch.kernel.source for launch in launches)
-        self._launches = [(self._bound(each), each.kernel.work, each.kernel.group) for each in launches]
+        bound = [(self._bound(each), each.kernel.work, each.kernel.group) for each in launches]
+        watched = max(
+            (k + 1 for k, each in enumerate(launches) if any(buffer is FLAG for buffer, _ in each.memories)),
+            default=0,
+        )
+        self._watched, self._launches = bound[:watched], bound[watched:]
+        """Those up to the last that may report a fault, and the rest."""
         self._scratch_pointers, self._scratch_serial = self._pointers.pop(slots[SCRATCH], []), -1
         self._offsets: list[int] | None = [0] * len(self._pointers)
         self._buffers = [
             (slot, each.set_buffer, k) for slot, uses in self._pointers.items() for each, k, _ in uses
         ]
-        self._sees_faults = slots[FLAG] in self._pointers or slots[GUARD] in self._pointers
+        self._is_guarded = slots[GUARD] in self._pointers
         self._results = [(slots[buffer], offset) for buffer, offset in recording.results]
         self._watches = [
             (explain, [(slots[buffer], offset) for buffer, offset in evidence])
@@ -89,8 +95,11 @@ class _Replay:
         device = self._device
         slots = [*arguments, *zip(map(device.pool.buffer, self._sizes), repeat(0))]
         with device.lock:
-            if self._sees_faults:
-                slots += device.faults.flag, device.faults.guard(is_watched=bool(self._watches))
+            if self._watches:
+                call = device.faults.open_call()
+                slots += call.flag, call.flag
+            elif self._is_guarded:
+                slots += [device.faults.guard()] * 2
             for slot, pack, set_value, position in self._numbers:
                 set_value(position, pack(slots[slot]))
             for slot, set_buffer, position in self._buffers:
@@ -103,12 +112,17 @@ class _Replay:
                 for instance, position, _ in self._scratch_pointers:
                     instance.set_buffer(position, buffer)
                 self._scratch_serial = serial
+            if self._watches:
+                for kernel, work, group in self._watched:
+                    device.launch(kernel, work, group)
+                device.faults.expect(
+                    call, [partial(explain, *_at(slots, places)) for explain, places in self._watches]
+                )
             for kernel, work, group in self._launches:
                 device.launch(kernel, work, group)
+            device.flush()
             if self._watches:
-                device.faults.expect(
-                    [partial(explain, *_at(slots, places)) for explain, places in self._watches]
-                )
+                device.faults.conclude(call)
         return _at(slots, self._results)
 
     def _bound(self, launch: Launch) -> Any:
@@ -130,8 +144,9 @@ class _Replay:
 
     def _move(self, offsets: list[int]) -> None:
         bound, self._offsets = self._offsets, None  # After an interrupt, none is taken as known.
-        for k, (offset, uses) in enumerate(zip(offsets, self._pointers.values(), strict=True)):
-            for instance, position, further in uses if bound is None or offset != bound[k] else ():
+        has_moved = repeat(True) if bound is None else map(ne, offsets, bound)
+        for offset, uses in compress(zip(offsets, self._pointers.values(), strict=True), has_moved):
+            for instance, position, further in uses:
                 instance.set_value(position + 1, as_long(offset + further))
         self._offsets = offsets
 

@@ -243,6 +243,7 @@ def _launch(
                     is_tensor = isinstance(each, Tensor)
                     kernel.set_arg(position, unwrap(copies.get(id(each), each))[0] if is_tensor else each)
                 device.launch(kernel, work, group)  # type: ignore[arg-type]
+                device.flush()
         except cl.Error as error:
             raise DeviceError(
                 f"{device} cannot launch {kernel.function_name} on {work}, {group}: {error}"

@@ -11,10 +11,11 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from operator import attrgetter
 from typing import NamedTuple
 
 from neureka_py.compiler.graph import Graph, Node, Role
+from neureka_py.dtypes import DType
+from neureka_py.runtime.device import argument_slots
 from neureka_py.tensors.spec import Shape
 
 FUSIBLE = (Role.MAP, Role.REDUCE, Role.STORE)
@@ -38,6 +39,7 @@ class Group:
     nodes: list[Node] = field(default_factory=list)
     frame: Frame | None = None
     arguments: set[Node] = field(default_factory=set)
+    numbers: set[tuple[Node, DType]] = field(default_factory=set)
 
 
 def fuse(graph: Graph) -> list[Group]:
@@ -53,6 +55,15 @@ def fuse(graph: Graph) -> list[Group]:
 def operands_of(node: Node) -> tuple[Node, ...]:
     """The inputs that a node reads. A store's others only say where and when."""
     return node.inputs[:1] if node.role is Role.STORE else node.inputs
+
+
+def _numbers_of(node: Node) -> list[tuple[Node, DType]]:
+    """The numbers that a kernel takes for this node, once for each dtype. A reduction takes its identity."""
+    dtype = node.spec.dtype
+    if node.role is Role.REDUCE:
+        return [(node, dtype)]
+    wanted = node.choice.operand_dtypes if node.choice else [dtype]
+    return [each for each in zip(operands_of(node), wanted, strict=False) if each[0].spec.device is None]
 
 
 def _frame(reduction: Node) -> Frame:
@@ -121,6 +132,7 @@ class _Fuser:
                 groups.append(Group(node.space))
             group, places[node] = groups[place], place
             group.arguments, self._groups[node] = self._arguments_with(node, group), group
+            group.numbers.update(_numbers_of(node))
             group.nodes.append(node)
             if node.role is Role.REDUCE:
                 group.frame = self._frames[node]
@@ -191,13 +203,12 @@ class _Fuser:
         if not has_loops or device is None or len(group.nodes) >= _MAX_NODES:
             return False
         rank = len(group.shape)
-        homes = [*map(attrgetter("spec.device"), self._arguments_with(node, group))]
-        numbers = homes.count(None)
-        return numbers + (len(homes) - numbers) * (rank + 2) + rank <= device.max_arguments
+        numbers = sum(argument_slots(dtype) for _, dtype in group.numbers.union(_numbers_of(node)))
+        return numbers + len(self._arguments_with(node, group)) * (rank + 2) + rank <= device.max_arguments
 
     def _arguments_with(self, node: Node, group: Group) -> set[Node]:
         """What the kernel would load and store if it ended with `node`."""
-        operands = operands_of(node)
+        operands = [each for each in operands_of(node) if each.spec.device is not None]
         handed_on = {
             each
             for each in operands

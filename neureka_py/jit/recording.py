@@ -14,11 +14,11 @@ from neureka_py.compiler.program import Program, weak_among
 from neureka_py.compiler.trace import detached
 from neureka_py.dispatch.arguments import freeze
 from neureka_py.dispatch.mode import Mode, keeping_mode, switched
-from neureka_py.errors import TraceError
+from neureka_py.errors import IndexingError, TraceError
 from neureka_py.jit.capture import Capture
 from neureka_py.jit.routine import Flow, Routine, declining, write_routine
 from neureka_py.jit.surroundings import ABSENT, PLAIN, Slot, Surroundings
-from neureka_py.runtime.device import REPLAYING
+from neureka_py.runtime.device import REPLAYING, ContainedReplay, Replay
 from neureka_py.tensors import trees, writes
 from neureka_py.tensors.tensor import Tensor
 
@@ -67,7 +67,7 @@ class Recording:
         if random_states != self._around.random_states() or self._around.arrays_changed():
             self.is_repeatable = False
         # The traced tensors that outlive the call become real where they are.
-        for traced, result in zip(self._outputs, self._run({}, mode), strict=True):
+        for traced, result in zip(self._outputs, self._run({}, mode, Replay()), strict=True):
             traced.__dict__ = vars(result)
         for tensor, gradient in capture.gradients.items():
             tensor._grad = gradient
@@ -127,14 +127,9 @@ class Recording:
         )
 
     def replay(self, rebound: Rebound, mode: Mode) -> Any:
-        for owner, _ in self._set_gradients:
+        for owner, _ in self._set_gradients if not self._read_gradients else ():
             rebound.get(owner, owner)._grad = None  # What is about to be replaced need not be held meanwhile.
-        outside = REPLAYING.get()
-        try:
-            REPLAYING.set(True)
-            results = self._run(rebound, mode)
-        finally:
-            REPLAYING.set(outside)
+        results = self._run(rebound, mode, self._kind())
         now = {**rebound, **dict(zip(self._outputs, results, strict=True))}
         for owner, gradient in self._set_gradients:
             now.get(owner, owner)._grad = None if gradient is None else now.get(gradient, gradient)
@@ -143,11 +138,18 @@ class Recording:
         leaves = [now.get(each, each) if isinstance(each, Tensor) else each for each in self._returned]
         return trees.unflatten(self._structure, leaves)
 
-    def _run(self, rebound: Rebound, mode: Mode) -> list[Tensor]:
+    def _run(self, rebound: Rebound, mode: Mode, replay: Replay) -> list[Tensor]:
         inputs = [rebound.get(each, each) for each in self._inputs]
-        if self._is_differentiable:
+        mode = mode if self._is_differentiable else Mode(mode.scope, False, None, mode.device, None)
+        outside = REPLAYING.get()
+        try:
+            REPLAYING.set(replay)
             return self._program.results(inputs, mode)
-        return self._program.results(inputs, Mode(mode.scope, False, None, mode.device, None))
+        except IndexingError:
+            replay.lose()
+            raise
+        finally:
+            REPLAYING.set(outside)
 
     def _settle(self, capture: Capture, returned: Any, slots: Sequence[Slot | None], mode: Mode) -> None:
         """Work out, while still tracing, what the function returned and left behind."""
@@ -201,6 +203,17 @@ class Recording:
         self._roots_stay = {
             each for each in self._inputs if each._storage in storages and each._steps is not None
         }
+        self._kind = Replay if self._hands_state_on() else ContainedReplay
+
+    def _hands_state_on(self) -> bool:
+        """Whether results are all that it gives, or one may become state, as gradients and hidden states do."""
+        written = {self._inputs[position] for position in self._program.written}
+        adds_up = any(gradient is not None for _, gradient in self._read_gradients)
+        if not written or adds_up or self._is_differentiable:
+            return True
+        applied = {gradient for owner, gradient in self._set_gradients if owner in written}
+        replaceable = {(each.shape, each.dtype) for each in self._inputs if each not in written}
+        return any((each.shape, each.dtype) in replaceable for each in self._outputs if each not in applied)
 
     def _routine(self, mode: Mode, reads_device: bool, has_plain_arguments: bool) -> Routine:
         written = {self._inputs[position] for position in self._program.written}
@@ -216,7 +229,7 @@ class Recording:
         flow = Flow(
             self._arguments, self._inputs, self._outputs, self._set_gradients, self._returned, self._structure
         )
-        return write_routine(self._program, flow, self._around, self._held, mode, reads_device)
+        return write_routine(self._program, flow, self._around, self._held, mode, reads_device, self._kind)
 
     def _keep_no_values(self) -> None:
         """Swap the first call's arguments, gradients and results for stand-ins, so that their memory can go."""

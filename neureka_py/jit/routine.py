@@ -10,9 +10,10 @@ from neureka_py.compiler.codegen import FunctionWriter
 from neureka_py.compiler.graph import Node
 from neureka_py.compiler.program import Program
 from neureka_py.dispatch.mode import Mode
+from neureka_py.errors import IndexingError
 from neureka_py.jit.surroundings import Surroundings
 from neureka_py.runtime import discovery
-from neureka_py.runtime.device import REPLAYING
+from neureka_py.runtime.device import REPLAYING, Replay
 from neureka_py.tensors import trees, writes
 from neureka_py.tensors.tensor import Tensor
 
@@ -44,6 +45,7 @@ def write_routine(
     held: Collection[Tensor],
     mode: Mode,
     reads_device: bool,
+    kind: type[Replay],
 ) -> Routine:
     writer = FunctionWriter()
     known = writer.name_of
@@ -85,9 +87,10 @@ def write_routine(
     run = writer.call(program.plan.run, [f"{name(each)}._data" for each in flow.inputs])
     for k, spec in enumerate(program.plan.specs):
         writer.add(f"r{k} = {writer.call(object.__new__, [known(Tensor)])}; r{k}._spec = {known(spec)}")
-    writer.add(f"outside = {writer.call(REPLAYING.get, [])}")
+    writer.add(f"outside = {writer.call(REPLAYING.get, [])}; replay = {writer.call(kind, [])}")
     results = ", ".join(f"r{k}._data" for k in range(len(flow.outputs)))
-    writer.add(f"try: {known(REPLAYING)}.set(True); [{results}] = {run}")
+    writer.add(f"try: {known(REPLAYING)}.set(replay); [{results}] = {run}")
+    writer.add(f"except {known(IndexingError)}: replay.lose(); raise")
     writer.add(f"finally: {known(REPLAYING)}.set(outside)")
     for owner, gradient in flow.gradients:
         writer.add(f"{name(owner)}._grad = {name(gradient)}")

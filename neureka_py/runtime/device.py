@@ -28,9 +28,43 @@ HostArray: TypeAlias = np.ndarray[Any, Any]
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 """How many this process may run on."""
 
-REPLAYING = ContextVar("neureka_py.replaying", default=False)
-is_replaying = REPLAYING.get
-"""Whether a compiled function is being replayed, during which a device should not make the host wait."""
+
+class Replay:
+    """One call of a compiled function. An index out of range loses it, and what it did on the host is undone."""
+
+    may_report_later = False
+    is_lost = False
+    _undos: tuple[Callable[[], None], ...] = ()
+
+    def if_lost(self, undo: Callable[[], None]) -> None:
+        self._undos = (undo, *self._undos)
+
+    def lose(self) -> None:
+        self.is_lost = True
+        undos, self._undos = self._undos, ()
+        for undo in undos:
+            undo()
+
+
+class ContainedReplay(Replay):
+    """It changes its state in place, where a device can hold the writes back, so its error need not come at once."""
+
+    may_report_later = True
+
+
+REPLAYING: ContextVar[Replay | None] = ContextVar("neureka_py.replaying", default=None)
+current_replay = REPLAYING.get
+
+
+def is_replaying() -> bool:
+    """Whether a compiled function is being replayed for which a device should not make the host wait."""
+    replay = current_replay()
+    return replay is not None and replay.may_report_later
+
+
+def argument_slots(dtype: DType) -> int:
+    """How many of `max_arguments` a number takes. Each has 8 bytes, and a complex128 may need one to align it."""
+    return 3 if dtype.itemsize > 8 else 1
 
 
 class Launcher(NamedTuple):
@@ -53,13 +87,15 @@ class Device(ABC):
     speed = 0.0
     """A rough rank among devices, for "auto", "gpu" and the name of a kind."""
     max_arguments = 512
-    """How many pointers, numbers and strides one fused kernel may take."""
+    """How many pointers, numbers and strides one fused kernel may take; see `argument_slots`."""
     min_reused_size = 0
     """From how many elements on it pays to write a result over an argument that is no longer needed."""
     min_run = 4096
     """From what length of the innermost axis on a kernel runs as fast as one with a single axis."""
     can_link = False
     """Whether it has a `link` of its own."""
+    is_settled = True
+    """False while it is not known whether a replay was lost; see `settle`."""
 
     def __str__(self) -> str:
         return self.key
@@ -131,6 +167,9 @@ class Device(ABC):
 
     def synchronize(self) -> None:  # noqa: B027
         """Wait until all work sent so far is done."""
+
+    def settle(self) -> None:  # noqa: B027
+        """Find out which replays so far were lost, and `lose` those. Their error waits for the next read."""
 
     def release_memory(self) -> None:  # noqa: B027
         """Give back the memory that is pooled for reuse."""
