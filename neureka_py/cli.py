@@ -8,14 +8,12 @@ import sys
 from collections.abc import Sequence
 from io import TextIOWrapper
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 import neureka_py as nk
 from neureka_py import io, verification
-
-_INPUTS_HELP = "a file or a number for each of I[0], I[1]..., and name=file or name=number for named inputs"
+from neureka_py.cli_inputs import add_arguments, load_inputs
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -54,7 +52,7 @@ def _parser() -> argparse.ArgumentParser:
     explain.add_argument("--grad", action="store_true", help="show backward too")
     for subparser, command in ((evaluate, _evaluate), (explain, _explain)):
         subparser.add_argument("expression", help='for example "tanh(I[0]*I[1])"')
-        subparser.add_argument("inputs", nargs="*", help=_INPUTS_HELP)
+        add_arguments(subparser)
         subparser.add_argument("--device", help="cpu, gpu, opencl, auto...")
         subparser.set_defaults(command=command)
     return parser
@@ -101,21 +99,28 @@ def _tune(options: argparse.Namespace) -> None:
 
 def _evaluate(options: argparse.Namespace) -> None:
     function = nk.Function(options.expression)
-    inputs, named = _load_inputs(options)
-    returned = function(*inputs, **named)
+    inputs, named = load_inputs(options)
+    try:
+        returned = function(*inputs, **named)
+    except (TypeError, ValueError) as error:  # Operations on text raise Python's own errors.
+        if not any(getattr(each, "dtype", None) == np.dtype(object) for each in (*inputs, *named.values())):
+            raise
+        raise nk.DTypeError(f"an input holds text: {error}") from None
     results = returned if isinstance(returned, tuple) else (returned,)
     if not options.output:
-        print(*results, sep="\n")
+        with np.printoptions(floatmode="unique"):
+            print(*results, sep="\n")
         return
     if len(options.output) != len(results):
         raise nk.ArgumentError(f"the expression has {len(results)} results; give -o once for each")
     for result, path in zip(results, options.output, strict=True):
-        io.save(result if isinstance(result, nk.Tensor) else nk.tensor(result, nk.float64, "cpu"), path)
+        tensor = result if isinstance(result, nk.Tensor) else nk.tensor(result, nk.float64, "cpu")
+        io.save({"result": tensor} if path.suffix.lower() == ".npz" else tensor, path)
 
 
 def _explain(options: argparse.Namespace) -> None:
     function = nk.Function(options.expression)
-    inputs, named = _load_inputs(options)
+    inputs, named = load_inputs(options)
     if not options.inputs:
         print("No inputs were given, so each is taken to be a float32 matrix of 256 by 256.\n")
         sample = nk.tensor(np.zeros((256, 256), np.float32), device=options.device)
@@ -127,27 +132,3 @@ def _explain(options: argparse.Namespace) -> None:
         if options.grad and isinstance(each, nk.Tensor) and each.dtype.kind == "f":
             each.requires_grad = True
     print(nk.explain(function, *inputs, **named))
-
-
-def _load_inputs(options: argparse.Namespace) -> tuple[list[Any], dict[str, Any]]:
-    device = nk.device(options.device)
-    inputs, named = [], {}
-    for argument in map(str.strip, options.inputs):
-        name, equals, value = argument.partition("=")
-        if equals and name.isidentifier():
-            named[name] = _load_input(value, device)
-        else:
-            inputs.append(_load_input(argument, device))
-    return inputs, named
-
-
-def _load_input(text: str, device: nk.Device) -> Any:
-    for number in (int, float):
-        try:
-            return number(text)
-        except ValueError:
-            pass
-    loaded = io.load(text, device=device)
-    if not isinstance(loaded, nk.Tensor):
-        raise nk.ArgumentError(f"{text} holds several tensors ({', '.join(loaded)}), and an input is one")
-    return loaded

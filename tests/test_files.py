@@ -228,7 +228,7 @@ LIES = {
     ),
     "gif.png": (image_bytes("GIF"), "neither PNG nor JPEG"),
     "model.pt": (b"PK", "pickles"),
-    "notes.txt": (b"1", "must end in"),
+    "notes.md": (b"1", "must end in"),
     "empty.npy": (b"", "is empty"),
 }
 

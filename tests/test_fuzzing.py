@@ -134,14 +134,23 @@ def test_idx(folder, name, code, shape, body, cut, noise):
 @fuzzing
 @given(
     st.lists(
-        one_of_words('1 2,5 1.234 -3e9999 1e-99 ٣ ² inf a Total NA " \0 ; , , ') | st.sampled_from("\n\t ")
+        one_of_words(
+            '1 2,5 1.234 -3e9999 1e-99 ٣ ² inf a Total NA " \0 ; , , 0 # | 1e9999999999 0e-400 99999999999999999999'
+        )
+        | st.sampled_from("\n\t ")
     )
 )
 def test_csv(folder, pieces):
     (folder / "table.csv").write_text("".join(pieces), encoding="utf-8")
-    for dtype in (None, nk.int64, str):
+    for options in (
+        {},
+        {"dtype": nk.int64},
+        {"dtype": str},
+        {"header": True},
+        {"header": False, "index": True},
+    ):
         with suppress(nk.FileFormatError):
-            assert nk.load(folder / "table.csv", dtype=dtype).ndim == 2
+            assert nk.load(folder / "table.csv", **options).ndim == 2
 
 
 @fuzzing

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from io import BufferedIOBase
 from typing import IO, Any
 
 import numpy as np
@@ -16,10 +15,7 @@ from neureka_py.runtime.device import HostArray
 from neureka_py.tensors.conversion import asarray
 from neureka_py.tensors.tensor import Tensor
 
-Stream = IO[bytes] | BufferedIOBase
-
-MAX_UNPACKED_BYTES = 4 << 30
-_CHUNK = 1 << 20
+Stream = IO[bytes]
 
 
 def one_array(contents: Any) -> HostArray:
@@ -36,19 +32,6 @@ def is_flat(contents: Any) -> bool:
     )
 
 
-def unpacked_size(stream: Stream, max_bytes: int) -> int:
-    """Count a compressed stream's bytes without keeping them, since the size that it states may be a lie."""
-    size = 0
-    while chunk := stream.read(_CHUNK):
-        size += len(chunk)
-        if size > max_bytes:
-            raise FileFormatError(
-                "it unpacks to more than max_bytes; raise that option if you trust the file"
-            )
-    stream.seek(0)
-    return size
-
-
 def read_values(stream: Stream, stream_size: int, shape: tuple[int, ...], dtype: DType) -> HostArray:
     """The rest of `stream`, which must be exactly the array that its header promised."""
     promised, present = math.prod(shape) * dtype.itemsize, stream_size - stream.tell()
@@ -61,4 +44,4 @@ def read_values(stream: Stream, stream_size: int, shape: tuple[int, ...], dtype:
         )
     with reported_as(f"no array has shape {shape} and dtype {dtype}", ValueError, TypeError):
         content = np.empty(promised, np.uint8)
-        return np.frombuffer(content[: stream.readinto(content)], dtype).reshape(shape)  # type: ignore[union-attr, arg-type]
+        return np.frombuffer(content[: stream.readinto(content)], dtype).reshape(shape)  # type: ignore[attr-defined]

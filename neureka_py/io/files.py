@@ -16,21 +16,25 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from neureka_py.errors import ArgumentError, FileFormatError, suggest
+from neureka_py.errors import ArgumentError, FileFormatError
+from neureka_py.io.options import check
 from neureka_py.runtime import discovery
 
 PathLike = str | os.PathLike[str]
 
+_PACKED = r"(\.(gz|bz2|xz|zip))?"
 # Each format's module, and how its files' names end.
 _ENDINGS = {
     "safetensors": r"\.safetensors",
     "npy": r"\.npy",
     "npz": r"\.npz",
     "idx": r"(\.idx\d*|[.-]idx\d+-[a-z]+)(\.gz)?",
-    "csv": r"\.[ct]sv",
+    "csv": rf"\.[ct]sv{_PACKED}",
     "image": r"\.(png|jpe?g)",
 }
 _ENDING = re.compile(f"({'|'.join(f'(?P<{name}>{end})' for name, end in _ENDINGS.items())})$", re.IGNORECASE)
+# These are tables when they are asked for, but a folder's listing leaves them out: most are notes.
+_TEXT_ENDING = re.compile(rf"\.(txt|dat|data|tab|out){_PACKED}$", re.IGNORECASE)
 
 
 def save(contents: Any, path: PathLike, **options: Any) -> None:
@@ -51,6 +55,12 @@ def load(path: PathLike, device: discovery.DeviceLike = None, **options: Any) ->
         return read(Path(path), discovery.device(device), **options)
 
 
+def load_options(path: PathLike) -> list[str]:
+    """The names of the options that `load` takes for this file."""
+    with _using_format(path, "read", {}) as read:
+        return inspect.getfullargspec(read).kwonlyargs
+
+
 def split_ending(file_name: str) -> tuple[str, str | None]:
     """The name without its ending, and the format that the ending stands for, if any."""
     found = _ENDING.search(file_name)
@@ -67,23 +77,30 @@ def _using_format(path: PathLike, action: str, options: dict[str, Any]) -> Itera
             f"expected a path, not a {type(path).__name__}: save(contents, path) and load(path)"
         )
     try:
-        function = getattr(import_module(f"{__package__}.formats.{_format_of(Path(path))}"), action)
-        known = inspect.getfullargspec(function).kwonlyargs
-        if unknown := next((name for name in options if name not in known), None):
-            choices = f"the options are {', '.join(known)}" if known else "this format has none"
-            raise ArgumentError(f"{path}: unknown option '{unknown}'; {choices}{suggest(unknown, known)}")
+        function = _function(path, action)
+        check(options, inspect.getfullargspec(function).kwonlyargs, path)
         yield function
     except FileFormatError as error:
         raise FileFormatError(f"{path}: {error}") from None
 
 
+def _function(path: PathLike, action: str) -> Callable[..., Any]:
+    function: Callable[..., Any] = getattr(
+        import_module(f"{__package__}.formats.{_format_of(Path(path))}"), action
+    )
+    return function
+
+
 def _format_of(path: Path) -> str:
+    if _TEXT_ENDING.search(path.name):
+        return "csv"
     if name := split_ending(path.name)[1]:
         return name
     if path.suffix.lower() in (".pt", ".pth", ".pkl", ".pickle", ".ckpt"):
         raise FileFormatError("such files are pickles, which can run code when loaded; use .safetensors")
     raise FileFormatError(
-        "the name must end in .safetensors, .npy, .npz, .idx, .idx.gz, .csv, .tsv, .png, .jpg or .jpeg"
+        "the name must end in .safetensors, .npy, .npz, .idx, .idx.gz, .png, .jpg or .jpeg, or for a table "
+        "in .csv, .tsv, .txt or .dat, with or without .gz, .bz2, .xz or .zip; rename or convert the file"
     )
 
 

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import gzip
 import struct
-import zlib
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from neureka_py.errors import FileFormatError
-from neureka_py.io.arrays import MAX_UNPACKED_BYTES, one_array, read_values, unpacked_size
+from neureka_py.io import compression
+from neureka_py.io.arrays import one_array, read_values
 from neureka_py.io.reporting import reported_as
 from neureka_py.runtime.device import Device
 from neureka_py.tensors.conversion import tensor
@@ -31,13 +30,11 @@ _CODES = {
 _DTYPES = {code: np.dtype(name).newbyteorder(">") for name, code in _CODES.items()}
 
 
-def read(path: Path, device: Device, *, max_bytes: int = MAX_UNPACKED_BYTES) -> Tensor:
+def read(path: Path, device: Device, *, max_bytes: int = compression.MAX_UNPACKED_BYTES) -> Tensor:
     with (
-        reported_as("the file is truncated, damaged or not gzipped", gzip.BadGzipFile, zlib.error, EOFError),
-        gzip.open(path) if _is_gzipped(path) else path.open("rb") as stream,
+        compression.reading(path, max_bytes) as (stream, size),
         reported_as("the file ends inside its header", struct.error),
     ):
-        size = unpacked_size(stream, max_bytes) if _is_gzipped(path) else path.stat().st_size
         zeros, code, ndim = struct.unpack(">HBB", stream.read(4))
         if zeros or code not in _DTYPES:
             raise FileFormatError("it does not start as IDX does; if it is gzipped, its name must end in .gz")
@@ -52,10 +49,6 @@ def write(contents: Any, path: Path) -> None:
     code = _CODES[array.dtype.name]
     with reported_as(f"shape {array.shape} does not fit IDX", struct.error):
         header = struct.pack(f">HBB{array.ndim}I", 0, code, array.ndim, *array.shape)
-    with gzip.open(path, "wb") if _is_gzipped(path) else path.open("wb") as stream:
+    with compression.writing(path) as stream:
         stream.write(header)
         stream.write(array.astype(_DTYPES[code]).tobytes())
-
-
-def _is_gzipped(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 import struct
 import warnings
@@ -12,39 +11,51 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image
 
-from neureka_py.errors import ArgumentError, FileFormatError
+from neureka_py.errors import FileFormatError
 from neureka_py.io.arrays import one_array
+from neureka_py.io.formats import png
 from neureka_py.io.reporting import reported_as
-from neureka_py.runtime.device import Device
+from neureka_py.runtime.device import Device, HostArray
 from neureka_py.tensors.conversion import tensor
 from neureka_py.tensors.tensor import Tensor
 
 _FORMATS = ("PNG", "JPEG")
-_MODES = ("L", "LA", "RGB", "RGBA")
 _DECODING_ERRORS = (OSError, SyntaxError, ValueError, LookupError, struct.error, zlib.error)
-_PNG_CHANNELS = {0: 1, 2: 3, 3: 1, 4: 2, 6: 4}
+# For each EXIF orientation: whether to mirror, and then the quarter turns to the left.
+_UPRIGHT = {
+    2: (True, 0),
+    3: (False, 2),
+    4: (True, 2),
+    5: (True, 1),
+    6: (False, 3),
+    7: (True, 3),
+    8: (False, 1),
+}
 _START_OF_SCAN = 0xDA
 _JPEG_MARKER = re.compile(rb"\xff[^\x00\xd0-\xd7\xff]")
 # With each restart marker in turn, since a scan may end just where the next is due.
 _SCAN_FILLER = b"".join(bytes([*range(140, 204), 0xFF, 0xD0 + k % 8]) for k in range(9))
 
 
-def read(path: Path, device: Device, *, mode: str | None = None) -> Tensor:
-    if mode not in (None, *_MODES):
-        raise ArgumentError(f"mode is one of {', '.join(_MODES)}, not {mode!r}")
+def read(path: Path, device: Device, *, mode: str | None = None, frame: int | None = None) -> Tensor:
+    data = path.read_bytes()
     with (
         warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning),
         reported_as("the image is too large", Image.DecompressionBombWarning, Image.DecompressionBombError),
         reported_as("the file is truncated, damaged or neither PNG nor JPEG", *_DECODING_ERRORS),
     ):
-        _check(path)
-        with Image.open(path, formats=_FORMATS) as image:
-            if image.format != "PNG" and _ends_grey(image) and _jpeg_runs_out(path.read_bytes()):
+        # Pillow warns of faults in tags that are not used here.
+        warnings.filterwarnings("ignore", category=UserWarning, module="PIL.TiffImagePlugin")
+        _check(data)
+        with Image.open(BytesIO(data), formats=_FORMATS) as image:
+            if image.format != "PNG" and _ends_grey(image) and _jpeg_runs_out(data):
                 raise FileFormatError(_too_few_pixels(image))
-            pixels = np.asarray(_converted(ImageOps.exif_transpose(image), mode))
-    return tensor(np.atleast_3d(pixels), device=device)
+            _seek(image, data, frame)
+            pixels = _pixels(image, data, mode)
+            is_mirrored, turns = _UPRIGHT.get(_orientation(image), (False, 0))
+    return tensor(np.rot90(pixels[:, ::-1] if is_mirrored else pixels, turns), device=device)
 
 
 def write(contents: Any, path: Path, *, quality: int = 95) -> None:
@@ -59,23 +70,21 @@ def write(contents: Any, path: Path, *, quality: int = 95) -> None:
         )
     if array.dtype != np.uint8 and not (is_png and array.ndim == 2 and array.dtype == np.uint16):
         raise FileFormatError(
-            f"pixels are uint8, not {array.dtype}; scale to 0..255, then use .astype(nk.uint8)"
+            f"pixels are uint8, not {array.dtype}; scale to 0..255, then use .astype(nk.uint8), "
+            "or save as .npy"
         )
     # Given a file, Pillow's JPEG encoder does not notice that a full disk has cut its last write short.
     Image.fromarray(array).save(encoded := BytesIO(), "PNG" if is_png else "JPEG", quality=quality)
     path.write_bytes(encoded.getbuffer())
 
 
-def _check(path: Path) -> None:
+def _check(data: bytes) -> None:
     """Check the checksums and the size before any pixel is decoded. Pillow would make up missing rows."""
-    with Image.open(path, formats=_FORMATS) as image:
+    with Image.open(BytesIO(data), formats=_FORMATS) as image:
         image.verify()
-        if image.format == "PNG":
-            fits = _png_has_all_rows(path.read_bytes())
-        else:
-            # JPEG spends at least one bit on each block of 8 by 8.
-            fits = image.width * image.height <= 8 * 64 * path.stat().st_size
-        if not fits:
+        # JPEG spends at least one bit on each block of 8 by 8.
+        is_png, most = image.format == "PNG", 8 * 64 * len(data)
+        if not (png.has_all_rows(data) if is_png else image.width * image.height <= most):
             raise FileFormatError(_too_few_pixels(image))
 
 
@@ -107,28 +116,33 @@ def _marker_from(data: bytes, position: int) -> int:
     return next((found.start() for found in _JPEG_MARKER.finditer(data, position)), len(data))
 
 
-def _png_has_all_rows(data: bytes) -> bool:
-    width, height, depth, colour_type = struct.unpack_from(">IIBB", data, 16)
-    missing: int = height * (1 + math.ceil(width * depth * _PNG_CHANNELS[colour_type] / 8))
-    position, inflater = 8, zlib.decompressobj()
-    while missing > 0 and position + 8 <= len(data):
-        length, kind = struct.unpack_from(">I4s", data, position)
-        if kind == b"IDAT":
-            chunk = data[position + 8 : position + 8 + length]
-            for start in range(0, len(chunk), 4096):
-                if missing > 0:
-                    missing -= len(inflater.decompress(chunk[start : start + 4096]))
-        position += 12 + length
-    return missing <= 0
+def _seek(image: Image.Image, data: bytes, frame: int | None) -> None:
+    """A JPEG's further frames are a camera's previews, so only an animated PNG must be asked for one."""
+    count = getattr(image, "n_frames", 1)
+    if (frame is None and count > 1 and image.format == "PNG") or (frame or 0) >= count:
+        raise FileFormatError(f"it has {count} frame(s); pick one, from frame=0 to frame={count - 1}")
+    if frame and image.format == "PNG" and png.depth(data) == 16 and image.mode != "I;16":
+        raise FileFormatError("of an animation in colour with 16 bits, only frame=0 can be read")
+    image.seek(frame or 0)
 
 
-def _converted(image: Image.Image, mode: str | None) -> Image.Image:
-    if image.mode == "I;16":
+def _pixels(image: Image.Image, data: bytes, mode: str | None) -> HostArray:
+    depth = png.depth(data) if image.format == "PNG" else 8
+    if depth == 16:
+        pixels = png.deep_pixels(image, data)
+        if mode is None:
+            return pixels
         # Pillow's conversion would clip 16 bits to 8, not scale them.
-        return (
-            image
-            if mode is None
-            else Image.fromarray((np.asarray(image) >> 8).astype(np.uint8)).convert(mode)
-        )
+        image = Image.fromarray(((pixels[..., 0] if pixels.shape[2] == 1 else pixels) >> 8).astype(np.uint8))
+    elif depth < 8 and image.mode == "L" and 0 < image.info.get("transparency", 0) < 2**depth:
+        image.info["transparency"] *= 255 // (2**depth - 1)  # Older Pillow scales only the pixels.
     own = ("L" if image.mode in ("1", "L", "LA") else "RGB") + "A" * image.has_transparency_data
-    return image.convert(own).convert(mode or own)
+    return np.atleast_3d(np.asarray(image if image.mode == mode else image.convert(own).convert(mode or own)))
+
+
+def _orientation(image: Image.Image) -> int:
+    """Like a viewer, take an image with unreadable EXIF for upright."""
+    try:
+        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except (TypeError, *_DECODING_ERRORS):
+        return 1

@@ -41,9 +41,15 @@ def read_array(stream: Stream, stream_size: int) -> HostArray:
         )
         shape, is_column_major, dtype = read_header(head)
     if dtype.hasobject:
-        raise FileFormatError("it holds pickled objects, which can run code when loaded, so they never are")
+        raise FileFormatError(
+            "it holds pickled objects, which can run code when loaded; "
+            "save the array again after astype(float) or astype(str)"
+        )
     if dtype.name not in dtypes.NUMERIC and dtype.kind not in "US":
-        raise FileFormatError(f"it holds {dtype}, and a tensor holds {', '.join(dtypes.NUMERIC)} or strings")
+        fix = "save its fields apart, as with np.savez" if dtype.names else "save it again after astype"
+        raise FileFormatError(
+            f"it holds {dtype}, and a tensor holds {', '.join(dtypes.NUMERIC)} or strings; {fix}"
+        )
     stream.seek(head.tell())
     if is_column_major:
         return read_values(stream, stream_size, shape[::-1], dtype).T

@@ -2,30 +2,27 @@
 
 from __future__ import annotations
 
-import zlib
 from pathlib import Path
 from typing import Any
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from neureka_py.errors import FileFormatError
-from neureka_py.io.arrays import MAX_UNPACKED_BYTES, is_flat, unpacked_size
+from neureka_py.io.arrays import is_flat
+from neureka_py.io.compression import MAX_UNPACKED_BYTES, UNPACKING_ERRORS, open_member, unpacked_size
 from neureka_py.io.formats import npy
 from neureka_py.io.reporting import reported_as
 from neureka_py.runtime.device import Device
 from neureka_py.tensors.conversion import tensor
 from neureka_py.tensors.tensor import Tensor
 
-_ZIP_ERRORS = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
+_ZIP_ERRORS = (*UNPACKING_ERRORS, ValueError)
 
 
 def read(path: Path, device: Device, *, max_bytes: int = MAX_UNPACKED_BYTES) -> dict[str, Tensor]:
     tensors, room = {}, max(max_bytes, path.stat().st_size)
     with reported_as("the file is truncated, damaged or not npz", *_ZIP_ERRORS), ZipFile(path) as archive:
         for member in archive.infolist():
-            # zipfile unpacks the other methods without a bound on memory.
-            if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
-                raise FileFormatError(f"{member.filename} is compressed by a method that npz does not use")
-            with archive.open(member) as stream:
+            with open_member(archive, member) as stream:
                 size = unpacked_size(stream, room)
                 room -= size
                 try:

@@ -32,7 +32,8 @@ def read(path: Path, device: Device) -> Any:
         for name, kind in kinds.items():
             if kind not in _READABLE:
                 raise FileFormatError(
-                    f"tensor {name!r} is {kind}; the dtypes that load are {', '.join(_READABLE)}"
+                    f"tensor {name!r} is {kind}; the dtypes that load are {', '.join(_READABLE)}, "
+                    "so save it again as one of those"
                 )
         # numpy has no bfloat16, so the package can give those only as bytes.
         raw = dict(deserialize(path.read_bytes())) if "BF16" in kinds.values() else {}  # type: ignore[no-untyped-call]
