@@ -73,7 +73,7 @@ def dot(a: Any, b: Any, /, *, out: Tensor | None = None) -> Tensor:
     left, right = (x.ndim if isinstance(x, Tensor) else np.ndim(x) for x in (a, b))
     if not (left and right):
         # numpy counts a Python integer as int64 here, so that narrow integers do not wrap around.
-        return registry["multiply"](*(np.array(x) if type(x) is int else x for x in (a, b)), out=out)
+        return registry["multiply"](*(np.array(x) if isinstance(x, int) else x for x in (a, b)), out=out)
     if right > 2:
         return registry["tensordot"](a, b, (-1, -2), out=out)
     return _matmul(a, b) if out is None else _matmul(a, b, out=out)

@@ -11,7 +11,7 @@ def twos(device):
 
 def test_a_constant_stores_one_value_however_large(device):
     huge = nk.Tensor.of(nk.float32).on(device).with_shape(10**6, 10**6).all(7)
-    assert (huge.is_virtual, huge.shape, huge.strides) == (True, (10**6, 10**6), (0, 0))
+    assert (huge.is_virtual, huge.shape, huge.stride()) == (True, (10**6, 10**6), (0, 0))
 
 
 def test_reading_leaves_it_virtual(twos):

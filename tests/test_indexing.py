@@ -1,4 +1,3 @@
-import contextlib
 import random
 
 import numpy as np
@@ -37,16 +36,6 @@ def random_key(seed):
     return tuple(key)
 
 
-def selects_nothing(values, key):
-    """Such an index runs no kernel, so unlike numpy we do not look at the values of its index tensors."""
-    is_index = [isinstance(each, np.ndarray) and each.dtype != bool for each in key]
-    with contextlib.suppress(IndexError):
-        return not values[
-            tuple(each * 0 if it else each for each, it in zip(key, is_index, strict=True))
-        ].size
-    return False
-
-
 def test_reads_writes_and_refusals_match_numpy(device):
     values, refused = np.arange(60, dtype=np.int32).reshape(SHAPE), 0
     for seed in range(1500 if device.kind == "cpu" else 60):
@@ -56,8 +45,6 @@ def test_reads_writes_and_refusals_match_numpy(device):
             part = values[key]
         except IndexError:
             refused += 1
-            if selects_nothing(values, key):
-                continue
             with pytest.raises(nk.IndexingError):
                 x[ours]
             with pytest.raises(nk.IndexingError):

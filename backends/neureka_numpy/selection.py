@@ -38,7 +38,7 @@ def _repeat_slices(call: ExecutionCall) -> Run:
 
 def _runs_along_memory(call: ExecutionCall) -> float | str:
     x, axis = call.inputs[0], call.params["axis"]
-    is_streaming = x.is_contiguous() and (axis is None or x.strides[axis] == 1)
+    is_streaming = x.is_contiguous() and (axis is None or x.stride(axis) == 1)
     return (
         0.6
         if is_streaming or (x.is_contiguous() and x.size <= 1 << 21)

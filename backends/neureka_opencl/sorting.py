@@ -141,7 +141,7 @@ def _extreme_position(device: OpenCLDevice, call: ExecutionCall) -> Run:
 
 def _suits_leaders(call: ExecutionCall) -> float | str:
     x, axis = call.inputs[0], call.params["axis"]
-    is_long_row = x.size >= 8 * _LEADER_CHUNK * call.output.size and (axis is None or x.strides[axis] == 1)
+    is_long_row = x.size >= 8 * _LEADER_CHUNK * call.output.size and (axis is None or x.stride(axis) == 1)
     applies = is_long_row and x.is_contiguous() and not getattr(call.device, "has_gpu_schedule", True)
     return 0.6 if applies else "it is for long contiguous rows on a CPU runtime"
 

@@ -207,7 +207,7 @@ def _value(parameter: _Parameter, argument: Any) -> Any:
     if not parameter.holds(argument.dtype):
         raise DTypeError(f"it takes {parameter.dtype}, not {argument.dtype}; convert with astype")
     if not argument.materialize().is_contiguous():
-        raise ArgumentError(f"strides {argument.strides} are not contiguous; pass its .contiguous()")
+        raise ArgumentError(f"strides {argument.stride()} are not contiguous; pass its .contiguous()")
     if parameter.is_written:
         check_writable(argument)
         if argument.requires_grad and nk.is_grad_enabled():

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 def evaluate(name: str, pattern: Pattern, numbers: Sequence[Number]) -> Number:
     """The operation's value. Integers give a float where no integer is right, as in `2 ** -1`."""
     with switched(trace=None, grad=False):
-        if all(type(number) is int for number in numbers):
+        if all(NUMBER_SPECS[type(number)] is NUMBER_SPECS[int] for number in numbers):
             try:
                 estimate = _on_cpu(name, pattern, [float(number.real) for number in numbers])
             except DTypeError:

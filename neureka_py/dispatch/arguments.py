@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from neureka_py.errors import ArgumentError
+from neureka_py.tensors.size import Size
 from neureka_py.tensors.tensor import OPERAND, Tensor
 
 Pattern = tuple[tuple[str, Any], ...]
@@ -25,6 +26,8 @@ def freeze(value: Any) -> Any:
     kind = type(value)
     if kind in _PLAIN_TYPES:
         return value
+    if kind is Size:
+        return int(value)
     if kind is bool:
         return bool, value
     if isinstance(value, _SEQUENCES):

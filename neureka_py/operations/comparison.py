@@ -161,7 +161,8 @@ _bitwise(
 def _where_rule(condition: Tensor, x1: Tensor, x2: Tensor) -> Result:
     dtype = common_dtype(x1, x2)
     if dtypes.is_inexact(dtype) and all(x.is_number or not dtypes.is_inexact(x.dtype) for x in (x1, x2)):
-        dtype = common_dtype(condition, x1, x2)  # The result is weak only if no operand is a float tensor.
+        wide = common_dtype(condition, x1, x2)  # The result is weak only if no operand is a float tensor.
+        dtype = wide if dtype.kind == "c" else dtypes.real_part(wide)
     return Result(broadcasting_rule(condition, x1, x2).shape, dtype, (dtypes.bool, dtype, dtype))
 
 

@@ -45,7 +45,7 @@ def _patches(call: ExecutionCall) -> Tensor:
 def _columns(call: ExecutionCall, taps: tuple[int, int, int] = (3, 4, 6)) -> Tensor:
     """One row for each window, as (groups, N * OH * OW, taps). The copy runs along the longer stretch."""
     view = _patches(call)
-    if view.shape[4] * view.shape[6] < view.shape[2] and call.params["x"].strides[3] == 1:
+    if view.shape[4] * view.shape[6] < view.shape[2] and call.params["x"].stride(3) == 1:
         return view.permute(5, *taps, 0, 1, 2).flatten(4).flatten(1, 3).mT
     return view.permute(5, 0, 1, 2, *taps).flatten(4).flatten(1, 3)
 
@@ -89,7 +89,7 @@ def _in_groups(tensor: Tensor, axis: int, groups: int) -> Tensor:
 def _forward_implicit(call: ExecutionCall) -> Tensor:
     """The sum runs in the weight's own order, so neither it nor the windows are copied."""
     weight = _in_groups(call.params["weight"], 0, call.params["groups"]).moveaxis(1, -1)
-    taps = sorted((1, 2, 3), key=lambda axis: -abs(weight.strides[axis]))
+    taps = sorted((1, 2, 3), key=lambda axis: -abs(weight.stride(axis)))
     windows = _patches(call).permute(5, 0, 1, 2, *({1: 6, 2: 3, 3: 4}[axis] for axis in taps))
     return _as_result(contract(windows, weight.permute(0, *taps, 4), batch=1, depth=3).flatten(1, 3), call)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from neureka_py import dtypes
+from neureka_py.compiler.trace import active_trace
 from neureka_py.dispatch.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
 from neureka_py.dispatch.implementations import Expansion
 from neureka_py.dispatch.operation import Result
@@ -18,7 +19,7 @@ from neureka_py.operations.declare import Operand, composite, primitive
 from neureka_py.operations.views import strided_slice
 from neureka_py.runtime.device import HostArray
 from neureka_py.tensors.indexing import TENSOR
-from neureka_py.tensors.shapes import as_axis, broadcast_shapes
+from neureka_py.tensors.shapes import as_axis, broadcast_shapes, within
 from neureka_py.tensors.spec import Shape
 from neureka_py.tensors.tensor import Tensor
 from neureka_py.tensors.writes import fitted
@@ -166,10 +167,19 @@ def _select(x: Tensor, tensors: Sequence[Tensor], key: Sequence[Any]) -> _Select
     return _Selection(view, indices, axes[0])
 
 
+def _check_if_empty(x: Tensor, indices: Sequence[Tensor], axis: int) -> None:
+    """Picking from an empty tensor launches nothing, so the indices are tried on one that has elements."""
+    if indices and not x.size:
+        probe = gather_at(filled(x.shape[axis : axis + len(indices)], False, dtypes.bool), indices, axis=0)
+        trace = active_trace()
+        trace.effects.append(trace.read(probe))
+
+
 @composite("cube[0, ..., None, ::2], cube[[0, 1], :, 1]")
 def subscript(x: Tensor, tensors: Sequence[Tensor], /, *, key: Sequence[Any]) -> Tensor:
     """What `x[...]` calls. Each placeholder in `key` stands for the next of `tensors`."""
     view, indices, axis = _select(x, tensors, key)
+    _check_if_empty(view, indices, axis)
     return gather_at(view, indices, axis=axis) if indices else view
 
 
@@ -179,6 +189,7 @@ def subscript_assign(
 ) -> Tensor:
     """What `x[...] = value` calls. It writes to x, and returns it."""
     view, indices, axis = _select(x, tensors, key)
+    _check_if_empty(view, indices, axis)
     if indices:
         values = fitted(value, _gathered_shape(view, indices, axis), view)
         value = scatter_at(view, values, indices, axis=axis)
@@ -212,9 +223,11 @@ def take_along_axis(x: Tensor, indices: Tensor, /, axis: int = -1) -> Tensor:
 
 @composite("scatter_add(a, 1, broadcast_to(index, (3, 4)), b)")
 def scatter_add(x: Tensor, /, axis: int, index: Tensor, src: Operand) -> Tensor:
-    """x, with each element of `src` added where `take_along_axis` would read. Repeats add up."""
-    indices = _along_axis(x, index, axis)
-    return scatter_at(x, fitted(src, _gathered_shape(x, indices, 0), x), indices, axis=0, add=True)
+    """x, with the elements of `src` that `index` covers added where `gather` would read. Repeats add up."""
+    indices = _along_axis(x[within(index.shape, x.shape, axis)], index, axis)
+    if isinstance(src, Tensor) and src.ndim == index.ndim:
+        src = src[tuple(map(slice, index.shape))]
+    return scatter_at(x, fitted(src, index.shape, x), indices, axis=0, add=True)
 
 
 @composite("index_add(a, 1, index, b)")

@@ -62,7 +62,7 @@ def reshape(x: Tensor, /, shape: int | Sequence[int], *, copy: bool | None = Non
     result = regroup(x.layout() if copy else x, lengths)
     if copy is False and _reshaped(x._spec, lengths) is None:
         raise ArgumentError(
-            f"strides {x.strides} allow no view of shape {lengths}, and copy=False forbids a copy"
+            f"strides {x.stride()} allow no view of shape {lengths}, and copy=False forbids a copy"
         )
     return result
 

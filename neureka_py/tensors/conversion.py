@@ -17,6 +17,7 @@ from neureka_py.errors import ArgumentError, DTypeError, NumberRangeError, Shape
 from neureka_py.runtime import discovery
 from neureka_py.runtime.device import Device, HostArray
 from neureka_py.tensors import trees
+from neureka_py.tensors.size import Size
 from neureka_py.tensors.spec import spec_of
 from neureka_py.tensors.tensor import Tensor, wrap
 
@@ -24,7 +25,7 @@ _MAX_AXES = 64
 # From one to the other, arrays are converted by astype, since numpy's result is undefined or drops a part.
 _LOSSY_KINDS = {"fi", "fu", "ci", "cu", "cf"}
 # Unlike arrays and buffers, these bring no dtype of their own.
-_UNTYPED = frozenset({bool, int, float, complex, range})
+_UNTYPED = frozenset({bool, int, Size, float, complex, range})
 
 
 def tensor(

@@ -11,6 +11,7 @@ from neureka_py import dtypes
 from neureka_py.dispatch import calls, resolution, shortcuts
 from neureka_py.errors import IndexingError
 from neureka_py.tensors import conversion, slices, writes
+from neureka_py.tensors.size import Size
 from neureka_py.tensors.tensor import OPERAND, Tensor
 
 TENSOR = "<tensor>"
@@ -58,7 +59,7 @@ def _entries(x: Tensor, index: Any) -> list[Any]:
 
 
 def _entry(x: Tensor, entry: Any) -> Any:
-    if isinstance(entry, np.integer):
+    if isinstance(entry, np.integer | Size):
         return operator.index(entry)
     if isinstance(entry, Tensor):
         tensor = calls.as_device_tensor(entry)

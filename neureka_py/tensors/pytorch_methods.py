@@ -5,14 +5,14 @@
 from __future__ import annotations
 
 import builtins
-import operator
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NoReturn, cast
+from typing import TYPE_CHECKING, Any, NoReturn, cast, overload
 
 import neureka_py as nk
 from neureka_py import dtypes
 from neureka_py.errors import ArgumentError, DTypeError, ShapeError
-from neureka_py.tensors.shapes import as_axis, integers, replaced
+from neureka_py.tensors import copied_views
+from neureka_py.tensors.shapes import as_axis, integers, within
 
 if TYPE_CHECKING:
     from neureka_py.operations.reductions import ValuesAndIndices
@@ -44,6 +44,15 @@ class PyTorchMethods:
     def dim(self: Tensor) -> builtins.int:
         return self.ndim
 
+    @overload
+    def stride(self: Tensor) -> tuple[builtins.int, ...]: ...
+    @overload
+    def stride(self: Tensor, dim: builtins.int) -> builtins.int: ...
+    def stride(self: Tensor, dim: builtins.int | None = None) -> tuple[builtins.int, ...] | builtins.int:
+        """Steps through memory, in elements: of all axes, or of one. An axis of length 1 has stride 0."""
+        strides = self._spec.strides
+        return strides if dim is None else strides[as_axis(dim, len(strides))]
+
     def element_size(self: Tensor) -> builtins.int:
         return self.dtype.itemsize
 
@@ -74,13 +83,7 @@ class PyTorchMethods:
 
     def gather(self: Tensor, dim: builtins.int, index: Tensor) -> Tensor:
         """`take_along_axis` without broadcasting: the result has the shape of `index`."""
-        axis = as_axis(dim, self.ndim)
-        used = replaced(index.shape, axis, self.shape[axis])
-        if index.ndim != self.ndim or any(map(operator.gt, used, self.shape)):
-            raise ShapeError(
-                f"gather: an index of shape {index.shape} does not fit within shape {self.shape}"
-            )
-        return self[tuple(map(slice, used))].take_along_axis(index, axis)
+        return self[within(index.shape, self.shape, dim)].take_along_axis(index, dim)
 
     def where(self: Tensor, condition: Any, other: Any, *, out: Tensor | None = None) -> Tensor:
         """This tensor where `condition` holds, else `other`."""
@@ -132,11 +135,13 @@ class PyTorchMethods:
 
     @property
     def real(self: Tensor) -> Tensor:
-        return nk.registry["real"](self)
+        """A real tensor itself, or a read-only copy of the real parts."""
+        return copied_views.read_only(nk.registry["real"](self)) if self.dtype.kind == "c" else self
 
     @property
     def imag(self: Tensor) -> Tensor:
-        return nk.registry["imag"](self)
+        """A read-only copy of the imaginary parts."""
+        return copied_views.read_only(nk.registry["imag"](self))
 
     def __contains__(self: Tensor, value: Any) -> builtins.bool:
         return builtins.bool((self == value).any())
@@ -145,8 +150,16 @@ class PyTorchMethods:
         return self.to(other.device, other.dtype)
 
     def view(self: Tensor, *shape: Any) -> Tensor:
-        """`reshape` that never copies."""
-        return self.reshape(_lengths(shape), copy=False)
+        """`reshape` that never drifts apart from this tensor.
+
+        Where the strides allow no view, as after a convolution, it is a copy, and neither can be written.
+        """
+        viewed = self.reshape(_lengths(shape))
+        if viewed is self or (viewed._storage or viewed) is self._storage:
+            return viewed
+        if self._storage and self._storage.is_borrowed:  # Its owner's writes could not be refused.
+            return self.reshape(viewed.shape, copy=False)
+        return copied_views.standing_in(viewed, self)
 
     def view_as(self: Tensor, other: Tensor) -> Tensor:
         return self.view(other.shape)

@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Iterable, Sequence
-from typing import SupportsIndex
+from typing import TYPE_CHECKING, SupportsIndex
 
 from neureka_py.errors import ArgumentError, AxisError, ShapeError
-from neureka_py.tensors.spec import Shape
+
+if TYPE_CHECKING:
+    from neureka_py.tensors.spec import Shape
 
 Axes = int | Sequence[int] | None
 MAX_AXES, MAX_SIZE = 64, 2**59  # What numpy can address, at 16 bytes an element.
@@ -69,6 +71,15 @@ def broadcast_shapes(*shapes: Shape) -> Shape:
                     f"{axis - len(result)}, where they must be equal or one must be 1"
                 )
     return tuple(result)
+
+
+def within(index: Shape, shape: Shape, axis: int) -> tuple[slice, ...]:
+    """The part of `shape` that an index of PyTorch's gather or scatter covers, with all of `axis`."""
+    axis = as_axis(axis, len(shape))
+    used = replaced(index, axis, shape[axis])
+    if len(index) != len(shape) or any(map(operator.gt, used, shape)):
+        raise ShapeError(f"an index of shape {index} does not fit within shape {shape}")
+    return tuple(map(slice, used))
 
 
 def replaced(shape: Shape, axis: int, *lengths: int) -> Shape:

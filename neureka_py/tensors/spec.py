@@ -10,6 +10,7 @@ from weakref import WeakValueDictionary
 from neureka_py import dtypes
 from neureka_py.dtypes import DType
 from neureka_py.runtime.caches import cached_property
+from neureka_py.tensors.size import Size
 
 if TYPE_CHECKING:
     from neureka_py.runtime.device import Device
@@ -47,6 +48,10 @@ class Spec:
     @property
     def strong(self) -> Spec:
         return spec_of(self.shape, self.dtype, self.device, self.strides) if self.is_weak else self
+
+    @cached_property
+    def callable_size(self) -> Size:
+        return Size.of(self.shape)
 
     @cached_property
     def order(self) -> tuple[int, ...]:
@@ -138,6 +143,7 @@ def elementwise_spec(shape: Shape, dtype: DType, device: Device | None, operands
 NUMBER_SPECS: dict[type, Spec] = {
     bool: spec_of((), dtypes.bool, None),
     int: spec_of((), dtypes.int64, None),
+    Size: spec_of((), dtypes.int64, None),
     float: spec_of((), dtypes.float64, None),
     complex: spec_of((), dtypes.complex128, None),
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NoReturn, Self
 
 import numpy as np
 
@@ -20,7 +20,8 @@ from neureka_py.tensors.item_methods import ItemMethods
 from neureka_py.tensors.memory_methods import MemoryMethods
 from neureka_py.tensors.numpy_protocols import NumpyProtocols
 from neureka_py.tensors.pytorch_methods import PyTorchMethods
-from neureka_py.tensors.spec import Shape, Spec, Strides
+from neureka_py.tensors.size import Size
+from neureka_py.tensors.spec import Shape, Spec
 from neureka_py.tensors.storage import Storage, ViewStep
 
 _new = object.__new__
@@ -100,17 +101,19 @@ class Tensor(FluentMethods, Interchange, ItemMethods, MemoryMethods, NumpyProtoc
         return len(self._spec.shape)
 
     @property
-    def size(self) -> int:
-        return self._spec.size
+    def size(self) -> Size:
+        """The number of elements, as in numpy. Called, it gives the shape or one length, as in PyTorch."""
+        return self._spec.callable_size
 
     @property
     def nbytes(self) -> int:
         return self._spec.size * self._spec.dtype.itemsize
 
     @property
-    def strides(self) -> Strides:
-        """Steps through memory, in elements. An axis of length 1 has stride 0."""
-        return self._spec.strides
+    def strides(self) -> NoReturn:
+        raise AttributeError(
+            "numpy's strides count bytes: write x.numpy().strides, or x.stride() for elements"
+        )
 
     def is_contiguous(self) -> bool:
         return self._spec.is_contiguous

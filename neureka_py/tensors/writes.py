@@ -13,6 +13,7 @@ from neureka_py.dispatch import calls
 from neureka_py.dispatch.algorithm import ExecutionCall
 from neureka_py.dispatch.mode import current_mode, no_grad
 from neureka_py.errors import AutogradError, DTypeError, ShapeError, WriteError
+from neureka_py.tensors.copied_views import CopiedView, check_has_no_stand_in
 from neureka_py.tensors.spec import Shape
 from neureka_py.tensors.storage import ViewStep, steps_between
 from neureka_py.tensors.tensor import Tensor
@@ -82,6 +83,7 @@ def _is_same_view(value: Any, target: Tensor) -> bool:
 def commit(target: Tensor, value: Tensor) -> None:
     """Write, and bring the tape up to date: later uses of the memory depend on `value`."""
     check_writable(target)
+    check_has_no_stand_in(target._storage)
     mode = current_mode()
     value = fitted(value, target.shape, target)
     base = target if target._base is None else target._base
@@ -116,6 +118,11 @@ def fitted(value: Any, shape: Shape, target: Tensor) -> Tensor:
 def check_writable(target: Tensor) -> None:
     if target.is_number:
         raise WriteError("a Python number cannot be written; pass a tensor")
+    if isinstance(target._storage, CopiedView):
+        raise WriteError(
+            "this is a copy in place of a view, so a write would not reach the tensor that it came from; "
+            "write to a .clone() of it, or view a .contiguous() tensor"
+        )
     root = target._spec if target._storage is None else target._storage.spec
     if root.overlaps or (target._steps is not None and target._steps.read_only):
         raise WriteError(
@@ -197,11 +204,12 @@ def announce(*targets: Tensor) -> None:
     for target in targets:
         storage = target._storage
         if storage is not None:
-            storage.version += 1
             if storage.snapshots:
+                check_has_no_stand_in(storage)
                 for snapshot in filter(None, [each() for each in list(storage.snapshots)]):
                     snapshot.tensor = snapshot.tensor._copy_keeping_history(snapshot.edge)
                 storage.snapshots = None
+            storage.version += 1
 
 
 class Snapshot:
