@@ -7,6 +7,7 @@ and goes on past failures: `python tests/random_programs.py 0 100000 --device cp
 
 import argparse
 import math
+import re
 import traceback
 from collections import Counter
 from dataclasses import dataclass, field
@@ -263,6 +264,19 @@ def replayed(program, namespace, memory):
     return values
 
 
+def dtypes_of(program):
+    """Each variable's dtype is numpy's, except that integers never widen a float."""
+    values = program.arguments(NUMPY, {name: x.copy() for name, x in program.memory.items()})
+    for statement in program.statements:
+        execute(statement, NUMPY, values)
+        name, _, value = statement.partition(" = ")
+        operands = [values[each] for each in re.findall(r"\w+", value) if each in values]
+        floats = [x.dtype for x in operands if x.dtype.kind == "f"]
+        if name in values and values[name].dtype.kind == "f" and 0 < len(floats) < len(operands):
+            values[name] = values[name].astype(np.result_type(*floats), copy=False)
+    return {name: x.dtype for name, x in values.items()}
+
+
 @np.errstate(all="ignore")
 def random_program(random):
     """Only statements are kept that numpy accepts, and whose values rounding cannot change by much."""
@@ -296,9 +310,9 @@ def random_program(random):
             program.statements.append(statement)
         else:
             values = replayed(program, NUMPY_IN_FLOAT64, program.wide_memory())
-    narrow = replayed(program, NUMPY, {name: x.copy() for name, x in program.memory.items()})
-    names = list(narrow)
-    program.results = {name: narrow[name].dtype for name in [*random.sample(names, 2), *names[-2:]]}
+    dtypes = dtypes_of(program)
+    names = list(dtypes)
+    program.results = {name: dtypes[name] for name in [*random.sample(names, 2), *names[-2:]]}
     return program
 
 

@@ -18,10 +18,12 @@ SCRIPT = """
 from random import Random
 import pyopencl as cl
 import neureka_py as nk
+from neureka_opencl import programs
 from neureka_opencl.user_kernel import UserKernel
 from neureka_py import verification
 from random_programs import check, random_program
 
+programs._THREADS = 1  # Oclgrind makes no promise about threads.
 device = nk.device("opencl")
 assert "Oclgrind" in device.name and device.has_gpu_schedule
 # Pooled buffers are rounded up and used again, which would hide overruns and uninitialised reads.
