@@ -56,6 +56,30 @@ def test_only_the_bad_steps_are_lost(bad, device):
     assert_allclose(training.weights(), expected.weights(), atol=1e-5)
 
 
+@pytest.mark.parametrize(
+    "loss",
+    [
+        nk.nn.functional.cross_entropy,
+        nk.nn.functional.nll_loss,
+        lambda x, labels: x.take_along_axis(labels[:, None], axis=1).sum(),
+    ],
+)
+def test_a_loss_that_is_not_returned_still_checks_its_labels(loss, device):
+    x = nk.zeros(3, 3, device=device, requires_grad=True)
+    optimizer = nk.optim.SGD([x], lr=1)
+
+    @nk.compile
+    def step(labels):
+        optimizer.zero_grad()
+        loss(x, labels).backward()
+        optimizer.step()
+
+    good, bad = batches_with({1}, 2, device)
+    step(good)
+    before = x.tolist()
+    assert errors_of(step, [bad], device) and x.tolist() == before
+
+
 @pytest.mark.parametrize("can_link", [True, False])
 def test_more_steps_than_there_are_flags(can_link, opencl, monkeypatch):
     monkeypatch.setattr("neureka_opencl.faults.MAX_OPEN", 4)

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import Any
+
 from neureka_py.autograd import tape
-from neureka_py.compiler.graph import Node, Role
+from neureka_py.compiler.graph import Graph, Node, Role
 from neureka_py.compiler.trace import Trace, symbolic
+from neureka_py.dispatch.mode import current_mode
 from neureka_py.errors import TraceError
 from neureka_py.tensors.storage import Storage
 from neureka_py.tensors.tensor import Tensor, wrap
+
+_GATHERS = ("gather_at", "take_along_axis")
 
 
 class Capture(Trace):
@@ -18,6 +24,8 @@ class Capture(Trace):
         self.read_gradients: dict[Tensor, Tensor | None] = {}
         """What `.grad` held, for each tensor whose `.grad` was read before it was set."""
         self.spent: set[tape.Record] = set()
+        self.gathered: list[Node] = []
+        """Results that backward may go through, and whose computation checks indices."""
         self._inputs: dict[Tensor, Node] = {}
         self._first_serial = tape.next_serial()
 
@@ -25,6 +33,12 @@ class Capture(Trace):
         if tensor not in self.gradients and not isinstance(tensor._data, Node):
             self.read_gradients[tensor] = tensor._grad
         return super().gradient(tensor)
+
+    def inline(self, graph: Graph, operands: Sequence[Any]) -> Sequence[Node]:
+        outputs = super().inline(graph, operands)
+        if current_mode().grad and any(each.operation.name in _GATHERS for each in graph.choices):
+            self.gathered += outputs[:1]
+        return outputs
 
     def passes(self, record: tape.Record, frees: bool) -> None:
         if record.serial < self._first_serial:

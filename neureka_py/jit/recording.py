@@ -11,7 +11,7 @@ from typing import Any
 from neureka_py.autograd import tape
 from neureka_py.compiler.graph import Node, ancestors
 from neureka_py.compiler.program import Program, weak_among
-from neureka_py.compiler.trace import detached
+from neureka_py.compiler.trace import detached, symbolic
 from neureka_py.dispatch.arguments import freeze
 from neureka_py.dispatch.mode import Mode, keeping_mode, switched
 from neureka_py.errors import IndexingError, TraceError
@@ -175,6 +175,10 @@ class Recording:
         self._outputs = list(
             dict.fromkeys(filter(is_traced, (t for value in kept for t in _tensors_in(value))))
         )
+        if capture.spent and capture.gathered:
+            # A loss is computed even if only its gradient is used, or a label out of range would go unseen.
+            used = set(capture.graph(self._outputs).nodes)
+            self._outputs += [symbolic(node) for node in capture.gathered if node not in used]
         edges = list(map(tape.edge_of, self._outputs))
         is_open = [edge is not None and edge[0] not in capture.spent for edge in edges]
         graph = capture.graph(self._outputs)
