@@ -1,11 +1,11 @@
-"""Values, gradients and state_dict layouts, beside PyTorch's. Cases marked `both` also run on OpenCL."""
+"""Several settings at once, and whole runs, beside PyTorch's. Cases marked `both` also run on OpenCL."""
 
 import itertools
 import warnings
 
 import numpy as np
 import pytest
-from torch_reference import assert_close, compare, compare_layers, normal, torch, twins
+from torch_reference import assert_close, compare, normal, torch, twins
 
 import neureka_py as nk
 from neureka_py import nn
@@ -15,6 +15,7 @@ CLASSES, CLASS_WEIGHTS = np.array([0, 4, 2, 2, 1, 3]), np.abs(normal(5)) + 0.1
 IGNORING = np.array([0, -100, 2, 2, -100, 3])
 SHARES = 1 / (1 + np.exp(normal(6, 5, seed=1)))
 TIES = np.round(IMAGES)
+MASKED = np.where(IMAGES > 2, IMAGES, -np.inf)
 QUERY, KEY, VALUE = normal(2, 4, 3, 8), normal(2, 4, 5, 8), normal(2, 4, 5, 6)
 HIDDEN = ~np.tri(5, dtype=bool)
 PADDING = np.arange(5) >= np.array([[5], [3], [4]])
@@ -55,21 +56,12 @@ def quiet_torch():
 
 
 FUNCTIONS = [
-    Call("linear", SEQUENCES, normal(2, 4), normal(2)),
-    Call("linear", normal(4), normal(2, 4)),
     Call("embedding", CLASSES.reshape(2, 3), normal(5, 3), padding_idx=-3, both=True),
-    Call("one_hot", CLASSES),
-    Call("one_hot", CLASSES.reshape(2, 3), 7),
-    Call("prelu", TIES, normal(4)),
-    Call("glu", IMAGES, dim=1),
-    Call("normalize", IMAGES, dim=-1),
-    Call("cosine_similarity", ROWS, normal(1, 5)),
+    Call("embedding", CLASSES, weight=normal(5, 3), max_norm=1.0, both=True),
+    Call("embedding", CLASSES.reshape(2, 3), normal(5, 3), 0, scale_grad_by_freq=True, both=True),
+    Call("prelu", TIES, normal(4), both=True),
     Call("softplus", 10 * ROWS, 2.0, 5.0),
-    Call("softmax", ROWS, dim=0),
-    Call("log_softmax", SEQUENCES, 1),
-    Call("relu6", 3 * TIES),
     Call("pad", IMAGES, (1, -2, 0, 3), value=0.5),
-    *(Call("pad", IMAGES, (1, 3, 0, 2), mode) for mode in ("reflect", "replicate", "circular")),
     Call("conv1d", SEQUENCES, normal(6, 1, 2), normal(6), 2, 1, 2, 3),
     Call("conv1d", normal(3, 9), normal(2, 3, 3), padding="same", dilation=2),
     Call("conv2d", IMAGES, normal(3, 4, 3, 3), normal(3), padding=1, both=True),
@@ -81,7 +73,9 @@ FUNCTIONS = [
     Call("conv_transpose1d", SEQUENCES, normal(3, 2, 3), normal(2), 2, 1, 1),
     Call("conv_transpose2d", IMAGES, normal(4, 3, 4, 4), normal(3), 2, 1, both=True),
     Call("conv_transpose2d", IMAGES, normal(4, 3, 2, 3), None, (1, 3), (0, 2), (2, 1), 2, (3, 1)),
-    Call("max_pool1d", SEQUENCES, 3, 1, 1, return_indices=True),
+    Call("max_pool2d", MASKED, 3, 2, 1, return_indices=True, both=True),
+    Call("max_pool2d", MASKED, (4, 5), (1, 2), 2, (2, 1), ceil_mode=True, return_indices=True),
+    Call("max_pool2d", np.zeros((1, 4, 5), np.uint8), (3, 4), 1, (1, 2), return_indices=True),
     Call("max_pool2d", TIES, 2, both=True),
     Call("max_pool2d", TIES, 3, 2, 1, both=True),
     Call("max_pool2d", TIES, (2, 3), (3, 1), (1, 0), (2, 1), ceil_mode=True, return_indices=True),
@@ -92,28 +86,11 @@ FUNCTIONS = [
     Call("avg_pool2d", IMAGES, 2, both=True),
     Call("avg_pool2d", IMAGES, 5, 1, divisor_override=3),
     *(Call("avg_pool2d", IMAGES, 3, 2, 1, *flags) for flags in itertools.product((False, True), repeat=2)),
-    Call("adaptive_avg_pool1d", SEQUENCES, 3),
     Call("adaptive_avg_pool2d", IMAGES, 1, both=True),
-    Call("adaptive_avg_pool2d", IMAGES, (3, None)),
     Call("adaptive_avg_pool2d", IMAGES[0], (9, 5)),
-    Call("adaptive_max_pool1d", SEQUENCES, 2),
     Call("adaptive_max_pool2d", TIES, (3, 5)),
     Call("adaptive_max_pool2d", TIES, (1, 4)),
-    Call("layer_norm", IMAGES, (7, 8)),
-    Call("batch_norm", IMAGES, None, None, normal(4), None, True),
-    *(
-        Call(name, ROWS, SHARES, reduction=reduction)
-        for name in (
-            "mse_loss",
-            "l1_loss",
-            "smooth_l1_loss",
-            "huber_loss",
-            "binary_cross_entropy_with_logits",
-        )
-        for reduction in ("mean", "none")
-    ),
     Call("l1_loss", TIES, np.zeros_like(TIES), reduction="sum"),
-    Call("smooth_l1_loss", ROWS, SHARES, beta=0.3),
     Call("binary_cross_entropy", SHARES, SHARES[::-1].copy(), weight=CLASS_WEIGHTS, both=True),
     Call("binary_cross_entropy_with_logits", 500 * ROWS, SHARES, weight=SHARES + 1, pos_weight=CLASS_WEIGHTS),
     Call("kl_div", ROWS, target=SHARES.round(), reduction="batchmean"),
@@ -128,14 +105,10 @@ FUNCTIONS = [
     Call("cross_entropy", ROWS, IGNORING, weight=CLASS_WEIGHTS, label_smoothing=0.2, both=True),
     Call("cross_entropy", ROWS, SHARES, weight=CLASS_WEIGHTS, label_smoothing=0.2),
     Call("cross_entropy", IMAGES, np.arange(112).reshape(2, 7, 8) % 4, reduction="none", label_smoothing=0.1),
-    Call("cross_entropy", normal(5), np.array(3), reduction="none"),
     Call("cross_entropy", normal(5), SHARES[0]),
-    Call("cross_entropy", np.array([[0.0, -np.inf, 1]]), np.array([2])),
-    Call("cross_entropy", ROWS, np.full(6, -100)),
     Call("scaled_dot_product_attention", QUERY, KEY, VALUE, is_causal=True, both=True),
     Call("scaled_dot_product_attention", QUERY, KEY, VALUE, normal(4, 3, 5), scale=0.7),
     Call("scaled_dot_product_attention", QUERY, KEY, VALUE, np.tri(3, 5, -1, dtype=bool), both=True),
-    Call("scaled_dot_product_attention", QUERY, KEY[:, :2], VALUE[:, :2], enable_gqa=True),
 ]
 
 
@@ -151,43 +124,11 @@ def attending(*args, **kwargs):
 
 LAYERS = [
     (Call("Linear", 4, 3, both=True), SEQUENCES),
-    (Call("Linear", 4, 3, bias=False), SEQUENCES),
-    (Call("Embedding", 5, 3, padding_idx=2), CLASSES),
-    (Call("PReLU"), ROWS),
-    *(
-        (Call(name), ROWS)
-        for name in ["ReLU", "ReLU6", "LeakyReLU", "ELU", "SELU", "SiLU", "GELU", "Sigmoid", "LogSigmoid"]
-    ),
-    *(
-        (Call(name), IMAGES)
-        for name in ["Tanh", "Hardtanh", "Softsign", "Softplus", "GLU", "Flatten", "Identity"]
-    ),
-    (Call("GELU", "tanh"), ROWS),
-    (Call("Softmax", dim=1), IMAGES),
-    (Call("LogSoftmax", dim=-1), ROWS),
-    (Call("Unflatten", 1, (2, -1)), IMAGES),
-    (Call("Conv1d", 3, 2, 3, padding=1, padding_mode="circular"), SEQUENCES),
     (Call("Conv2d", 4, 6, (2, 4), padding="same", groups=2, bias=False), IMAGES),
     (Call("Conv2d", 4, 2, (2, 3), padding="same", padding_mode="reflect"), IMAGES),
-    (Call("ConvTranspose1d", 3, 2, 2, 2), SEQUENCES),
     (Call("ConvTranspose2d", 4, 6, 3, 2, groups=2), Call("forward", IMAGES, output_size=(16, 17))),
-    *((Call(f"{kind}Pool1d", 2), SEQUENCES) for kind in ("Max", "Avg", "AdaptiveMax", "AdaptiveAvg")),
-    *((Call(f"{kind}Pool2d", 2), IMAGES) for kind in ("Max", "Avg", "AdaptiveMax", "AdaptiveAvg")),
     (Call("LayerNorm", 4, both=True), SEQUENCES),
-    (Call("LayerNorm", (3, 4), bias=False), SEQUENCES),
     (Call("RMSNorm", 4, both=True), SEQUENCES),
-    (Call("GroupNorm", 2, 4), IMAGES),
-    *(
-        (Call(name), Call("forward", ROWS, SHARES))
-        for name in ["MSELoss", "L1Loss", "HuberLoss", "SmoothL1Loss"]
-    ),
-    (Call("BCELoss"), Call("forward", SHARES, SHARES.round(1))),
-    (Call("BCEWithLogitsLoss", reduction="sum"), Call("forward", ROWS, SHARES)),
-    (Call("KLDivLoss", reduction="batchmean"), Call("forward", ROWS, SHARES)),
-    (Call("NLLLoss", ignore_index=2), Call("forward", ROWS, CLASSES)),
-    (Call("CrossEntropyLoss", label_smoothing=0.1), Call("forward", ROWS, CLASSES)),
-    (Call("RNNCell", 5, 3, nonlinearity="relu"), ROWS),
-    (Call("GRUCell", 5, 3), Call("forward", ROWS, normal(6, 3))),
     (Call("LSTMCell", 5, 3), Call("forward", ROWS[0], (normal(3), normal(3, seed=1)))),
     (Call("RNN", 4, 2, 2, bidirectional=True), SEQUENCES),
     (Call("GRU", 4, 2, batch_first=True, both=True), Call("forward", SEQUENCES, normal(1, 5, 2))),
@@ -198,7 +139,6 @@ LAYERS = [
         Call("forward", SEQUENCES, (normal(4, 3, 2), normal(4, 3, 3))),
     ),
     (Call("MultiheadAttention", 4, 2, both=True), attending(attn_mask=HIDDEN, key_padding_mask=PADDING)),
-    (Call("MultiheadAttention", 4, 2), attending(attn_mask=normal(6, 5, 5), average_attn_weights=False)),
     (
         Call("MultiheadAttention", 4, 1, bias=False),
         attending(attn_mask=HIDDEN, is_causal=True, need_weights=False),
@@ -222,7 +162,7 @@ LAYERS = [
 @on_devices(LAYERS, lambda case: case[0])
 def test_layer(case, device):
     layer, call = case[0], case[1] if isinstance(case[1], Call) else Call("forward", case[1])
-    compare_layers(*twins(layer.on, device), call.args, call.kwargs, device)
+    compare(*twins(layer.on, device), call.args, call.kwargs, device)
 
 
 @on_devices(
@@ -237,9 +177,7 @@ def test_layer(case, device):
 def test_batch_norm_in_training_and_after(case, device):
     ours, theirs = twins(case[0].on, device)
     for step, is_training in enumerate((True, True, False)):
-        compare_layers(
-            ours.train(is_training), theirs.train(is_training), [case[1] * (step + 1) + step], {}, device
-        )
+        compare(ours.train(is_training), theirs.train(is_training), [case[1] * (step + 1) + step], {}, device)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -258,21 +196,6 @@ def test_every_convolution_algorithm_at_random_settings(seed):
                 nk.Algorithm("forced", suitability=lambda call: 1.0, implementations=forms)
             )
             compare(nn.functional.conv2d, torch.conv2d, (*args, stride, padding, dilation, groups))
-
-
-@pytest.mark.parametrize(
-    ("clip", "args"),
-    [("norm", (0.5,)), ("norm", (1e3,)), ("norm", (0.1, "inf")), ("norm", (1, 1)), ("value", (0.3,))],
-)
-def test_clipping(clip, args):
-    ours, theirs = twins(lambda nn: nn.Linear(5, 3))
-    compare_layers(ours, theirs, [ROWS])
-    found = getattr(nn.utils, f"clip_grad_{clip}_")(ours.parameters(), *args)
-    expected = getattr(torch.nn.utils, f"clip_grad_{clip}_")(theirs.parameters(), *args)
-    if expected is not None:
-        assert_close(found, expected)
-    assert_close(ours.weight.grad, theirs.weight.grad)
-    assert_close(ours.bias.grad, theirs.bias.grad)
 
 
 def test_a_convolutional_network_trains_step_for_step(device):
@@ -299,30 +222,6 @@ def test_a_convolutional_network_trains_step_for_step(device):
 
 
 @pytest.mark.parametrize(
-    "call",
-    [
-        Call("uniform_", -1, 3),
-        Call("normal_", 1, 2),
-        Call("trunc_normal_", 0.5, 1, -1, 1),
-        Call("xavier_uniform_", gain=2),
-        Call("xavier_normal_"),
-        Call("kaiming_uniform_", a=0.5),
-        Call("kaiming_normal_", mode="fan_out", nonlinearity="relu"),
-        Call("orthogonal_", gain=3),
-    ],
-    ids=str,
-)
-def test_initialisers_draw_from_the_same_distribution(call):
-    quantiles = []
-    for library in (nk, torch):
-        library.manual_seed(0)
-        weight = library.nn.Parameter(library.zeros(64, 32, 3, 3))
-        assert getattr(library.nn.init, call.name)(weight, *call.args, **call.kwargs) is weight
-        quantiles.append(np.quantile(weight.detach().numpy(), [0.05, 0.3, 0.5, 0.7, 0.95]))
-    np.testing.assert_allclose(*quantiles, atol=0.03 * np.ptp(quantiles[1]))
-
-
-@pytest.mark.parametrize(
     "layer",
     [
         Call("Linear", 50, 400),
@@ -330,7 +229,7 @@ def test_initialisers_draw_from_the_same_distribution(call):
         Call("ConvTranspose2d", 8, 400, 3),
         Call("Embedding", 50, 40),
         Call("GRU", 20, 150),
-        Call("MultiheadAttention", 64, 2),
+        Call("MultiheadAttention", 256, 2, add_bias_kv=True),
         Call("BatchNorm2d", 3),
         Call("PReLU", 3),
     ],

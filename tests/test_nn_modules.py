@@ -31,6 +31,9 @@ def seeded():
     nk.manual_seed(0)
 
 
+DUPLICATES = pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))])
+
+
 def values_of(module):
     return {name: tensor.tolist() for name, tensor in module.state_dict().items()}
 
@@ -73,6 +76,33 @@ def test_moves_in_place_so_that_an_optimizer_made_before_still_works(device):
     assert gain.tolist() != [1, 1, 1]
 
 
+@pytest.mark.parametrize("dtype", [nk.float64, nk.float16])
+def test_an_optimizer_that_has_stepped_follows_a_conversion(dtype, device):
+    layer = nn.Linear(1, 1, bias=False)
+    nn.init.ones_(layer.weight)
+    optimizer = nk.optim.SGD(layer.parameters(), lr=0.25, momentum=0.5)
+    for slope in (1, 0.1):
+        optimizer.zero_grad()
+        (layer.weight * slope).sum().backward()
+        optimizer.step()
+        layer.to(device, dtype)
+    assert layer.weight.dtype == layer.weight.grad.dtype == dtype
+    assert layer.weight.item() == pytest.approx(0.75 - 0.25 * 0.6, abs=2 * float(np.finfo(dtype).eps))
+
+
+def test_what_is_computed_from_integers_never_widens_a_model(device):
+    model, counts = Model(), nk.arange(6).reshape(2, 3)
+    model.gain, model.shift = nn.Parameter(nk.arange(3) * 0.1), nk.arange(3) * 0.1
+    model.to(device)
+    assert model.gain.dtype == model(counts.to(device)).dtype == nk.float32
+    for norm in (nn.LayerNorm(3), nn.RMSNorm(3), nn.GroupNorm(1, 3), nn.BatchNorm1d(3)):
+        assert norm(counts).dtype == nk.float32
+
+
+def test_a_loss_of_integers_keeps_their_digits():
+    assert F.l1_loss(nk.tensor([2**24 + 1]), nk.tensor([0])).item() == 2**24 + 1
+
+
 def test_a_failed_load_names_every_fault_and_changes_nothing():
     model, state = Model(), Model().state_dict()
     before = values_of(model)
@@ -99,6 +129,27 @@ def test_tied_weights_refuse_to_load_two_different_values():
         model.load_state_dict(state)
 
 
+def tied_pair(tie):
+    model = nn.Sequential(nn.Embedding(3, 3), nn.Linear(3, 3, bias=False))
+    model[1].weight = tie(model[0].weight)
+    return model
+
+
+@pytest.mark.parametrize("kept", ["0.weight", "1.weight"])
+@pytest.mark.parametrize("tie", [lambda weight: weight, nn.Parameter, lambda weight: nn.Parameter(weight.T)])
+def test_a_tied_weight_loads_from_either_of_its_names(tie, kept):
+    source, model = tied_pair(tie), tied_pair(tie)
+    assert model.load_state_dict({kept: source.state_dict()[kept]}) == ([], [])
+    assert values_of(model) == values_of(source)
+    assert model.load_state_dict({}, strict=False).missing_keys == ["0.weight", "1.weight"]
+
+
+def test_a_part_of_a_weight_does_not_stand_for_all_of_it():
+    model = tied_pair(lambda weight: nn.Parameter(weight[:2]))
+    with pytest.raises(nn.StateDictError, match=r"missing: '0.weight'"):
+        model.load_state_dict({"1.weight": nk.zeros(2, 3)})
+
+
 def test_loads_arrays_in_part_and_its_own_entries_swapped(device):
     layer = nn.LayerNorm(2, device=device)
     assert layer.load_state_dict({"bias": np.array([1.0, 2.0]), "x": 0}, strict=False) == (["weight"], ["x"])
@@ -115,7 +166,7 @@ def test_survives_a_file(tmp_path, device):
     assert values_of(fresh) == values_of(trained)
 
 
-@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda model: pickle.loads(pickle.dumps(model))])
+@DUPLICATES
 def test_a_copy_is_independent_and_stays_tied(duplicate):
     model = Model()
     other = duplicate(model)
@@ -124,6 +175,58 @@ def test_a_copy_is_independent_and_stays_tied(duplicate):
     nn.init.zeros_(other.gain)
     assert model.gain.tolist() == [1, 1, 1]
     assert isinstance(other.gain, nn.Parameter) and other.gain.requires_grad
+
+
+def doubling(module, args, output):
+    return 2 * output
+
+
+@DUPLICATES
+def test_a_copy_has_its_own_gradients_hooks_and_buffers(duplicate, device):
+    model, x = Model().to(device), nk.randn(5, 3, device=device)
+    model.gain.is_exempt, model.handle = True, model.head.register_forward_hook(doubling)
+    model.scratch += 1
+    model(x).sum().backward()
+    other, gradient, output = duplicate(model.eval()), model.gain.grad.tolist(), model(x)
+    assert (other.gain.grad.tolist(), other.gain.is_exempt, other(x).tolist()) == (
+        gradient,
+        True,
+        output.tolist(),
+    )
+    assert (other.scratch.tolist(), values_of(other)) == ([1, 1, 1], values_of(model))
+    other.handle.remove()
+    other.gain.grad += 1
+    assert (model.gain.grad.tolist(), model(x).tolist()) == (gradient, output.tolist())
+    assert other(x).tolist() == (output / 2).tolist()
+
+
+@DUPLICATES
+def test_a_model_and_its_optimizer_are_copied_together(duplicate):
+    def train(model, optimizer):
+        optimizer.zero_grad()
+        model.eval()(nk.ones(2, 3)).square().sum().backward()
+        optimizer.step()
+        return values_of(model)
+
+    model = Model()
+    pair = model, nk.optim.Adam(model.parameters())
+    before = train(*pair)
+    assert before != train(*duplicate(pair)) == train(*pair)
+
+
+@DUPLICATES
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: nn.Expression("tanh(x @ w)", w=nk.randn(4, 2)),
+        lambda: nn.TransformerEncoderLayer(4, 2, 3, 0.0, "gelu"),
+        lambda: nn.GRU(4, 2, stateful=True),
+    ],
+)
+def test_a_copy_of_a_layer_that_has_run_goes_on_alike(duplicate, make):
+    layer, x = make(), nk.randn(3, 4)
+    layer(x)
+    assert duplicate(layer)(x)[0].tolist() == layer(x)[0].tolist()
 
 
 def test_a_parameter_shares_memory_but_not_history():
@@ -190,7 +293,40 @@ def test_binary_cross_entropy_stays_finite_at_certainty(device):
     assert x.grad.tolist() == pytest.approx([0, 0, -1e12, 1e12])
 
 
-@pytest.mark.parametrize("number", [-1, 3])
+def test_binary_cross_entropy_outside_0_to_1_is_nan_and_so_is_its_gradient(device):
+    x = nk.tensor([-0.5, 1.5, 0.5, 0.5, 0.5], device=device, requires_grad=True)
+    losses = F.binary_cross_entropy(x, nk.tensor([0, 1, -1, 255, 1], device=device), reduction="none")
+    losses.sum().backward()
+    assert losses.isnan().tolist() == x.grad.isnan().tolist() == [True, True, True, True, False]
+
+
+@pytest.mark.parametrize(("dtype", "lowest"), [(nk.float32, -np.inf), (nk.uint8, 0), (nk.int8, -128)])
+def test_max_pooling_never_picks_its_padding(dtype, lowest, device):
+    x = nk.tensor([[lowest, lowest, lowest, 1]], dtype, device, requires_grad=dtype == nk.float32)
+    largest, indices = F.max_pool1d(x, 3, 2, 1, return_indices=True)
+    assert (largest.tolist(), indices.tolist()) == ([[lowest, 1]], [[0, 3]])
+    if x.requires_grad:
+        largest.sum().backward()
+        assert x.grad.tolist() == [[1, 0, 0, 1]]
+
+
+def test_is_causal_needs_no_mask():
+    model, x = nn.Transformer(4, 2, 1, 1, 3, 0.0), nk.randn(3, 4)
+    mask = model.generate_square_subsequent_mask(3)
+    found = model(x, x, src_is_causal=True, tgt_is_causal=True, memory_is_causal=True)
+    np.testing.assert_allclose(found.numpy(), model(x, x, mask, mask, mask).numpy(), atol=1e-5)
+
+
+def test_attention_weights_of_half_precision_do_not_overflow(device):
+    layer, x = (
+        nn.MultiheadAttention(4, 1, device=device).half(),
+        nk.full((2, 4), 300, dtype=nk.float16, device=device),
+    )
+    nn.init.constant_(layer.in_proj_weight, 0.25)
+    assert layer(x, x, x)[1].tolist() == [[0.5, 0.5], [0.5, 0.5]]
+
+
+@pytest.mark.parametrize("number", [-1, 3, 2**32])
 def test_a_class_or_token_out_of_range_is_refused(number, device):
     scores, numbers = nk.zeros(3, 3, device=device), nk.tensor([0, number, 1], device=device)
     for call in (F.cross_entropy, F.nll_loss, lambda x, k: F.embedding(k, x), lambda x, k: F.one_hot(k, 3)):
@@ -210,6 +346,7 @@ def test_a_class_or_token_out_of_range_is_refused(number, device):
         (lambda: nn.Conv1d(1, 1, 3, stride=0), "stride takes one integer from 1 up"),
         (lambda: nn.ConvTranspose1d(1, 1, 3, output_padding=1)(nk.ones(1, 4)), "below the stride"),
         (lambda: nn.MaxPool2d(2, padding=2)(nk.ones(1, 4, 4)), "at most half"),
+        (lambda: nn.MaxPool1d(2, 1, 1, 3)(nk.ones(1, 2)), "can miss"),
         (lambda: nn.BatchNorm1d(3)(nk.ones(1, 3)), "more than one value"),
         (lambda: nn.BatchNorm2d(3)(nk.ones(2, 3)), "takes 4 axes"),
         (lambda: nn.BatchNorm1d(3)(nk.ones(2, 1)), "do not match the channels"),

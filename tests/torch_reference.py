@@ -1,5 +1,8 @@
 """Runs one function or layer here and in PyTorch, and compares results and gradients."""
 
+import inspect
+import re
+
 import numpy as np
 import pytest
 
@@ -8,6 +11,12 @@ from neureka_py.tensors import trees
 
 torch = pytest.importorskip("torch")
 torch.set_num_threads(1)
+
+TOLERANCES = {"float64": 1e-10, "float32": 5e-5, "float16": 3e-2}
+
+
+class Fixed(np.ndarray):
+    """Floats that need no gradient."""
 
 
 def normal(*shape, seed=0):
@@ -19,71 +28,118 @@ def dtype_on(device):
     return nk.float64 if nk.device(device).kind == "cpu" else nk.float32
 
 
+def values_of(tensor):
+    if isinstance(tensor, torch.Tensor):
+        tensor = tensor.to_dense()
+    return None if tensor is None else np.array(tensor.detach().numpy())
+
+
 def assert_close(ours, theirs, name=""):
-    expected = theirs.detach().numpy()
-    assert ours.shape == expected.shape, name
-    assert ours.dtype.kind == expected.dtype.kind, name
-    tolerance = 1e-10 if ours.dtype == nk.float64 else 5e-5
-    np.testing.assert_allclose(ours.numpy(), expected, tolerance, tolerance, err_msg=name)
+    assert_same({name: values_of(ours)}, {name: values_of(theirs)})
+
+
+def assert_same(found, expected):
+    """Two dicts of observations. Arrays agree as closely as our dtype allows."""
+    assert list(found) == list(expected)
+    for name, ours in found.items():
+        theirs = expected[name]
+        if not (isinstance(ours, np.ndarray) and isinstance(theirs, np.ndarray)):
+            assert type(ours) is type(theirs) and ours == theirs, f"{name}: {ours} is not {theirs}"
+            continue
+        assert (ours.shape, ours.dtype.kind) == (theirs.shape, theirs.dtype.kind), name
+        tolerance = TOLERANCES.get(ours.dtype.name, 0)
+        np.testing.assert_allclose(ours, theirs, tolerance, tolerance, err_msg=name)
+
+
+def as_tensor(library, array, dtype, device="cpu"):
+    """Arrays of float64 take `dtype`. PyTorch has no mixed dtypes, so there all floats do."""
+    is_converted = array.dtype == np.float64 or (array.dtype.kind == "f" and library is torch)
+    return library.tensor(np.array(array, dtype if is_converted else None), device=device)
+
+
+def observe(library, function, args, kwargs, dtype=np.float64, device="cpu"):
+    """All that a call shows: its results, the gradients, and what becomes of its arguments and its layer."""
+    given, structure = trees.flatten((args, kwargs))
+    leaves, inputs = {}, {}
+    for x in (x for x in given if isinstance(x, np.ndarray) and id(x) not in leaves):
+        leaves[id(x)] = as_tensor(library, x, dtype, device)
+        inputs[id(x)] = leaves[id(x)].requires_grad_(x.dtype.kind == "f" and not isinstance(x, Fixed)).clone()
+    args, kwargs = trees.unflatten(structure, [inputs.get(id(x), x) for x in given])
+    results, structure = trees.flatten(function(*args, **kwargs))
+    seen = {"structure": structure} | {f"result {k}": values_of(each) for k, each in enumerate(results)}
+    results = [each for each in results if each is not None]
+    assert library is torch or {each.device for each in results} == {nk.device(device)}
+    # Rounded, so that both libraries start from the same errors in any dtype.
+    errors = [np.round(normal(*each.shape, seed=k + 1) * 64) / 64 for k, each in enumerate(results)]
+    terms = [
+        (each * library.tensor(error, dtype=each.dtype, device=device)).sum()
+        for each, error in zip(results, errors, strict=True)
+        if each.requires_grad
+    ]
+    if terms:
+        sum(terms).backward()
+    seen |= {f"gradient {k}": values_of(each.grad) for k, each in enumerate(leaves.values())}
+    if isinstance(function, library.nn.Module):
+        seen |= {f"gradient of {name}": values_of(each.grad) for name, each in function.named_parameters()}
+        seen |= {f"state {name}": values_of(each) for name, each in function.state_dict().items()}
+    seen |= {f"argument {k}": values_of(each) for k, each in enumerate(inputs.values())}
+    if nk.device(device).kind == "cpu":
+        with library.no_grad():
+            results[0][...] = 7
+        seen |= {
+            f"argument {k} after a write to the result": values_of(x) for k, x in enumerate(inputs.values())
+        }
+    return seen
 
 
 def compare(ours, theirs, args, kwargs=None, device="cpu"):
     """Arrays become tensors. Floats given by position need a gradient, and those by keyword do not."""
-    pairs = {}
+    kwargs = {name: x.view(Fixed) if isinstance(x, np.ndarray) else x for name, x in (kwargs or {}).items()}
+    found, expected = (
+        observe(nk, ours, args, kwargs, dtype_on(device), device),
+        observe(torch, theirs, args, kwargs),
+    )
+    assert_same(found, {name: expected[name] for name in found})
 
-    def converted(tree, needs_gradient):
-        leaves, structure = trees.flatten(tree)
-        for x in leaves:
-            if isinstance(x, np.ndarray) and id(x) not in pairs:
-                is_float = x.dtype.kind == "f"
-                tracked = is_float and needs_gradient
-                pairs[id(x)] = (
-                    nk.tensor(x, dtype_on(device) if is_float else None, device, requires_grad=tracked),
-                    torch.tensor(x, requires_grad=tracked),
-                )
-        return [
-            trees.unflatten(structure, [pairs.get(id(x), (x, x))[side] for x in leaves]) for side in (0, 1)
-        ]
 
-    our_args, their_args = converted(args, True)
-    our_kwargs, their_kwargs = converted(kwargs or {}, False)
-    found, structure = trees.flatten(ours(*our_args, **our_kwargs))
-    expected, their_structure = trees.flatten(theirs(*their_args, **their_kwargs))
-    assert structure == their_structure
-    our_total = their_total = 0
-    for number, (result, reference) in enumerate(zip(found, expected, strict=True)):
-        if reference is None:
-            assert result is None
-            continue
-        assert result.device is nk.device(device)
-        assert_close(result, reference, f"result {number}")
-        if reference.requires_grad:
-            error = normal(*result.shape, seed=number + 1)
-            our_total = our_total + (result * nk.tensor(error, result.dtype, device)).sum()
-            their_total = their_total + (reference * torch.tensor(error)).sum()
-    if isinstance(their_total, torch.Tensor):
-        our_total.backward()
-        their_total.backward()
-    for number, (x, reference) in enumerate(pairs.values()):
-        if reference.grad is not None:
-            assert_close(x.grad, reference.grad, f"gradient {number}")
+def disturbed(module):
+    """Our module or PyTorch's, with a state that depends only on its layout, and that is nowhere 0 or 1."""
+    library = torch if isinstance(module, torch.nn.Module) else nk
+    with library.no_grad():
+        for seed, (name, tensor) in enumerate(module.state_dict().items()):
+            if values_of(tensor).dtype.kind == "f":
+                values = np.round(normal(*tensor.shape, seed=seed) * 128) / 256
+                values = np.abs(values) + 0.25 if name.endswith("_var") else values
+                tensor[...] = library.tensor(values, dtype=tensor.dtype, device=tensor.device)
+    return module
 
 
 def twins(build, device="cpu"):
-    """`build(nn)` here and in PyTorch, with the same disturbed parameters."""
-    torch.manual_seed(0)
-    ours, theirs = build(nk.nn).to(device, dtype_on(device)), build(torch.nn).double()
-    with torch.no_grad():
-        for parameter in theirs.parameters():
-            parameter += 0.1 * torch.randn_like(parameter)
-    assert list(ours.state_dict()) == list(theirs.state_dict())
-    ours.load_state_dict(theirs.state_dict())
-    return ours, theirs
+    """`build(nn)` here and in PyTorch, with the same parameters."""
+    return disturbed(build(nk.nn).to(device, dtype_on(device))), disturbed(build(torch.nn).double())
 
 
-def compare_layers(ours, theirs, args, kwargs=None, device="cpu"):
-    compare(ours, theirs, args, kwargs, device)
-    for (name, parameter), reference in zip(ours.named_parameters(), theirs.parameters(), strict=True):
-        assert_close(parameter.grad, reference.grad, f"gradient of {name}")
-    for name, reference in theirs.state_dict().items():
-        assert_close(ours.state_dict()[name], reference, name)
+def shared_names(ours, theirs):
+    """The public functions and classes that both namespaces have."""
+    names = {name for name in dir(ours) if not name.startswith("_") and hasattr(theirs, name)}
+    return {name for name in names if callable(getattr(ours, name))} - {"Tensor"}
+
+
+def parameters_of(function):
+    """By name. Where PyTorch's code hides them, they are on the first lines of its docstring."""
+    if isinstance(function, type) and issubclass(function, nk.nn.Module):
+        own = parameters_of(function.__init__)
+        if "kwargs" not in inspect.signature(function.__init__).parameters:
+            return own
+        return {key: each for base in function.__bases__ for key, each in parameters_of(base).items()} | own
+    is_hidden = inspect.isbuiltin(function) or "args" in inspect.signature(function).parameters
+    if is_hidden and (match := re.match(r"\s*\w+\((.*?)\)", function.__doc__ or "", re.DOTALL)):
+        function = eval(f"lambda {' '.join(match[1].split())}: 0")
+    parameters = inspect.signature(function).parameters.values()
+    return {each.name: each for each in parameters if each.name not in ("self", "args", "kwargs")}
+
+
+def defaults_of(parameters):
+    """Functions stand by their names."""
+    defaults = {name: each.default for name, each in parameters.items() if each.default is not each.empty}
+    return {name: getattr(default, "__name__", default) for name, default in defaults.items()}

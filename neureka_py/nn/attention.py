@@ -18,6 +18,7 @@ from neureka_py.nn.parameter import new_parameter
 from neureka_py.operations.attention import attention_weights
 from neureka_py.operations.comparison import where
 from neureka_py.operations.dropout import checked_probability
+from neureka_py.operations.joining import concat
 from neureka_py.runtime.discovery import DeviceLike
 from neureka_py.tensors.spec import Shape
 from neureka_py.tensors.tensor import Tensor
@@ -34,7 +35,8 @@ class MultiheadAttention(Module):
         num_heads: int,
         dropout: float = 0.0,
         bias: bool = True,
-        *,
+        add_bias_kv: bool = False,
+        add_zero_attn: bool = False,
         kdim: int | None = None,
         vdim: int | None = None,
         batch_first: bool = False,
@@ -54,9 +56,13 @@ class MultiheadAttention(Module):
         )
         self.in_proj_bias = new_parameter((3 * embed_dim,), device, dtype) if bias else None
         self.out_proj = Linear(embed_dim, embed_dim, bias, device, dtype)
+        self.bias_k, self.bias_v = (
+            new_parameter((1, 1, embed_dim), device, dtype) if add_bias_kv else None for _ in range(2)
+        )
+        self.add_zero_attn = add_zero_attn
         for parameter in self.parameters(recurse=False):
-            if parameter.ndim == 2:
-                init.xavier_uniform_(parameter)
+            if parameter.ndim > 1:
+                (init.xavier_uniform_ if parameter.ndim == 2 else init.xavier_normal_)(parameter)
         if self.out_proj.bias is not None:
             init.zeros_(self.out_proj.bias)
 
@@ -85,11 +91,23 @@ class MultiheadAttention(Module):
         if q.shape[:-2] != k.shape[:-2]:
             raise ShapeError(f"query {query.shape} and key {key.shape} differ in batch size; see batch_first")
         mask = _joint_mask(attn_mask, key_padding_mask, (*q.shape[:-1], k.shape[-2]))
+        if self.bias_k is not None or self.add_zero_attn:
+            if is_causal and attn_mask is None:
+                raise ArgumentError("with add_bias_kv or add_zero_attn, is_causal needs its attn_mask")
+            k, v, is_causal = self._extended(k, self.bias_k), self._extended(v, self.bias_v), False
+            mask = None if mask is None else F.pad(mask, (0, k.shape[-2] - mask.shape[-1]))
         settings = (mask, self.dropout if self.training else 0.0, bool(is_causal))
         weights = attention_weights(q, k, *settings) if need_weights else None
         heads = F.scaled_dot_product_attention(q, k, v, *settings) if weights is None else weights @ v
         output = self.out_proj(heads.moveaxis(-2, time).flatten(-2))
         return output, weights.mean(-3) if weights is not None and average_attn_weights else weights
+
+    def _extended(self, x: Tensor, bias: Tensor | None) -> Tensor:
+        """Keys or values (..., heads, S, head_dim), and after them the learned one and the one of zeros."""
+        if bias is not None:
+            learned = bias.reshape(self.num_heads, 1, self.head_dim)
+            x = concat([x, learned.broadcast_to((*x.shape[:-2], 1, self.head_dim))], -2)
+        return F.pad(x, (0, 0, 0, 1)) if self.add_zero_attn else x
 
     def _projected(self, query: Tensor, key: Tensor, value: Tensor) -> list[Tensor]:
         joint, bias = self.in_proj_weight, self.in_proj_bias

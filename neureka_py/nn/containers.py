@@ -10,6 +10,8 @@ from neureka_py.errors import ArgumentError
 from neureka_py.nn.module import Module
 from neureka_py.nn.parameter import Parameter
 
+_Entries = Mapping[str, Any] | Iterable[tuple[str, Any]]
+
 
 class _Holder(Module):
     _kind: ClassVar[type] = Module
@@ -51,20 +53,28 @@ class _List(_Holder):
     def __iadd__(self, items: Iterable[Any]) -> Self:
         return self.extend(items)
 
-    def append(self, item: Any) -> Self:
+    def __add__(self, items: Iterable[Any]) -> Self:
+        return type(self)().extend(self).extend(items)
+
+    def append(self, module: Any) -> Self:
         names = map(str, itertools.count(len(self)))
-        self._put(next(name for name in names if name not in vars(self)), item)
+        self._put(next(name for name in names if name not in vars(self)), module)
         return self
 
-    def extend(self, items: Iterable[Any]) -> Self:
-        for item in list(items):
+    def extend(self, modules: Iterable[Any]) -> Self:
+        for item in list(modules):
             self.append(item)
         return self
 
-    def insert(self, index: int, item: Any) -> Self:
-        *items, last = self.append(item)
+    def insert(self, index: int, module: Any) -> Self:
+        *items, last = self.append(module)
         self._renumber([*items[:index], last, *items[index:]])
         return self
+
+    def pop(self, key: int | slice) -> Any:
+        item = self[key]
+        del self[key]
+        return item
 
     def _renumber(self, items: list[Any]) -> None:
         for name in self._items():
@@ -73,7 +83,7 @@ class _List(_Holder):
 
 
 class _Dict(_Holder):
-    def __init__(self, modules: Mapping[str, Any] | Iterable[tuple[str, Any]] | None = None) -> None:
+    def __init__(self, modules: _Entries | None = None) -> None:
         self.update(modules or {})
 
     def __iter__(self) -> Iterator[str]:
@@ -90,6 +100,15 @@ class _Dict(_Holder):
             raise KeyError(name)
         delattr(self, name)
 
+    def pop(self, key: str) -> Any:
+        item = self[key]
+        del self[key]
+        return item
+
+    def clear(self) -> None:
+        for name in self._items():
+            del self[name]
+
     def keys(self) -> Iterable[str]:
         return self._items().keys()
 
@@ -99,8 +118,8 @@ class _Dict(_Holder):
     def items(self) -> Iterable[tuple[str, Any]]:
         return self._items().items()
 
-    def update(self, items: Mapping[str, Any] | Iterable[tuple[str, Any]]) -> None:
-        for name, item in dict(items).items():
+    def update(self, modules: _Entries) -> None:
+        for name, item in dict(modules).items():
             self[name] = item
 
 
@@ -117,11 +136,20 @@ class ParameterList(_List):
 
     _kind = Parameter
 
+    def __init__(self, values: Iterable[Any] | None = None) -> None:
+        super().__init__(values)
+
 
 class ParameterDict(_Dict):
     """A dict whose tensors count as parameters."""
 
     _kind = Parameter
+
+    def __init__(self, parameters: _Entries | None = None) -> None:
+        super().__init__(parameters)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self._items().get(key, default)
 
 
 class Sequential(_List):

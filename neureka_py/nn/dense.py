@@ -113,24 +113,47 @@ class Embedding(Module):
         num_embeddings: int,
         embedding_dim: int,
         padding_idx: int | None = None,
-        *,
+        max_norm: float | None = None,
+        norm_type: float = 2.0,
+        scale_grad_by_freq: bool = False,
+        sparse: bool = False,
+        _weight: Tensor | None = None,
+        _freeze: bool = False,
         device: DeviceLike = None,
         dtype: Any = None,
     ) -> None:
+        shape = (num_embeddings, embedding_dim)
         if padding_idx is not None and not -num_embeddings <= padding_idx < num_embeddings:
             raise ArgumentError(f"padding_idx {padding_idx} is not among the {num_embeddings} embeddings")
-        self.num_embeddings, self.embedding_dim = num_embeddings, embedding_dim
+        if _weight is not None and _weight.shape != shape:
+            raise ShapeError(f"the weight must have shape {shape}, not {_weight.shape}")
+        self.num_embeddings, self.embedding_dim = shape
         self.padding_idx = None if padding_idx is None else padding_idx % num_embeddings
-        self.weight = new_parameter((num_embeddings, embedding_dim), device, dtype)
-        self.reset_parameters()
+        self.max_norm, self.norm_type = max_norm, norm_type
+        self.scale_grad_by_freq, self.sparse = scale_grad_by_freq, sparse
+        self.weight = Parameter(
+            new_parameter(shape, device, dtype) if _weight is None else _weight, not _freeze
+        )
+        if _weight is None:
+            self.reset_parameters()
 
     @classmethod
-    def from_pretrained(cls, embeddings: Tensor, freeze: bool = True, padding_idx: int | None = None) -> Self:
+    def from_pretrained(
+        cls,
+        embeddings: Tensor,
+        freeze: bool = True,
+        padding_idx: int | None = None,
+        max_norm: float | None = None,
+        norm_type: float = 2.0,
+        scale_grad_by_freq: bool = False,
+        sparse: bool = False,
+    ) -> Self:
         if embeddings.ndim != 2:
             raise ShapeError(f"the embeddings must be a matrix, not of shape {embeddings.shape}")
-        layer = cls(len(embeddings), 0, padding_idx)
-        layer.embedding_dim, layer.weight = embeddings.shape[1], Parameter(embeddings, not freeze)
-        return layer
+        rows, columns = embeddings.shape
+        return cls(
+            rows, columns, padding_idx, max_norm, norm_type, scale_grad_by_freq, sparse, embeddings, freeze
+        )
 
     def reset_parameters(self) -> None:
         init.normal_(self.weight)
@@ -139,7 +162,8 @@ class Embedding(Module):
                 self.weight[self.padding_idx] = 0
 
     def forward(self, input: Tensor) -> Tensor:
-        return F.embedding(input, self.weight, self.padding_idx)
+        settings = (self.max_norm, self.norm_type, self.scale_grad_by_freq, self.sparse)
+        return F.embedding(input, self.weight, self.padding_idx, *settings)
 
 
 class PReLU(Module):

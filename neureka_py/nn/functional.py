@@ -10,6 +10,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from neureka_py import dtypes
+from neureka_py.dispatch.mode import no_grad
 from neureka_py.dispatch.registry import registry
 from neureka_py.errors import ArgumentError, ShapeError
 from neureka_py.language.function import Function
@@ -17,9 +19,10 @@ from neureka_py.operations import activations, layers
 from neureka_py.operations import dropout as dropping
 from neureka_py.operations.activations import gelu, logsigmoid, sigmoid, softsign
 from neureka_py.operations.attention import scaled_dot_product_attention
+from neureka_py.operations.comparison import where
 from neureka_py.operations.convolution import conv1d, conv2d, conv_transpose1d, conv_transpose2d
 from neureka_py.operations.joining import concat
-from neureka_py.operations.layers import embedding, glu, linear, one_hot, prelu
+from neureka_py.operations.layers import glu, linear, one_hot, prelu
 from neureka_py.operations.losses import (
     binary_cross_entropy,
     binary_cross_entropy_with_logits,
@@ -95,6 +98,35 @@ def dropout2d(input: Tensor, p: float = 0.5, training: bool = True, inplace: boo
     return dropping.dropout2d(input, p, training, out=input if inplace and training else None)
 
 
+def embedding(
+    input: Tensor,
+    weight: Tensor,
+    padding_idx: int | None = None,
+    max_norm: float | None = None,
+    norm_type: float = 2.0,
+    scale_grad_by_freq: bool = False,
+    sparse: bool = False,
+) -> Tensor:
+    """The rows of `weight` that `input` numbers. Row `padding_idx` gets no gradient.
+
+    Those longer than `max_norm` are first scaled down in place. With `scale_grad_by_freq`, a row's gradient is
+    the mean over its uses.
+    """
+    if sparse:
+        raise ArgumentError("there are no sparse gradients; sparse=False gives the same values")
+    if max_norm is not None:
+        with no_grad():
+            used = layers.embedding(input, weight)
+            norms = used.norm(norm_type, -1, keepdims=True)
+            weight[input] = where(norms > max_norm, used * (max_norm / (norms + 1e-7)), used)
+    rows = layers.embedding(input, weight, padding_idx)
+    if not scale_grad_by_freq:
+        return rows
+    ones = rows.new_ones(input.shape, dtype=dtypes.int32)
+    uses = ones.new_zeros(len(weight)).scatter_at(ones, [input], axis=0, add=True).take(input)
+    return rows.detach() + (rows - rows.detach()) / uses[..., None].astype(rows.dtype)
+
+
 def softplus(input: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Tensor:
     """log(1 + exp(beta * x)) / beta, and x itself where beta * x is above `threshold`."""
     result: Tensor = _SOFTPLUS(input, beta=beta, limit=threshold)
@@ -141,7 +173,7 @@ def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: float 
     for axis, (before, after) in enumerate(pairs):
         if before or after:
             input = _continued(input, axis, before, after, mode)
-    return input
+    return input if any(widths) else input.clone()
 
 
 def _continued(x: Tensor, axis: int, before: int, after: int, mode: str) -> Tensor:

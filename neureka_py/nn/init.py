@@ -10,14 +10,16 @@ import numpy as np
 from neureka_py import dtypes
 from neureka_py.dispatch.mode import no_grad
 from neureka_py.errors import ArgumentError, ShapeError
-from neureka_py.operations.creation import eye
+from neureka_py.operations import creation
 from neureka_py.operations.random import rand, randn
 from neureka_py.tensors import conversion
 from neureka_py.tensors.tensor import Tensor
 
 _LEAST_SHARE = 1e-300
 _GAINS = {
-    **dict.fromkeys(("linear", "conv1d", "conv2d", "conv_transpose1d", "conv_transpose2d", "sigmoid"), 1.0),
+    **{f"{kind}{axes}d": 1.0 for kind in ("conv", "conv_transpose") for axes in (1, 2, 3)},
+    "linear": 1.0,
+    "sigmoid": 1.0,
     "tanh": 5 / 3,
     "relu": math.sqrt(2),
     "selu": 3 / 4,
@@ -62,7 +64,7 @@ def ones_(tensor: Tensor) -> Tensor:
 def eye_(tensor: Tensor) -> Tensor:
     if tensor.ndim != 2:
         raise ShapeError(f"eye_ takes a matrix, not shape {tensor.shape}")
-    return tensor.assign(eye(*tensor.shape, device=tensor.device))
+    return tensor.assign(creation.eye(*tensor.shape, dtype=tensor.dtype, device=tensor.device))
 
 
 @no_grad()

@@ -4,35 +4,20 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
 from neureka_py import dtypes
-from neureka_py.dispatch.mode import no_grad
-from neureka_py.errors import ArgumentError, DTypeError, NeurekaError, StateDictError, suggest
+from neureka_py.errors import ArgumentError, DTypeError, suggest
+from neureka_py.nn import loading
+from neureka_py.nn.hooks import Hook, call_with_hooks
 from neureka_py.nn.parameter import Parameter
 from neureka_py.runtime import discovery
-from neureka_py.tensors import conversion, writes
 from neureka_py.tensors.tensor import Tensor
 
 T = TypeVar("T")
-
-
-class IncompatibleKeys(NamedTuple):
-    missing_keys: list[str]
-    unexpected_keys: list[str]
-
-
-class Hook:
-    """A function that a module calls around `forward`, until it is removed."""
-
-    def __init__(self, function: Callable[..., Any], among: list[Hook]) -> None:
-        self.function, self._among = function, among
-        among.append(self)
-
-    def remove(self) -> None:
-        self._among[:] = [each for each in self._among if each is not self]
+_EXTRA_STATE = "_extra_state"
 
 
 class Module:
@@ -64,30 +49,45 @@ class Module:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if not (self._hooks_before or self._hooks_after):
             return self.forward(*args, **kwargs)
-        for hook in tuple(self._hooks_before):
-            if (replacement := hook.function(self, args)) is not None:
-                args = replacement if isinstance(replacement, tuple) else (replacement,)
-        output = self.forward(*args, **kwargs)
-        for hook in tuple(self._hooks_after):
-            if (replacement := hook.function(self, args, output)) is not None:
-                output = replacement
-        return output
+        return call_with_hooks(self, self._hooks_before, self._hooks_after, args, kwargs)
 
-    def register_forward_pre_hook(self, hook: Callable[..., Any]) -> Hook:
-        """Call `hook(module, args)` before each call. What it returns, unless None, replaces the args."""
-        return Hook(hook, self._hooks_before)
+    def register_forward_pre_hook(
+        self, hook: Callable[..., Any], *, prepend: bool = False, with_kwargs: bool = False
+    ) -> Hook:
+        """Call `hook(module, args)` before each call. What it returns, unless None, replaces the args.
 
-    def register_forward_hook(self, hook: Callable[..., Any]) -> Hook:
-        """Call `hook(module, args, output)` after each call. Unless None, its result replaces the output."""
-        return Hook(hook, self._hooks_after)
+        `with_kwargs`, it takes and returns the kwargs after the args.
+        """
+        return Hook(hook, self._hooks_before, prepend, with_kwargs)
+
+    def register_forward_hook(
+        self, hook: Callable[..., Any], *, prepend: bool = False, with_kwargs: bool = False
+    ) -> Hook:
+        """Call `hook(module, args, output)` after each call. Unless None, its result replaces the output.
+
+        `with_kwargs`, it takes the kwargs after the args.
+        """
+        return Hook(hook, self._hooks_after, prepend, with_kwargs)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if isinstance(vars(self).get(name), Parameter) and not isinstance(value, Parameter | None):
+        if name in self._buffers:
+            if isinstance(value, Parameter | Module):
+                del self._buffers[name]
+            elif not isinstance(value, Tensor | None):
+                raise ArgumentError(
+                    f"'{name}' is a buffer, and a {type(value).__name__} in its place would not be saved; "
+                    "wrap it in nk.tensor"
+                )
+        elif isinstance(vars(self).get(name), Parameter) and not isinstance(value, Parameter | None):
             raise ArgumentError(
                 f"'{name}' is a parameter, and a {type(value).__name__} in its place would not be trained; "
                 "wrap it in nn.Parameter, or write the values with .assign under nk.no_grad()"
             )
         object.__setattr__(self, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        object.__delattr__(self, name)
+        self._buffers.pop(name, None)
 
     # Parts
 
@@ -121,6 +121,9 @@ class Module:
     def _own(self, kind: type[T]) -> dict[str, T]:
         return {name: value for name, value in vars(self).items() if isinstance(value, kind)}
 
+    def _own_parameters(self) -> dict[str, Parameter]:
+        return {name: each for name, each in self._own(Parameter).items() if name not in self._buffers}
+
     def _own_buffers(self) -> dict[str, Tensor]:
         tensors = self._own(Tensor)
         return {name: tensors[name] for name in self._buffers if name in tensors}
@@ -144,16 +147,23 @@ class Module:
             if child is not self and child not in above:
                 yield from child._descend(_joined(prefix, name), (*above, self))
 
-    def modules(self) -> Iterator[Module]:
-        return (module for _, module in self.named_modules())
+    def modules(self, remove_duplicate: bool = True) -> Iterator[Module]:
+        return (module for _, module in self.named_modules(remove_duplicate=remove_duplicate))
 
     def get_submodule(self, target: str) -> Module:
-        modules = dict(self.named_modules(remove_duplicate=False))
-        if target not in modules:
-            raise AttributeError(
-                f"{type(self).__name__} has no submodule '{target}'{suggest(target, modules)}"
-            )
-        return modules[target]
+        return self._find("submodule", target, self.named_modules(remove_duplicate=False))
+
+    def get_parameter(self, target: str) -> Parameter:
+        return self._find("parameter", target, self.named_parameters(remove_duplicate=False))
+
+    def get_buffer(self, target: str) -> Tensor:
+        return self._find("buffer", target, self.named_buffers(remove_duplicate=False))
+
+    def _find(self, kind: str, target: str, named: Iterable[tuple[str, T]]) -> T:
+        parts = dict(named)
+        if target not in parts:
+            raise AttributeError(f"{type(self).__name__} has no {kind} '{target}'{suggest(target, parts)}")
+        return parts[target]
 
     def _named(
         self, own: Callable[[Module], Mapping[str, T]], prefix: str, recurse: bool, remove_duplicate: bool
@@ -167,7 +177,7 @@ class Module:
     def named_parameters(
         self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True
     ) -> Iterator[tuple[str, Parameter]]:
-        return self._named(lambda module: module._own(Parameter), prefix, recurse, remove_duplicate)
+        return self._named(Module._own_parameters, prefix, recurse, remove_duplicate)
 
     def parameters(self, recurse: bool = True) -> Iterator[Parameter]:
         """Each parameter once, however many layers share it."""
@@ -220,8 +230,13 @@ class Module:
         for child in self.children():
             child.detach_state()
 
-    def to(self, device: Any = None, dtype: Any = None) -> Self:
-        """Move all parameters and buffers in place, or convert those that are floats."""
+    def to(self, device: Any = None, dtype: Any = None, non_blocking: bool = False) -> Self:
+        """Move all parameters and buffers in place, or convert those that are floats.
+
+        A tensor stands for its device and dtype. `non_blocking` only permits a copy that does not wait.
+        """
+        if dtype is None and isinstance(device, Tensor):
+            device, dtype = device.device, device.dtype
         if dtype is None and isinstance(device, np.dtype | type):
             device, dtype = None, device
         floats = None if dtype is None else dtypes.as_dtype(dtype)
@@ -229,11 +244,12 @@ class Module:
             raise DTypeError(f"a module converts to floats only, not to {floats}")
         target = None if device is None else discovery.device(device)
         moves = [
-            (each, target or each.device, each.dtype if floats is None or each.dtype.kind != "f" else floats)
+            (each, target or each.device, floats if each.dtype.kind == "f" else None)
             for each in (*self.parameters(), *self.buffers())
         ]
-        for _, place, kind in moves:
-            if refusal := place.refusal(kind):
+        for tensor, place, kind in moves:
+            adapts = kind is None and tensor.is_weak
+            if not adapts and (refusal := place.refusal(tensor.dtype if kind is None else kind)):
                 raise DTypeError(refusal)
         for tensor, place, kind in moves:
             tensor.move_to(place, kind)
@@ -264,44 +280,36 @@ class Module:
 
     def _own_state(self) -> dict[str, Tensor]:
         saved = {name: buffer for name, buffer in self._own_buffers().items() if self._buffers[name]}
-        return {**self._own(Parameter), **saved}
+        return {**self._own_parameters(), **saved}
 
-    def state_dict(self, *, prefix: str = "", keep_vars: bool = False) -> dict[str, Tensor]:
-        """The parameters and persistent buffers by name. They share the module's memory."""
-        entries = self._named(Module._own_state, "", recurse=True, remove_duplicate=False)
-        return {prefix + name: tensor if keep_vars else tensor.detach() for name, tensor in entries}
+    def state_dict(
+        self, *, destination: dict[str, Any] | None = None, prefix: str = "", keep_vars: bool = False
+    ) -> dict[str, Any]:
+        """The parameters and persistent buffers by name. They share the module's memory.
 
-    def load_state_dict(self, state_dict: Mapping[str, Any], strict: bool = True) -> IncompatibleKeys:
-        """Copy tensors or arrays in, to each entry's own device and dtype. On an error nothing is changed."""
-        if not isinstance(state_dict, Mapping):
-            raise ArgumentError(
-                f"load_state_dict takes a dict, not a {type(state_dict).__name__}; see nk.load"
-            )
-        own = self.state_dict(keep_vars=True)
-        missing = [name for name in own if name not in state_dict]
-        unexpected = [name for name in state_dict if name not in own]
-        faults = [
-            f"{kind}: {', '.join(map(repr, names))}"
-            for kind, names in (("missing", missing), ("unexpected", unexpected))
-            if names and strict
-        ]
-        values: dict[Tensor, tuple[str, Tensor]] = {}
-        for name in (name for name in own if name in state_dict):
-            try:
-                value = _fitted(state_dict[name], own[name])
-                first_name, first = values.setdefault(own[name], (name, value))
-                if first is not value and not ((first == value) | (first.isnan() & value.isnan())).all():
-                    raise StateDictError(f"it differs from '{first_name}', which is the same tensor here")
-            except NeurekaError as error:
-                faults.append(f"'{name}': {error}")
-        if faults:
-            raise StateDictError(
-                "\n  ".join([f"the state_dict does not fit {type(self).__name__}:", *faults])
-            )
-        with no_grad():
-            for target, (_, value) in values.items():
-                target.assign(value)
-        return IncompatibleKeys(missing, unexpected)
+        A module that defines `get_extra_state()` and `set_extra_state(state)` has that saved too.
+        """
+        entries = {} if destination is None else destination
+        for name, tensor in self._own_state().items():
+            entries[prefix + name] = tensor if keep_vars else tensor.detach()
+        if hasattr(self, "get_extra_state"):
+            entries[prefix + _EXTRA_STATE] = self.get_extra_state()
+        for name, child in self._own(Module).items():
+            child.state_dict(destination=entries, prefix=f"{prefix}{name}.", keep_vars=keep_vars)
+        return entries
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], strict: bool = True) -> loading.IncompatibleKeys:
+        """Copy tensors or arrays in, to each entry's own device and dtype. If they do not fit, nothing changes.
+
+        A tied weight needs only one of its names, which is how safetensors files store it.
+        """
+        tensors = dict(self._named(Module._own_state, "", recurse=True, remove_duplicate=False))
+        setters = {
+            _joined(path, _EXTRA_STATE): module.set_extra_state
+            for path, module in self.named_modules(remove_duplicate=False)
+            if hasattr(module, "set_extra_state")
+        }
+        return loading.load(state_dict, tensors, setters, strict, type(self).__name__)
 
     # Printing
 
@@ -327,16 +335,3 @@ def _distinct(named: Iterable[tuple[str, T]]) -> Iterator[tuple[str, T]]:
         if id(value) not in seen:
             seen.add(id(value))
             yield name, value
-
-
-def _fitted(value: Any, target: Tensor) -> Tensor:
-    """A copy of `value` that is ready to be written, even if it is another entry of the same module."""
-    writes.check_writable(target)
-    if not isinstance(value, Tensor | np.generic) and not hasattr(value, "__array__"):
-        raise StateDictError(f"it is a {type(value).__name__}, not a tensor or an array")
-    if tuple(value.shape) != target.shape:
-        raise StateDictError(f"its shape is {tuple(value.shape)}, but the module's is {target.shape}")
-    source = value if isinstance(value, Tensor) else np.asarray(value)
-    if not np.can_cast(source.dtype, target.dtype, "same_kind"):
-        raise StateDictError(f"it is {source.dtype}, but the module's is {target.dtype}")
-    return conversion.tensor(source, target.dtype, target.device)

@@ -86,11 +86,13 @@ class GroupNorm(_Norm):
         affine: bool = True,
         device: DeviceLike = None,
         dtype: Any = None,
+        *,
+        bias: bool = True,
     ) -> None:
         if num_groups < 1 or num_channels % num_groups:
             raise ArgumentError(f"{num_channels} channels do not split into {num_groups} groups")
         self.num_groups, self.num_channels, self.eps, self.affine = num_groups, num_channels, eps, affine
-        super().__init__((num_channels,), affine, True, device, dtype)
+        super().__init__((num_channels,), affine, bias, device, dtype)
 
     def forward(self, input: Tensor) -> Tensor:
         return F.group_norm(input, self.num_groups, self.weight, self.bias, self.eps)
@@ -113,8 +115,10 @@ class _BatchNorm(_Norm):
         track_running_stats: bool = True,
         device: DeviceLike = None,
         dtype: Any = None,
+        *,
+        bias: bool = True,
     ) -> None:
-        super().__init__((num_features,), affine, True, device, dtype)
+        super().__init__((num_features,), affine, bias, device, dtype)
         self.num_features, self.eps, self.momentum = num_features, eps, momentum
         self.affine, self.track_running_stats = affine, track_running_stats
         for name, start in self._STATISTICS:
@@ -138,14 +142,15 @@ class _BatchNorm(_Norm):
                 f"{type(self).__name__} takes {ranks} axes, with channels second, not shape {input.shape}"
             )
         count, mean = self.num_batches_tracked, self.running_mean
-        if count is None or mean is None or (self.training and not self.track_running_stats):
+        if mean is None or (self.training and not self.track_running_stats):
             return F.batch_norm(input, None, None, self.weight, self.bias, True, 0.0, self.eps)
-        # Without a momentum, all batches so far count alike.
-        momentum = 1 / (count + 1).astype(mean.dtype) if self.momentum is None else self.momentum
+        momentum: Tensor | float = self.momentum or 0.0
+        if self.momentum is None and count is not None:  # All batches so far count alike.
+            momentum = 1 / (count + 1).astype(dtypes.above_half(mean.dtype))
         output = F.batch_norm(
             input, mean, self.running_var, self.weight, self.bias, self.training, momentum, self.eps
         )
-        if self.training:
+        if self.training and count is not None:
             with no_grad():
                 count += 1
         return output

@@ -13,8 +13,11 @@ from neureka_py.tensors.tensor import Tensor
 class Parameter(Tensor):
     """A tensor that a Module lists among its parameters. Made from a tensor, it shares that one's memory."""
 
-    def __new__(cls, data: Any, requires_grad: bool = True) -> Parameter:
-        parameter = (data if isinstance(data, Tensor) else conversion.tensor(data))._alias(None)
+    def __new__(cls, data: Any = None, requires_grad: bool = True) -> Parameter:
+        source = data if isinstance(data, Tensor) else conversion.tensor(() if data is None else data)
+        if source.is_weak:  # What is trained needs a precision of its own.
+            source = source.astype(conversion.get_default_dtype())
+        parameter = source._alias(None)
         parameter.__class__ = cls
         assert isinstance(parameter, cls)
         return parameter.requires_grad_(requires_grad)

@@ -34,7 +34,7 @@ class _Block(Module):
         nhead: int,
         dim_feedforward: int = 2048,
         dropout: float = 0.1,
-        activation: str | _Step = "relu",
+        activation: str | _Step = F.relu,
         layer_norm_eps: float = 1e-5,
         batch_first: bool = False,
         norm_first: bool = False,
@@ -54,21 +54,30 @@ class _Block(Module):
         self.linear2 = Linear(dim_feedforward, d_model, **common)
         for number in range(1, len(self._attentions) + 2):
             setattr(self, f"norm{number}", LayerNorm(d_model, layer_norm_eps, **common))
+        for number in range(1, len(self._attentions) + 2):
             setattr(self, f"dropout{number}", Dropout(dropout))
-        self.norm_first, self.activation = norm_first, activation
+        self.norm_first = norm_first
+        self.activation = _ACTIVATIONS[activation] if isinstance(activation, str) else activation
 
     def _attending(
         self, name: str, memory: Tensor | None, mask: _Mask, padding: _Mask, is_causal: bool
     ) -> _Step:
         def attend(x: Tensor) -> Any:
             source = x if memory is None else memory
-            return getattr(self, name)(x, source, source, padding, False, mask, is_causal=is_causal)[0]
+            return getattr(self, name)(
+                x,
+                source,
+                source,
+                attn_mask=mask,
+                key_padding_mask=padding,
+                need_weights=False,
+                is_causal=is_causal,
+            )[0]
 
         return attend
 
     def _feed_forward(self, x: Tensor) -> Any:
-        activation = _ACTIVATIONS[self.activation] if isinstance(self.activation, str) else self.activation
-        return self.linear2(self.dropout(activation(self.linear1(x))))
+        return self.linear2(self.dropout(self.activation(self.linear1(x))))
 
     def _through(self, x: Tensor, *attentions: _Step) -> Tensor:
         for number, step in enumerate((*attentions, self._feed_forward), 1):
@@ -125,7 +134,7 @@ class _Stack(Module):
 
 
 class TransformerEncoder(_Stack):
-    """Copies of one encoder layer, in a row. `enable_nested_tensor` changes nothing."""
+    """Copies of one encoder layer, in a row. `enable_nested_tensor` and `mask_check` steer a shortcut of PyTorch's."""
 
     def __init__(
         self,
@@ -133,27 +142,53 @@ class TransformerEncoder(_Stack):
         num_layers: int,
         norm: Module | None = None,
         enable_nested_tensor: bool = True,
+        mask_check: bool = True,
     ) -> None:
         super().__init__(encoder_layer, num_layers, norm)
 
     def forward(
-        self, src: Tensor, mask: _Mask = None, src_key_padding_mask: _Mask = None, is_causal: bool = False
+        self,
+        src: Tensor,
+        mask: _Mask = None,
+        src_key_padding_mask: _Mask = None,
+        is_causal: bool | None = None,
     ) -> Any:
-        return self._through(src, mask, src_key_padding_mask, is_causal)
+        return self._through(
+            src, src_mask=mask, src_key_padding_mask=src_key_padding_mask, is_causal=bool(is_causal)
+        )
 
 
 class TransformerDecoder(_Stack):
-    """Copies of one decoder layer, in a row. It takes that layer's arguments."""
+    """Copies of one decoder layer, in a row."""
 
     def __init__(self, decoder_layer: Module, num_layers: int, norm: Module | None = None) -> None:
         super().__init__(decoder_layer, num_layers, norm)
 
-    def forward(self, tgt: Tensor, *args: Any, **kwargs: Any) -> Any:
-        return self._through(tgt, *args, **kwargs)
+    def forward(
+        self,
+        tgt: Tensor,
+        memory: Tensor,
+        tgt_mask: _Mask = None,
+        memory_mask: _Mask = None,
+        tgt_key_padding_mask: _Mask = None,
+        memory_key_padding_mask: _Mask = None,
+        tgt_is_causal: bool | None = None,
+        memory_is_causal: bool = False,
+    ) -> Any:
+        return self._through(
+            tgt,
+            memory,
+            tgt_mask=tgt_mask,
+            memory_mask=memory_mask,
+            tgt_key_padding_mask=tgt_key_padding_mask,
+            memory_key_padding_mask=memory_key_padding_mask,
+            tgt_is_causal=bool(tgt_is_causal),
+            memory_is_causal=memory_is_causal,
+        )
 
 
 class Transformer(Module):
-    """An encoder and a decoder. Further keywords go to their layers."""
+    """An encoder and a decoder."""
 
     def __init__(
         self,
@@ -163,13 +198,37 @@ class Transformer(Module):
         num_decoder_layers: int = 6,
         dim_feedforward: int = 2048,
         dropout: float = 0.1,
-        **options: Any,
+        activation: str | _Step = F.relu,
+        custom_encoder: Module | None = None,
+        custom_decoder: Module | None = None,
+        layer_norm_eps: float = 1e-5,
+        batch_first: bool = False,
+        norm_first: bool = False,
+        bias: bool = True,
+        device: DeviceLike = None,
+        dtype: Any = None,
     ) -> None:
-        self.d_model, self.nhead = d_model, nhead
-        encoding = TransformerEncoderLayer(d_model, nhead, dim_feedforward, dropout, **options)
-        decoding = TransformerDecoderLayer(d_model, nhead, dim_feedforward, dropout, **options)
-        self.encoder = TransformerEncoder(encoding, num_encoder_layers, encoding.get_submodule("norm1"))
-        self.decoder = TransformerDecoder(decoding, num_decoder_layers, decoding.get_submodule("norm1"))
+        self.d_model, self.nhead, self.batch_first = d_model, nhead, batch_first
+        settings = (
+            d_model,
+            nhead,
+            dim_feedforward,
+            dropout,
+            activation,
+            layer_norm_eps,
+            batch_first,
+            norm_first,
+        )
+
+        def stack(kind: Callable[..., Module], block: type[_Block], count: int) -> Module:
+            norm = LayerNorm(d_model, layer_norm_eps, True, bias, device, dtype)
+            return kind(block(*settings, bias, device, dtype), count, norm)
+
+        if custom_encoder is None:
+            custom_encoder = stack(TransformerEncoder, TransformerEncoderLayer, num_encoder_layers)
+        if custom_decoder is None:
+            custom_decoder = stack(TransformerDecoder, TransformerDecoderLayer, num_decoder_layers)
+        self.encoder, self.decoder = custom_encoder, custom_decoder
         for parameter in self.parameters():
             if parameter.ndim > 1:
                 init.xavier_uniform_(parameter)
@@ -184,12 +243,22 @@ class Transformer(Module):
         src_key_padding_mask: _Mask = None,
         tgt_key_padding_mask: _Mask = None,
         memory_key_padding_mask: _Mask = None,
-        src_is_causal: bool = False,
-        **causality: bool,
+        src_is_causal: bool | None = None,
+        tgt_is_causal: bool | None = None,
+        memory_is_causal: bool = False,
     ) -> Any:
-        memory = self.encoder(src, src_mask, src_key_padding_mask, src_is_causal)
+        memory = self.encoder(
+            src, mask=src_mask, src_key_padding_mask=src_key_padding_mask, is_causal=src_is_causal
+        )
         return self.decoder(
-            tgt, memory, tgt_mask, memory_mask, tgt_key_padding_mask, memory_key_padding_mask, **causality
+            tgt,
+            memory,
+            tgt_mask=tgt_mask,
+            memory_mask=memory_mask,
+            tgt_key_padding_mask=tgt_key_padding_mask,
+            memory_key_padding_mask=memory_key_padding_mask,
+            tgt_is_causal=tgt_is_causal,
+            memory_is_causal=memory_is_causal,
         )
 
     @staticmethod

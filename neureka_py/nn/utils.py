@@ -21,10 +21,16 @@ def clip_grad_norm_(
     max_norm: float,
     norm_type: float = 2.0,
     error_if_nonfinite: bool = False,
+    foreach: bool | None = None,
 ) -> Tensor:
-    """Scale all gradients alike so that their joint norm is at most `max_norm`. Returns the norm before."""
+    """Scale all gradients alike so that their joint norm is at most `max_norm`. Returns the norm before.
+
+    `foreach` picks among PyTorch's implementations, which all give this result.
+    """
     if not max_norm >= 0:
         raise ArgumentError(f"max_norm must be at least 0, not {max_norm}")
+    if not float(norm_type) > 0:
+        raise ArgumentError(f"norm_type must be above 0, not {norm_type}")
     gradients = _gradients(parameters)
     if not gradients:
         return conversion.tensor(0.0)
@@ -36,7 +42,9 @@ def clip_grad_norm_(
 
 
 @no_grad()
-def clip_grad_value_(parameters: Tensor | Iterable[Tensor], clip_value: float) -> None:
+def clip_grad_value_(
+    parameters: Tensor | Iterable[Tensor], clip_value: float, foreach: bool | None = None
+) -> None:
     """Keep each element of every gradient within `clip_value` of zero."""
     if not clip_value >= 0:
         raise ArgumentError(f"clip_value must be at least 0, not {clip_value}")

@@ -23,6 +23,8 @@ def attention_softmax(scores: Tensor, /) -> Tensor:
     """softmax over the last axis, except that a row that is -inf throughout gives zeros."""
 
     def normalised(x: Tensor) -> Tensor:
+        if not x.size:
+            return x.clone()
         largest = x.max(-1, keepdims=True)
         powers = (x - where(largest == -math.inf, 0, largest)).exp()
         total = powers.sum(-1, keepdims=True)
@@ -44,7 +46,15 @@ def attention_weights(
     """How much each query (..., L, E) attends to each key (..., S, E), as (..., L, S)."""
     if min(query.ndim, key.ndim) < 2 or query.shape[-1] != key.shape[-1]:
         raise ShapeError(f"queries {query.shape} and keys {key.shape} must be (..., L, E) and (..., S, E)")
-    scores = (query @ key.mT) * (1 / math.sqrt(query.shape[-1] or 1) if scale is None else scale)
+
+    def weights(query: Tensor, key: Tensor) -> Tensor:
+        scores = (query @ key.mT) * (1 / math.sqrt(query.shape[-1] or 1) if scale is None else scale)
+        return dropout(attention_softmax(_masked(scores, attn_mask, is_causal)), dropout_p)
+
+    return in_floats(weights, query, key)
+
+
+def _masked(scores: Tensor, attn_mask: Tensor | None, is_causal: bool) -> Tensor:
     if attn_mask is not None:
         if broadcast_shapes(attn_mask.shape, scores.shape) != scores.shape:
             raise ShapeError(
@@ -59,7 +69,7 @@ def attention_weights(
     if is_causal:
         grid = scores.shape[-2:]
         scores = where(positions(grid, 1) <= positions(grid, 0), scores, -math.inf)
-    return dropout(attention_softmax(scores), dropout_p)
+    return scores
 
 
 @composite("scaled_dot_product_attention(a, b, c, mask[:, :3])")

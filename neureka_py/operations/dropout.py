@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from neureka_py import dtypes
 from neureka_py.errors import ArgumentError, ShapeError
 from neureka_py.operations.comparison import where
 from neureka_py.operations.declare import composite
@@ -19,7 +20,8 @@ def checked_probability(p: float) -> float:
 def _dropped(x: Tensor, draws: Shape, p: float, training: bool) -> Tensor:
     if not (checked_probability(p) and training):
         return x
-    return where(rand(draws) >= p, x * (1 / (1 - p) if p < 1 else 0.0), 0)
+    dtype = dtypes.float64 if dtypes.real_part(x.dtype) == dtypes.float64 else dtypes.float32
+    return where(rand(draws, dtype=dtype) >= p, x * (1 / (1 - p) if p < 1 else 0.0), 0)
 
 
 @composite("dropout(a, 0.25)")

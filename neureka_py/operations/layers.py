@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from neureka_py import dtypes
+from neureka_py.dispatch.promotion import has_precision
 from neureka_py.errors import ArgumentError, DTypeError, ShapeError
 from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import iota
@@ -16,6 +17,14 @@ def never_wrapping(indices: Tensor) -> Tensor:
     if indices.dtype.kind not in "iu":
         raise DTypeError(f"class and token numbers are integers, not {indices.dtype}; convert with astype")
     return indices.astype(dtypes.uint64) if indices.dtype.kind == "i" else indices
+
+
+def widened_for(x: Tensor, *others: Tensor | None) -> Tensor:
+    """x in the dtype that its steps alone need: float64 beside float64, and for integers that of the `others`."""
+    floats = [each.dtype for each in others if each is not None and has_precision(each)]
+    if dtypes.float64 in floats or (floats and not dtypes.is_inexact(x.dtype)):
+        return x.astype(dtypes.promote([x.dtype, *floats]), copy=False)
+    return x
 
 
 def per_channel(values: Tensor, x: Tensor) -> Tensor:
@@ -65,7 +74,7 @@ def prelu(input: Tensor, weight: Tensor) -> Tensor:
     """x above 0, else weight * x. A vector has one slope for each channel; other shapes broadcast."""
     if weight.ndim == 1:
         weight = weight[0] if weight.size == 1 else per_channel(weight, input)
-    return where(input > 0, input, weight * input)
+    return input * where(input > 0, 1, weight)
 
 
 @composite("glu(a)")

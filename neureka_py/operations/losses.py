@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
 from neureka_py import dtypes
@@ -10,7 +11,7 @@ from neureka_py.errors import ArgumentError, ShapeError
 from neureka_py.operations.comparison import maximum, where
 from neureka_py.operations.creation import positions
 from neureka_py.operations.declare import composite, in_floats
-from neureka_py.operations.layers import never_wrapping, per_channel
+from neureka_py.operations.layers import never_wrapping, per_channel, widened_for
 from neureka_py.tensors.tensor import Tensor
 
 _SPARSITY_MARGIN = 1e-3
@@ -33,8 +34,6 @@ def _pairwise(
             f"the input has shape {input.shape} and the target {target.shape}; "
             "make them equal with reshape or broadcast_to"
         )
-    if target.dtype.kind != "f":
-        target = target.astype(dtypes.floating(input.dtype))
     return in_floats(lambda x, y: _reduced(loss(x, y), reduction), input, target)
 
 
@@ -80,25 +79,33 @@ def smooth_l1_loss(input: Tensor, target: Tensor, *, reduction: str = "mean", be
     return huber_loss(input, target, reduction, beta) / beta
 
 
+def _probability(p: Tensor) -> Tensor:
+    """NaN outside 0 to 1. To raise there, the host would have to wait for the device."""
+    return where((p < 0) | (p > 1), math.nan, p)
+
+
 def _bernoulli_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
     x, target = call.inputs
     if index:
         return error * (maximum((-x).log1p(), -100) - maximum(x.log(), -100))
-    return error * (x - target) / maximum(x * (1 - x), 1e-12)
+    variance = x * (1 - x)
+    return error * (x - _probability(target)) / where(variance < 0, math.nan, maximum(variance, 1e-12))
 
 
 @composite("bernoulli_loss(sigmoid(a), sigmoid(b))", reverse=_bernoulli_reverse)
 def bernoulli_loss(x: Tensor, target: Tensor, /) -> Tensor:
     """The step behind binary_cross_entropy. It and its gradient stay finite at 0 and 1."""
-    return (target - 1) * maximum((-x).log1p(), -100) - target * maximum(x.log(), -100)
+    return (target - 1) * maximum((-x).log1p(), -100) - _probability(target) * maximum(x.log(), -100)
 
 
 @composite("binary_cross_entropy(sigmoid(a), sigmoid(b), p)")
 def binary_cross_entropy(
     input: Tensor, target: Tensor, weight: Tensor | None = None, *, reduction: str = "mean"
 ) -> Tensor:
-    """The cross-entropy of probabilities. An input outside 0 to 1 gives NaN."""
-    return _pairwise(lambda x, y: _weighted(bernoulli_loss(x, y), weight), input, target, reduction)
+    """The cross-entropy of probabilities. An input or a target outside 0 to 1 gives NaN."""
+    return _pairwise(
+        lambda x, y: _weighted(bernoulli_loss(x, y), weight), widened_for(input, weight), target, reduction
+    )
 
 
 @composite("binary_cross_entropy_with_logits(a, sigmoid(b), pos_weight=p[0])")
@@ -117,7 +124,7 @@ def binary_cross_entropy_with_logits(
             _weighted(_expected(y, (-x).softplus()), pos_weight) + _expected(1 - y, x.softplus()), weight
         )
 
-    return _pairwise(loss, input, target, reduction)
+    return _pairwise(loss, widened_for(input, weight, pos_weight), target, reduction)
 
 
 @composite("kl_div(log_softmax(a), softmax(b), reduction='batchmean')")
@@ -208,7 +215,7 @@ def nll_loss(
         classes = _Classes(x, target, weight, ignore_index)
         return classes.reduced(-class_scores(x, classes.numbers) * classes.weights, reduction)
 
-    return _over_batch(loss, input, target)
+    return _over_batch(loss, widened_for(input, weight), target)
 
 
 @composite("cross_entropy(a.T, index, label_smoothing=0.1), cross_entropy(a, softmax(b))")
@@ -232,6 +239,9 @@ def cross_entropy(
         surprise = _weighted(log_total - (x - largest), None if weight is None else per_channel(weight, x))
         uniform = label_smoothing / x.shape[1]
         if target.dtype.kind == "f" and target.shape == x.shape:
+            if ignore_index >= 0:
+                raise ArgumentError("ignore_index is for class numbers, and this target holds probabilities")
+            target = target.astype(x.dtype, copy=False)
             smoothed = target * (1 - label_smoothing) + uniform if label_smoothing else target
             return _reduced(_expected(smoothed, surprise).sum(1), reduction)
         classes = _Classes(x, target, weight, ignore_index)
@@ -240,4 +250,4 @@ def cross_entropy(
             losses = (1 - label_smoothing) * losses + uniform * surprise.sum(1)
         return classes.reduced(losses, reduction)
 
-    return _over_batch(loss, input, target)
+    return _over_batch(loss, widened_for(input, target, weight), target)

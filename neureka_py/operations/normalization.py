@@ -13,7 +13,7 @@ from neureka_py.dispatch.mode import no_grad
 from neureka_py.errors import ArgumentError, ShapeError
 from neureka_py.operations.comparison import where
 from neureka_py.operations.declare import Operand, composite, in_floats
-from neureka_py.operations.layers import per_channel
+from neureka_py.operations.layers import per_channel, widened_for
 from neureka_py.tensors.shapes import Axes, as_axes, as_shape
 from neureka_py.tensors.tensor import Tensor
 
@@ -82,7 +82,9 @@ def layer_norm(
 ) -> Tensor:
     """Mean 0 and variance 1 over the last axes, then scaled by `weight` and shifted by `bias`."""
     axes = tuple(_trailing_axes(input, normalized_shape, weight, bias))
-    return in_floats(lambda x: _shifted(_standardized(x, axes, eps, weight)[0], bias), input)
+    return in_floats(
+        lambda x: _shifted(_standardized(x, axes, eps, weight)[0], bias), widened_for(input, weight, bias)
+    )
 
 
 @composite("rms_norm(cube, 4, v, eps=1e-6)")
@@ -100,7 +102,7 @@ def rms_norm(
         scaled = x * _inverse_root(x.square().mean(axes, keepdims=True), floor)
         return scaled if weight is None else scaled * weight
 
-    return in_floats(normalised, input)
+    return in_floats(normalised, widened_for(input, weight))
 
 
 @composite("group_norm(image[:1, :, :2], 2, v, a[0])")
@@ -124,7 +126,7 @@ def group_norm(
         standard = _standardized(x.reshape(shape), tuple(range(2, len(shape))), eps, by_group)[0]
         return _shifted(standard.reshape(x.shape), shift)
 
-    return in_floats(normalised, input)
+    return in_floats(normalised, widened_for(input, weight, bias))
 
 
 @composite("batch_norm(a, v, p[0], b[0], c[0])")
@@ -167,7 +169,8 @@ def batch_norm(
                     running.assign((1 - momentum) * running + momentum * new.flatten())
         return _shifted(result, shift)
 
-    return in_floats(by_batch_statistics if training else by_running_statistics, input)
+    x = widened_for(input, running_mean, running_var, weight, bias)
+    return in_floats(by_batch_statistics if training else by_running_statistics, x)
 
 
 @composite("normalize(a)")
@@ -179,5 +182,5 @@ def normalize(input: Tensor, p: float = 2.0, axis: Axes = 1, eps: float = 1e-12)
 @composite("cosine_similarity(a, b)")
 def cosine_similarity(x1: Tensor, x2: Tensor, axis: int = 1, eps: float = 1e-8) -> Tensor:
     """The cosine of the angle between vectors along `axis`."""
-    first, second = (normalize(each, 2, axis, eps) for each in x1.broadcast_arrays(x2))
+    first, second = (normalize(widened_for(each, x1, x2), 2, axis, eps) for each in x1.broadcast_arrays(x2))
     return (first * second).sum(axis)

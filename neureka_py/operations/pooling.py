@@ -7,6 +7,8 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 
+import numpy as np
+
 from neureka_py import dtypes
 from neureka_py.dispatch.algorithm import ExecutionCall
 from neureka_py.errors import ArgumentError, ShapeError
@@ -30,6 +32,7 @@ from neureka_py.operations.sliding import (
     window_counts,
 )
 from neureka_py.operations.views import along
+from neureka_py.tensors import conversion
 from neureka_py.tensors.shapes import as_shape
 from neureka_py.tensors.tensor import Tensor
 
@@ -44,15 +47,28 @@ def _taps(view: Tensor) -> list[Tensor] | None:
     return [tap for row in view.unstack(3) for tap in row.unstack(3)]
 
 
-def _first_maximum(view: Tensor, largest: Tensor) -> Tensor:
-    """Where in its window, counted row by row, each maximum first occurs."""
+def _first_maximum(
+    x: Tensor, largest: Tensor, kernel: Pair, stride: Pair, dilation: Pair, border: Pair
+) -> Tensor:
+    """Where in its window, counted row by row, each maximum first occurs outside the padding."""
+    view = patches(x, kernel, stride, dilation)
     taps = _taps(view)
     if taps is None:
-        return view.flatten(3, 4).argmax(3).astype(dtypes.int32)
-    first = largest.full_like(len(taps) - 1, dtype=dtypes.uint8)
-    for place, tap in reversed(list(enumerate(taps[:-1]))):
-        first = where((tap == largest) | (tap != tap), place, first)
-    return first
+        first = view.flatten(3, 4).argmax(3).astype(dtypes.int32)
+    else:
+        first = largest.full_like(len(taps) - 1, dtype=dtypes.uint8)
+        for place, tap in reversed(list(enumerate(taps[:-1]))):
+            first = where((tap == largest) | (tap != tap), place, first)
+    if not any(border):
+        return first
+    # Padding comes first only where the whole window ties with it, and then the first tap past it is right.
+    rows, columns = (
+        np.maximum(-((np.arange(view.shape[k + 1]) * stride[k] - border[k]) // dilation[k]), 0)
+        for k in range(2)
+    )
+    return maximum(
+        first, conversion.tensor(np.add.outer(rows * kernel[1], columns)[..., None], first.dtype, x.device)
+    )
 
 
 def _laid_back(parts: Tensor, call: ExecutionCall) -> Tensor:
@@ -67,9 +83,8 @@ def _for_each_tap(error: Tensor) -> Tensor:
 
 def _window_max_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
     kernel = call.params["kernel"]
-    first = _first_maximum(
-        patches(call.inputs[0], kernel, call.params["stride"], call.params["dilation"]), call.output
-    )
+    settings = (call.params[name] for name in ("stride", "dilation", "border"))
+    first = _first_maximum(call.inputs[0], call.output, kernel, *settings)
     places = iota(math.prod(kernel), dtypes.int32).astype(first.dtype).reshape(kernel[0], 1, kernel[1], 1)
     return _laid_back(where(first[:, :, None, :, None] == places, _for_each_tap(error), 0), call)
 
@@ -86,8 +101,13 @@ def _over_windows(view: Tensor, combine: Callable[..., Tensor], reduction: Calla
 
 
 @composite("window_max(image, (2, 2), (2, 1))", reverse=_window_max_reverse)
-def window_max(x: Tensor, /, kernel: Pair, stride: Pair, dilation: Pair = (1, 1)) -> Tensor:
-    """The step behind max pooling, on images (N, H, W, C). A window's first maximum gets the gradient."""
+def window_max(
+    x: Tensor, /, kernel: Pair, stride: Pair, dilation: Pair = (1, 1), border: Pair = (0, 0)
+) -> Tensor:
+    """The step behind max pooling, on images (N, H, W, C). A window's first maximum gets the gradient.
+
+    The first `border` rows and columns are padding of the lowest value, which gets none.
+    """
     return _over_windows(patches(x, kernel, stride, dilation), maximum, lambda view, axes: view.max(axes))
 
 
@@ -193,13 +213,18 @@ def _declare_pooling(count: int) -> tuple[Callable[..., Any], ...]:
         return_indices: bool = False,
     ) -> Tensor | tuple[Tensor, Tensor]:
         windows = _Windows(input, count, kernel_size, stride, padding, dilation, ceil_mode)
+        if any(
+            windows.padding[k] % windows.dilation[k] and windows.size[k] < windows.dilation[k]
+            for k in range(2)
+        ):
+            raise ShapeError(f"with dilation {dilation}, a window can miss an input of shape {input.shape}")
         padded = windows.padded(windows.images, extreme_of(input.dtype, -1))
-        settings = (windows.kernel, windows.stride, windows.dilation)
+        settings = (windows.kernel, windows.stride, windows.dilation, windows.padding)
         largest = window_max(padded, *settings)
         result = shaped_like(channels_first(largest), input, count)
         if not return_indices:
             return result
-        first = _first_maximum(patches(padded, *settings), largest).astype(dtypes.int64)
+        first = _first_maximum(padded, largest, *settings).astype(dtypes.int64)
         row = windows.starts(0) + first // windows.kernel[1] * windows.dilation[0]
         column = windows.starts(1) + first % windows.kernel[1] * windows.dilation[1]
         return result, shaped_like(channels_first(row * windows.size[1] + column), input, count)
