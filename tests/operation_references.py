@@ -551,10 +551,16 @@ LAYERS = {
     "adaptive_max_pool2d": (partial(layers.adaptive_max_pool, 2), on(image, 1), on(image, (3, 4))),
     "window_max": (
         channels_last(
-            lambda x, kernel, stride, dilation=1: layers.max_pool(2, x, kernel, stride, 0, dilation)
+            lambda x, kernel, stride, dilation=1, border=0: layers.max_pool(2, x, kernel, stride, 0, dilation)
         ),
         on(image, (2, 3), (2, 1)),
         on(image, (2, 2), (1, 1), (1, 2)),
+        on(
+            np.pad(image, [(0, 0), (1, 0), (1, 0), (0, 0)], constant_values=-np.inf),
+            (2, 2),
+            (2, 1),
+            border=(1, 1),
+        ),
     ),
     "window_sum": (channels_last(partial(layers.avg_pool, 2, divisor_override=1)), on(image, (2, 3), (2, 1))),
     "batch_norm": (
