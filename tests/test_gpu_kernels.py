@@ -75,6 +75,7 @@ def test_oclgrind_would_report_a_race():
 
 
 @pytest.mark.slow
+@pytest.mark.filterwarnings("ignore:Mean of empty slice", "ignore:Degrees of freedom")
 def test_oclgrind_has_nothing_to_report_on_random_programs():
     needs("oclgrind")
     programs = {seed: random_program(Random(seed)) for seed in range(200)}
