@@ -197,6 +197,13 @@ def test_float32_is_chosen_only_if_it_rounds_to_what_was_written(read):
         assert abs(held - float(cell)) <= 0.005
 
 
+@pytest.mark.parametrize("spelling", ["%s", "%.9g", "%.18e"])
+def test_a_large_float32_table_stays_float32(tmp_path, spelling):
+    values = np.random.default_rng(0).normal(size=(2000, 20)).astype(np.float32)
+    np.savetxt(tmp_path / "a.csv", values, spelling, ",")
+    assert_array_equal(load(tmp_path / "a.csv").numpy(), values, strict=True)
+
+
 def test_a_device_without_float64_gets_advice_that_works(read, opencl, monkeypatch):
     monkeypatch.setattr(opencl, "has_float64", False)
     with pytest.raises(nk.DTypeError, match=r"dtype=nk\.float32"):
@@ -228,6 +235,8 @@ def test_what_is_saved_loads_without_options_here_and_in_pandas(tmp_path, name, 
         ('"","0","1"\n7,0.1,2.0\n8,3.0,4.0\n', ("7", "8"), ("0", "1")),
         ("#,a b\n0.1,2.0\n3.0,4.0\n", None, ("#", "a b")),
         (",a,b\n#1,0.1,2.0\n#ff0000,3.0,4.0\n", ("#1", "#ff0000"), ("a", "b")),
+        ("\t# a\tb\n7\t0.1\t2.0\n8\t3.0\t4.0\n", ("7", "8"), ("# a", "b")),
+        (',"a,b",c\n#1,0.1,2.0\n#2,3.0,4.0\n', ("#1", "#2"), ("a,b", "c")),
         (",a,b\nx|y z,0.1,2.0\n7,3.0,4.0\n", ("x|y z", "7"), ("a", "b")),
     ],
 )

@@ -49,7 +49,8 @@ def read_lines(path: Path, encoding: str, max_bytes: int) -> list[str]:
 
 
 def writing(path: Path) -> AbstractContextManager[IO[bytes]]:
-    return _OPENERS.get(path.suffix.lower(), open)(path, "wb")
+    opener = _OPENERS.get(path.suffix.lower())
+    return opener(path, "wb") if opener else path.open("wb")
 
 
 def open_member(archive: ZipFile, member: ZipInfo) -> IO[bytes]:

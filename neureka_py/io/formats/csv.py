@@ -24,8 +24,7 @@ from neureka_py.runtime.device import Device, HostArray
 from neureka_py.tensors.conversion import adopt
 from neureka_py.tensors.tensor import Tensor
 
-Table = tuple[HostArray, list[str] | None, list[str] | None]
-"""Values, row labels and column labels."""
+Table = tuple[HostArray, list[str] | None, list[str] | None]  # Values, row labels and column labels.
 
 
 def read(
@@ -51,6 +50,7 @@ def read(
         lines.pop()
     lines = lines[: -skip_footer if skip_footer else None]
     mark = delimiter or find_delimiter(lines, decimal, keeps_text)
+    decimals = decimal or (".," if mark == ";" else "")
 
     def cell_by_cell(lines: list[str]) -> Table:
         rows = split_rows(lines, mark, skip_rows, keeps_text)
@@ -73,13 +73,13 @@ def read(
             return f"line {row.line}, column {k + 1}{label}: {row.cells[k]!r:.60}"
 
         cells = [row.cells[k] for row in rows for k in kept]
-        values = np.array(cells, object) if keeps_text else convert(cells, mark, decimal, dtype, place)
+        values = np.array(cells, object) if keeps_text else convert(cells, decimals, dtype, place)
         return values.reshape(len(rows), len(kept)), names, labels and [labels[k] for k in kept]
 
-    is_plain = mark != ";" and decimal != "," and columns is None and (dtype is None or dtype.char in "fd")
+    is_plain = "," not in decimals and columns is None and (dtype is None or dtype.char in "fd")
     values, names, labels = (is_plain and _in_bulk(lines, mark, cell_by_cell)) or cell_by_cell(lines)
     if dtype is None and values.dtype == dtypes.float64 and dtypes.DEFAULTS["f"] == dtypes.float32:
-        values = narrowed(values, [*lines[-8:], max(lines, key=len)])
+        values = narrowed(values, "".join([*lines[-3:], max(lines, key=len)]))
     result = adopt(values if dtype is None else values.astype(dtype, copy=False), device)
     try:
         return result.label_axes(names, labels) if names or labels else result
@@ -90,17 +90,16 @@ def read(
 def write(contents: Any, path: Path, *, delimiter: str | None = None) -> None:
     array = one_array(contents)
     if array.ndim > 2 or not array.size or array.dtype.kind == "c":
-        raise FileFormatError(
-            "CSV holds real numbers or strings in a matrix that is not empty, "
-            f"not {array.dtype} of shape {array.shape}; reshape it, or use .npy"
-        )
+        found = f"{array.dtype} of shape {array.shape}; reshape it, or use .npy"
+        raise FileFormatError(f"CSV holds real numbers or strings in a matrix that is not empty, not {found}")
     # Zeros at the end keep a float64 such as 0.1 from being loaded as float32.
-    is_short = array.dtype == dtypes.float64 and (narrowed(array, ()) != array)[array == array].any()
+    is_short = array.dtype == dtypes.float64 and (narrowed(array, "") != array)[array == array].any()
     spell: Any = partial(np.format_float_positional, fractional=False, min_digits=10) if is_short else str
     rows = [list(map(spell, row)) for row in array.reshape(len(array) if array.ndim else 1, -1)]
     frame = contents.frame.axes if isinstance(contents, Tensor) else ()
     names, labels, *_ = *(axis.labels for axis in frame), None, None
-    header = [""] * bool(names) + list(map(str, labels or range(len(rows[0])))) if names or labels else []
+    labels = labels or (range(len(rows[0])) if names and not array.dtype.hasobject else ())
+    header = [""] * bool(names and labels) + list(map(str, labels))
     if names:
         rows = [[str(name), *row] for name, row in zip(names, rows, strict=True)]
     elif not (header or array.dtype.hasobject) and may_be_labels(rows[:4]):
@@ -119,7 +118,7 @@ def write(contents: Any, path: Path, *, delimiter: str | None = None) -> None:
 
 def _in_bulk(lines: list[str], delimiter: str, cell_by_cell: Callable[[list[str]], Table]) -> Table | None:
     """The first lines show the layout, and numpy converts the rest. None if anything needs a closer look."""
-    head = lines.index(next(plain_lines(lines), lines[0])) + 8 if lines else 0
+    head = lines.index(next(plain_lines(lines), lines[0])) + 6 if lines else 0
     with suppress(ValueError, StopIteration):
         next(plain_lines(lines[head:]))
         first, names, labels = cell_by_cell(lines[:head])
@@ -133,7 +132,7 @@ def _in_bulk(lines: list[str], delimiter: str, cell_by_cell: Callable[[list[str]
 
 def _picked(positions: range, labels: list[str] | None, columns: Any) -> list[int]:
     """The positions that `columns` picks, by label, position or slice."""
-    known, kept = labels[positions.start :] if labels else [], list[int]()
+    known, kept = list[Any](labels or ())[positions.start :], list[int]()
     for key in [columns] if isinstance(columns, str | int | slice | None) else columns:
         if isinstance(key, slice | None):
             kept += positions[key or slice(None)]

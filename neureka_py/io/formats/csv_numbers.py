@@ -26,7 +26,7 @@ _NUMBERS = {
 }
 # An amount that is not read, such as $5, 12%, (3), 2.5 kg or (1+2j), or a spreadsheet's error. Not 31.01.2024.
 _UNREAD_AMOUNT = re.compile(r"(?!\d+\.\d\d?\.\d)\W*\d[\d.,\s]*\D{0,3}|\(.*\dj\)|#[A-Z/0]+[!?]")
-_TEN_DIGITS = re.compile(r"[1-9](\.?\d){9}|\.\d{9}[eE]")
+_TEN_DIGITS = re.compile(r"[1-9]\d{9}|0{10}[eE]")  # No float32 needs so many.
 _POWERS = np.array([float(10 ** min(max(k, 2), 22)) for k in range(24)])
 
 
@@ -48,12 +48,10 @@ def are_names(cells: Iterable[str]) -> bool:
     return is_name(next(filled, "")) and all(map(is_name, filled))
 
 
-def convert(
-    cells: list[str], delimiter: str, decimal: str | None, dtype: DType | None, place: Place
-) -> HostArray:
-    """The values, in 64 bits, by the one decimal mark that suits them all."""
+def convert(cells: list[str], marks: str, dtype: DType | None, place: Place) -> HostArray:
+    """The values, in 64 bits, by whichever decimal mark suits them all. `marks` may name those to try."""
     distinct = set(cells)
-    marks = decimal or (".," if delimiter == ";" or any("," in cell for cell in distinct) else ".")
+    marks = marks or (".," if any("," in cell for cell in distinct) else ".")
     readings = {mark: {cell: text for cell in distinct if (text := _spelling(cell, mark))} for mark in marks}
     best, *others = sorted(readings, key=lambda mark: -len(readings[mark]))
     if unread := distinct - (texts := readings[best]).keys():
@@ -76,26 +74,32 @@ def convert(
 
 def are_safe(values: HostArray, lines: list[str]) -> bool:
     """Whether `convert` could find nothing in `lines` to refuse, or to load as integers."""
-    largest = max(np.fmax.reduce(values, None), -np.fmin.reduce(values, None))
-    patterns = [r"[\d.]{17}"] * int(largest >= _LARGE) + [r"e-\d{3}", r"E-\d{3}"] * (not values.all())
-    return largest < 2**53 and not any(re.search(pattern, "".join(lines)) for pattern in patterns)
+    largest = np.fmax.reduce(abs(values), None)
+    text = "".join(lines) if largest >= _LARGE or (values == 0).any() else ""
+    is_tiny = any(letter in text and re.search(rf"{letter}-\d{{3}}", text) for letter in "eE")
+    is_long = largest >= _LARGE and re.search(r"[\d.]{17}", text)
+    return bool(largest < 2**53 and not is_tiny and not is_long)
 
 
 @np.errstate(all="ignore")
-def narrowed(values: HostArray, texts: Iterable[str]) -> HostArray:
+def narrowed(values: HostArray, sample: str) -> HostArray:
     """float64 `values` as float32, if those round to the digits written, and to two decimals at least."""
     narrow = values.astype(np.float32, order="C")
-    if any(map(_TEN_DIGITS.search, texts)):  # A float32 never needs so many.
-        return narrow if np.array_equal(narrow, values, equal_nan=True) else values
-    for start in range(0, values.size, 8192):  # Blocks stay in the cache.
-        wide, held = (each.reshape(-1)[start : start + 8192] for each in (values, narrow))
-        # The last decimal place that the error leaves alone.
-        places = -np.log10(abs(wide - held).astype(np.float32) * 1.999 + 1e-30)
-        scale = _POWERS.take(places.astype(np.intp), mode="clip")
-        for value in wide[(np.rint(held * scale) / scale != wide) & (abs(wide - held) > 0)]:
-            if not 1e-37 < abs(value) < 1e5 or float(str(np.float32(value))) != value:
+    if (is_exact := (narrow == values).all()) or _TEN_DIGITS.search(sample.replace(".", "")):
+        return narrow if is_exact or np.array_equal(narrow, values, equal_nan=True) else values
+    for wide in np.array_split(values.ravel(), 1 + values.size // 8192):  # Blocks stay in the cache.
+        held = wide.astype(np.float32).astype(float)
+        error = abs(wide - held)
+        # Round at the last decimal place that the error leaves alone. The few that this misses go by their text.
+        scale = _POWERS.take((-np.log10(error.astype(np.float32) * 2 + 1e-30)).astype(np.intp), mode="clip")
+        for value in wide[(np.rint(held * scale) / scale != wide) & (error > 0)].tolist():
+            if not (1e-37 < abs(value) < 1e5 and _rounds_to(float(np.float32(value)), Decimal(repr(value)))):
                 return values
     return narrow
+
+
+def _rounds_to(value: float, written: Decimal) -> bool:
+    return Decimal(f"{value:.{len(written.as_tuple().digits) - 1}e}") == written
 
 
 def _spelling(cell: str, decimal: str) -> str | None:
@@ -117,5 +121,4 @@ def _number(text: str, dtype: DType, may_round: bool) -> int | float | None:
         return value
     if may_round:
         return value if np.isfinite(dtypes.convert_number(value, dtype)) else None
-    digits = len((exact := Decimal(text)).as_tuple().digits)
-    return value if exact in (Decimal(f"{value:.{digits - 1}e}"), Decimal(repr(value))) else None
+    return value if _rounds_to(value, Decimal(text)) or Decimal(text) == Decimal(repr(value)) else None

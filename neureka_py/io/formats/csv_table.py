@@ -14,6 +14,7 @@ from typing import NamedTuple
 from neureka_py.errors import FileFormatError
 from neureka_py.io.formats.csv_numbers import are_names, is_name, is_number, is_value
 
+_QUOTED = re.compile(r'"[^"]*"')
 _FRACTION = re.compile(r"-?\d+,\d+\s*")
 _FRACTION_ALONE = re.compile(r"-?\d+,0\d|-0,")  # Whole numbers are not spelled 05 or -0.
 
@@ -28,12 +29,12 @@ Layout = tuple[list[str] | None, list[Row], int]  # The column labels, the rows 
 
 
 def plain_lines(lines: Iterable[str]) -> Iterator[str]:
-    return (line for line in lines if line.strip(" \n") and not line.lstrip().startswith("#"))
+    return (line for line in lines if line.strip(" \n") and not line.lstrip(" ").startswith("#"))
 
 
 def find_delimiter(lines: Sequence[str], decimal: str | None, keeps_text: bool) -> str:
     """Judged by the last two lines, far from any title. A comma may be a decimal mark, so it comes late."""
-    last = [re.sub(r'"[^"]*"', "", line) for line in islice(plain_lines(reversed(lines)), 2)] or [""]
+    last = [_QUOTED.sub("", line) for line in islice(plain_lines(reversed(lines)), 2)] or lines[-1:] or [""]
     marks = [mark for mark in ("\t;," if keeps_text else "\t;,| ") if all(mark in line for line in last)]
     if marks[:2] == [",", "|"] and is_value(last[0].rpartition("|")[2]):
         return "|"
@@ -55,10 +56,12 @@ def split_rows(lines: Sequence[str], delimiter: str, skipped: int, keeps_text: b
 
     def is_comment(line: str) -> bool:
         """Labels such as #1, and a spreadsheet's #N/A, start rows."""
-        if keeps_text or not line.lstrip().startswith("#"):
+        if keeps_text or not line.lstrip(" ").startswith("#"):
             return False
         head, *rest = line.strip(" \n").split(delimiter)
-        is_full = len(rest) >= last.count(delimiter) and head != "#" and any(map(is_value, rest))
+        is_full = (
+            len(rest) >= _QUOTED.sub("", last).count(delimiter) and head != "#" and any(map(is_value, rest))
+        )
         return not ((may_have_index and is_full) or re.fullmatch(r"#N/A|#[A-Z/0]+[!?]", head))
 
     rows, start, trims = [], 0, delimiter != " " and not keeps_text
@@ -107,10 +110,9 @@ def find_table(rows: list[Row], delimiter: str, header: bool | None, keeps_text:
     width = filled if has_header else width
     for line, cells, text in rows:
         if len(cells) < width or any(cells[width:]):
-            raise FileFormatError(
-                f"line {line}, {text.strip()!r:.60}, has {len(cells)} cell(s) where the table has {width}, split "
-                f"at {delimiter!r}; mend it, or pass delimiter=, skip_rows= for a title, or skip_footer= for a note"
-            )
+            found = f"line {line}, {text.strip()!r:.60}, has {len(cells)} cell(s) where the table has {width}"
+            fix = "mend it, or pass delimiter=, skip_rows= for a title, or skip_footer= for a note below"
+            raise FileFormatError(f"{found}, split at {delimiter!r}; {fix}")
     return rows[0].cells[:width] if has_header else None, rows[has_header:], width
 
 
