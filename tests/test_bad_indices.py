@@ -80,6 +80,38 @@ def test_a_loss_that_is_not_returned_still_checks_its_labels(loss, device):
     assert errors_of(step, [bad], device) and x.tolist() == before
 
 
+@pytest.mark.parametrize("bad", [{0}, {3}, {3, 4, 19}], ids=str)
+@pytest.mark.parametrize(
+    ("optimizer", "is_scheduled"), [(nk.optim.Adam, False), (nk.optim.SGD, False), (nk.optim.SGD, True)]
+)
+def test_optimizers_and_schedules_do_not_count_a_lost_step(optimizer, is_scheduled, bad, device):
+    def trained(device, wrap):
+        training = Training(device, optimizer)
+        schedule = nk.optim.lr_scheduler.StepLR(training.optimizer, 2, 0.8)
+
+        def step(labels):
+            training.step(labels)
+            if is_scheduled:
+                schedule.step()
+
+        assert errors_of(wrap(step), batches_with(bad, 20, device), device)
+        assert {each["step"] for each in training.optimizer.state.values()} == {20 - len(bad)}
+        assert schedule.last_epoch == (20 - len(bad)) * is_scheduled
+        return [*training.weights(), training.optimizer.param_groups[0]["lr"]]
+
+    assert_allclose(trained(device, nk.compile), trained(nk.device("cpu"), lambda f: f), atol=1e-4)
+
+
+def test_a_checkpoint_does_not_count_a_lost_step(opencl):
+    training = Training(opencl, nk.optim.Adam)
+    step = nk.compile(training.step)
+    for batch in batches_with({2}, 3, opencl):
+        step(batch)
+    assert training.optimizer.state_dict()["state"][0]["step"].item() == 2
+    with pytest.raises(nk.IndexingError, match="index 7"):
+        opencl.synchronize()
+
+
 @pytest.mark.parametrize("can_link", [True, False])
 def test_more_steps_than_there_are_flags(can_link, opencl, monkeypatch):
     monkeypatch.setattr("neureka_opencl.faults.MAX_OPEN", 4)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
+from functools import partial
 from types import FunctionType
 from typing import Any
 
@@ -13,6 +14,7 @@ from neureka_py.dispatch.mode import switched
 from neureka_py.errors import ArgumentError
 from neureka_py.optim.optimizer import Optimizer
 from neureka_py.optim.scheduled import Scheduled, mark_out_of_date
+from neureka_py.runtime.device import current_replay
 from neureka_py.tensors.tensor import Tensor
 
 __all__ = ["CosineAnnealingLR", "LRScheduler", "LambdaLR", "StepLR"]
@@ -61,6 +63,7 @@ class LRScheduler:
         return list(self._last_lr or self.optimizer._rates())
 
     def state_dict(self) -> dict[str, Any]:
+        self.optimizer._settle()
         return {
             name: copy(value)
             for name, value in vars(self).items()
@@ -68,6 +71,7 @@ class LRScheduler:
         }
 
     def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
+        self.optimizer._settle()
         # A schedule made after the optimizer was restored has put its first rate over the restored one.
         if self._step_count == 1 and self.optimizer._resumed_rates is not None:
             restored, latest = self.optimizer._resumed_rates
@@ -78,11 +82,20 @@ class LRScheduler:
         vars(self).update({name: copy(value) for name, value in state_dict.items()})
 
     def _advance(self) -> tuple[()]:
+        if replay := current_replay():
+            self.optimizer._settle()
+            self.optimizer._has_replayed_schedule = True
+            replay.if_lost(partial(self._retreat, self._last_lr, self.optimizer._rates()))
         self.last_epoch += 1
         self._step_count += 1
         self._last_lr = rates = [*self.get_lr()]
         self._set_rates(rates)
         return ()
+
+    def _retreat(self, last_lr: list[float] | None, rates: list[float]) -> None:
+        if self.optimizer._rates() == self._last_lr:  # A rate that was set by hand meanwhile stays.
+            self._set_rates(rates)
+        self.last_epoch, self._step_count, self._last_lr = self.last_epoch - 1, self._step_count - 1, last_lr
 
     def _set_rates(self, rates: Sequence[float]) -> None:
         groups = self.optimizer._groups

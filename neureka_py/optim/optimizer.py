@@ -15,6 +15,7 @@ from neureka_py.dispatch import calls
 from neureka_py.dispatch.mode import current_mode, enable_grad, keeping_mode, no_grad, switched
 from neureka_py.errors import ArgumentError, ShapeError, TraceError
 from neureka_py.optim.scheduled import Scheduled
+from neureka_py.runtime.device import current_replay
 from neureka_py.tensors import conversion, trees
 from neureka_py.tensors.tensor import Tensor
 
@@ -31,6 +32,8 @@ class Optimizer:
     _revision = 0
     # PyTorch's SGD keeps no count: it only tells a buffer's first step from the rest.
     _counts_steps = True
+    # A compiled function steps a schedule, so the rates depend on which of its calls were lost.
+    _has_replayed_schedule = False
     # After load_state_dict: the restored rates, and what schedules that were made since have set.
     _resumed_rates: tuple[list[float], list[float]] | None = None
 
@@ -105,6 +108,7 @@ class Optimizer:
 
     def state_dict(self) -> dict[str, Any]:
         """A copy of the state and the groups, with numbers in place of the parameters."""
+        self._settle()
         numbers = {parameter: k for k, parameter in enumerate(self._parameters())}
         state = {number: self._saved(self.state.get(parameter, {})) for parameter, number in numbers.items()}
         shared = {key: _copied(kept) for key, kept in self.state.items() if not isinstance(key, Tensor)}
@@ -116,6 +120,7 @@ class Optimizer:
 
     def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
         """Take over a saved state. If it does not fit, nothing changes."""
+        self._settle()
         saved_groups = state_dict["param_groups"]
         sizes, expected = (
             [len(group["params"]) for group in each] for each in (saved_groups, self.param_groups)
@@ -206,6 +211,10 @@ class Optimizer:
 
     def _advance(self, group: Group, states: Sequence[dict[str, Any]]) -> list[float]:
         """Count a step for each, and list their coefficients, which are mostly the same for all."""
+        if states and not group["params"][0].device.is_settled and self._minds_lost_steps(group, states):
+            self._settle()
+        if replay := current_replay():
+            replay.if_lost(partial(_retreat, states))
         numbers: list[float] = []
         latest = None
         for state in states:
@@ -214,6 +223,19 @@ class Optimizer:
                 latest, coefficients = step, [*map(float, self.coefficients(group, step))]
             numbers += coefficients
         return numbers
+
+    def _minds_lost_steps(self, group: Group, states: Sequence[dict[str, Any]]) -> bool:
+        """Whether the next coefficients would differ had the last step been lost, as Adam's would."""
+        return self._has_replayed_schedule or any(
+            step and self.coefficients(group, step) != self.coefficients(group, step + 1)
+            for step in {state["step"] for state in states}
+        )
+
+    def _settle(self) -> None:
+        """Have the counts and rates leave out the compiled steps that an index out of range has cost."""
+        for group in self._groups:
+            for parameter in group["params"][:1]:
+                parameter.device.settle()
 
     def _state_of(self, parameter: Tensor, starts: Mapping[str, float]) -> dict[str, Any]:
         state = self.state.get(parameter) or self.state.setdefault(parameter, {})
@@ -259,6 +281,11 @@ def _copied(tree: Any, parameter: Tensor | None = None) -> Any:
 
     leaves, structure = trees.flatten(tree)
     return trees.unflatten(structure, map(copied, leaves))
+
+
+def _retreat(states: Sequence[dict[str, Any]]) -> None:
+    for state in states:
+        state["step"] -= 1
 
 
 def _traced_update(subject: tuple[Any, ...], parameter: Tensor, gradient: Tensor, *rest: Tensor) -> tuple[()]:
