@@ -172,6 +172,22 @@ def test_schedules():
     assert rates(nk.optim.lr_scheduler.LambdaLR, lambda epoch: epoch / 4) == [0, 0.25, 0.5, 0.75, 1]
 
 
+def test_a_rate_set_inside_a_compiled_step(device):
+    w = nk.zeros(1, device=device).requires_grad_()
+    optimizer = nk.optim.SGD([w], 1.0)
+
+    @nk.compile
+    def step(rate):
+        optimizer.param_groups[0]["lr"] = rate
+        optimizer.zero_grad()
+        w.sum().backward()
+        optimizer.step()
+
+    for rate in (1.0, 10.0) * 3:
+        step(rate)
+    assert w.item() == -33
+
+
 def test_chained_schedules_multiply():
     optimizer = nk.optim.SGD([nk.zeros(1)], lr=1.0)
     schedules = [

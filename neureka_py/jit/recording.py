@@ -129,12 +129,17 @@ class Recording:
     def replay(self, rebound: Rebound, mode: Mode) -> Any:
         for owner, _ in self._set_gradients if not self._read_gradients else ():
             rebound.get(owner, owner)._grad = None  # What is about to be replaced need not be held meanwhile.
+        # As in the trace, plain values are in place before live numbers, such as the rate, are drawn.
+        for slot, value in self._assignments:
+            if isinstance(value, PLAIN):
+                slot.set(value)
         results = self._run(rebound, mode, self._kind())
         now = {**rebound, **dict(zip(self._outputs, results, strict=True))}
         for owner, gradient in self._set_gradients:
             now.get(owner, owner)._grad = None if gradient is None else now.get(gradient, gradient)
         for slot, value in self._assignments:
-            slot.set(_substituted(value, now))
+            if not isinstance(value, PLAIN):
+                slot.set(_substituted(value, now))
         leaves = [now.get(each, each) if isinstance(each, Tensor) else each for each in self._returned]
         return trees.unflatten(self._structure, leaves)
 
