@@ -109,8 +109,6 @@ def edge_forms(name, form, key):
     edges |= {str(value): np.where(some, value, x) for value in (-np.inf, np.inf, np.nan)}
     if name in WITH_TENSORS or sum(getattr(each, "dtype", 0) == x.dtype for each in form.values.values()) > 1:
         edges["float32 among float64"] = x.astype(np.float32)
-    if re.fullmatch("(?i)leaky_?relu", name):  # Its slope at 0 is 1 here, and negative_slope in PyTorch.
-        del edges["ties"], edges["zeros"]
     return [Form(prefix + label, form.values | {key: edge}) for label, edge in edges.items()]
 
 

@@ -92,8 +92,8 @@ def relu(x: Tensor, /) -> Tensor:
 
 @composite("leaky_relu(a)")
 def leaky_relu(x: Tensor, /, negative_slope: Operand = 0.01) -> Tensor:
-    """x from 0 up, and negative_slope * x below. This is what Neureka calls relu."""
-    return where(x >= 0, x, x * negative_slope)
+    """x above 0, else negative_slope * x. This is what Neureka calls relu."""
+    return where(x > 0, x, x * negative_slope)
 
 
 @composite("elu(a)")
