@@ -114,8 +114,8 @@ def test_a_checkpoint_does_not_count_a_lost_step(opencl):
 
 @pytest.mark.parametrize("can_link", [True, False])
 def test_more_steps_than_there_are_flags(can_link, opencl, monkeypatch):
-    monkeypatch.setattr("neureka_opencl.faults.MAX_OPEN", 4)
-    monkeypatch.setattr("neureka_opencl.faults._MAX_EXPLAINED", 1)
+    monkeypatch.setattr("neureka_opencl.runtime.error_flags.MAX_OPEN", 4)
+    monkeypatch.setattr("neureka_opencl.runtime.error_flags._MAX_EXPLAINED", 1)
     device = OpenCLDevice(opencl.handle, "opencl:few-flags")
     device.can_link = can_link
     total, table = nk.zeros((), device=device), nk.ones(3, device=device)

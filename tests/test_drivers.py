@@ -8,8 +8,9 @@ import pyopencl as cl
 import pytest
 
 import neureka_py as nk
-from neureka_opencl import backend, drivers
+from neureka_opencl import backend
 from neureka_opencl.device import OpenCLDevice
+from neureka_opencl.runtime import drivers
 
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="concerns Linux's loader and scheduler")
 

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from safetensors.numpy import save_file
 
 import neureka_py as nk
-from neureka_opencl import tuning
+from neureka_opencl.algorithms import tuning
 from neureka_py.backend import disk_cache
 
 fuzzing = settings(max_examples=100 * int(os.environ.get("NEUREKA_TEST_SCALE", 1)))

@@ -15,9 +15,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from random_programs import random_program
 
 import neureka_py as nk
-from neureka_opencl import gemm, launch, tiles, tuning
+from neureka_opencl.algorithms import gemm, tiles, tuning
+from neureka_opencl.algorithms.matmul import tiled
 from neureka_opencl.device import OpenCLDevice
-from neureka_opencl.matmul import tiled
+from neureka_opencl.launching import kernels
 from neureka_py import verification
 from neureka_py.backend import disk_cache
 from neureka_py.cli import main
@@ -197,7 +198,7 @@ def test_no_launch_has_more_work_items_than_drivers_take(name, stand_in, monkeyp
 
 @pytest.mark.parametrize("name", MANY_GROUPS)
 def test_work_that_is_cut_into_several_launches(name, stand_in, monkeypatch):
-    monkeypatch.setattr(launch, "MAX_ITEMS", 1024)
+    monkeypatch.setattr(kernels, "MAX_ITEMS", 1024)
     x, sizes = nk.arange(4 * 601.0).reshape(601, 2, 2) % 11, launch_sizes(stand_in, monkeypatch, runs=True)
     assert MANY_GROUPS[name](x.to(stand_in)).tolist() == MANY_GROUPS[name](x).tolist()
     assert max(sizes) <= 1024

@@ -140,7 +140,7 @@ def test_a_bad_index_in_a_repeated_write_changes_nothing(device):
 
 
 def test_plans_outlive_the_programs_that_the_device_lets_go(opencl, monkeypatch):
-    monkeypatch.setattr("neureka_opencl.programs.MAX_HELD", 2)
+    monkeypatch.setattr("neureka_opencl.runtime.programs.MAX_HELD", 2)
     nk.empty_cache()
     x, names = nk.tensor([0.5], device=opencl), ["sin", "exp", "sqrt", "square", "negative", "floor"]
     for name in names * 2:
@@ -192,7 +192,7 @@ def test_merged_launches_give_the_bits_of_separate_ones_however_many_workers_sta
 
     merged = nk.compile(rounds)
     assert run(merged)[1] == 1
-    monkeypatch.setattr("neureka_opencl.merging._FEWEST", 10**6)
+    monkeypatch.setattr("neureka_opencl.launching.merging._FEWEST", 10**6)
     expected, launches = run(nk.compile(rounds))
     assert launches >= 60
     for _ in range(30):

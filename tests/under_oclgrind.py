@@ -18,7 +18,7 @@ SCRIPT = """
 from random import Random
 import pyopencl as cl
 import neureka_py as nk
-from neureka_opencl import programs
+from neureka_opencl.runtime import programs
 from neureka_opencl.user_kernel import UserKernel
 from neureka_py import verification
 from random_programs import check, random_program

@@ -7,10 +7,11 @@ from contextlib import suppress
 
 import pyopencl as cl
 
-from neureka_opencl import drivers
+from neureka_opencl.algorithms import indexing, matmul, scans, sorting
 from neureka_opencl.device import OpenCLDevice
+from neureka_opencl.runtime import drivers
 from neureka_py import Algorithm
-from neureka_py.backend import Backend, Device, algorithms_in
+from neureka_py.backend import Backend, Device
 
 
 class OpenCLBackend(Backend):
@@ -22,7 +23,7 @@ class OpenCLBackend(Backend):
         return found
 
     def algorithms(self) -> Iterable[tuple[str, Algorithm]]:
-        return algorithms_in(__name__)
+        return [entry for module in (indexing, matmul, scans, sorting) for entry in module.ALGORITHMS]
 
     def advice(self) -> str:
         return drivers.ADVICE

@@ -12,9 +12,10 @@ import numpy as np
 import pyopencl as cl
 
 import neureka_py as nk
-from neureka_opencl.c_types import stored_type
-from neureka_opencl.device import Memory, OpenCLDevice
-from neureka_opencl.launch import Run, kernel_algorithm
+from neureka_opencl.algorithms.declaring import Run, kernel_algorithm
+from neureka_opencl.codegen.c_types import stored_type
+from neureka_opencl.runtime.device import DeviceRuntime
+from neureka_opencl.runtime.memory import Memory
 from neureka_py import ArgumentError, DeviceError, DTypeError, ExecutionCall, Tensor
 from neureka_py.backend import (
     NUMERIC,
@@ -42,7 +43,7 @@ class Local(NamedTuple):
     count: int  # type: ignore[assignment]
 
 
-class _Parameter(NamedTuple):
+class _KernelParameter(NamedTuple):
     """What the driver says of one of a kernel's parameters."""
 
     name: str
@@ -53,7 +54,7 @@ class _Parameter(NamedTuple):
     is_written: bool
 
     @classmethod
-    def of(cls, kernel: cl.Kernel, position: int) -> _Parameter:
+    def of(cls, kernel: cl.Kernel, position: int) -> _KernelParameter:
         facts: list[Any] = [
             kernel.get_arg_info(position, each)
             for each in (_INFO.NAME, _INFO.TYPE_NAME, _INFO.ADDRESS_QUALIFIER, _INFO.TYPE_QUALIFIER)
@@ -85,14 +86,14 @@ class UserKernel:
         if not isinstance(source, str):
             raise ArgumentError(f"a kernel's source is a string, not {type(source).__name__}")
         self.source, self._name = source, name
-        self._built: dict[OpenCLDevice, tuple[cl.Kernel, list[_Parameter]]] = {}
+        self._built: dict[DeviceRuntime, tuple[cl.Kernel, list[_KernelParameter]]] = {}
 
     def __call__(self, *arguments: Any, size: Size | None = None, group: Size | None = None) -> None:
         """Launch `size` work-items, by default one for each element of the first written tensor."""
         if is_tracing():
             raise nk.TraceError("a kernel cannot be called in a traced function; register its .algorithm()")
         device = common_device([each.spec for each in arguments if isinstance(each, Tensor)])
-        if not isinstance(device, OpenCLDevice):
+        if not isinstance(device, DeviceRuntime):
             found = "it got no tensor" if device is None else f"these lie on {device}"
             raise DeviceError(f"a kernel needs tensors on an OpenCL device, and {found}; use .to('opencl')")
         kernel, parameters = self._on(device)
@@ -121,7 +122,7 @@ class UserKernel:
         """
 
         def judged(call: ExecutionCall) -> float | str:
-            assert isinstance(call.device, OpenCLDevice)
+            assert isinstance(call.device, DeviceRuntime)
             kernel, parameters = self._on(call.device)
             if any(each.is_written for each in parameters[: len(call.inputs)]):
                 raise ArgumentError(
@@ -132,7 +133,7 @@ class UserKernel:
                     return f"its parameter '{parameter.name}' is a {parameter.declared}, and gets {x.spec}"
             return suitability(call)
 
-        def prepare(device: OpenCLDevice, call: ExecutionCall) -> Run:
+        def prepare(device: DeviceRuntime, call: ExecutionCall) -> Run:
             specs, promised, further = [x.spec for x in call.inputs], call.output.spec, arguments(call)
             work = promised.size if size is None else size(call)
 
@@ -152,15 +153,15 @@ class UserKernel:
             name or self._name or "user kernel", prepare, only_launches=False, suitability=judged, **options
         )
 
-    def _on(self, device: OpenCLDevice) -> tuple[cl.Kernel, list[_Parameter]]:
+    def _on(self, device: DeviceRuntime) -> tuple[cl.Kernel, list[_KernelParameter]]:
         with device.lock:
             if device not in self._built:
                 kernel = _build(device, self.source, self._name)
-                self._built[device] = kernel, [_Parameter.of(kernel, k) for k in range(kernel.num_args)]
+                self._built[device] = kernel, [_KernelParameter.of(kernel, k) for k in range(kernel.num_args)]
             return self._built[device]
 
 
-def _build(device: OpenCLDevice, source: str, name: str | None) -> cl.Kernel:
+def _build(device: DeviceRuntime, source: str, name: str | None) -> cl.Kernel:
     try:
         with warnings.catch_warnings(action="ignore", category=cl.CompilerWarning):
             program = cl.Program(device.context, source).build(["-cl-kernel-arg-info"], cache_dir=False)  # type: ignore[arg-type]
@@ -173,7 +174,7 @@ def _build(device: OpenCLDevice, source: str, name: str | None) -> cl.Kernel:
 
 
 def _checked(
-    name: str, parameters: Sequence[_Parameter], arguments: Sequence[Any], device: OpenCLDevice
+    name: str, parameters: Sequence[_KernelParameter], arguments: Sequence[Any], device: DeviceRuntime
 ) -> list[Any]:
     """The arguments as OpenCL takes them, but for tensors, which stay."""
     if len(arguments) != len(parameters):
@@ -192,7 +193,7 @@ def _checked(
     return values
 
 
-def _value(parameter: _Parameter, argument: Any) -> Any:
+def _value(parameter: _KernelParameter, argument: Any) -> Any:
     is_whole = parameter.takes is numbers.Real and parameter.dtype.kind != "f"
     wanted = numbers.Integral if is_whole else parameter.takes
     if not isinstance(argument, wanted):
@@ -219,7 +220,7 @@ def _value(parameter: _Parameter, argument: Any) -> Any:
 
 
 def _launch(
-    device: OpenCLDevice,
+    device: DeviceRuntime,
     kernel: cl.Kernel,
     values: Sequence[Any],
     written: Sequence[Tensor],

@@ -3,26 +3,25 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
 import neureka_py as nk
-from neureka_opencl.c_types import bits_type, scalar_type
-from neureka_opencl.launch import CPU_ITEM, Run, from_template, kernel_algorithm
+from neureka_opencl.algorithms.declaring import Run, kernel_algorithm
+from neureka_opencl.codegen.c_types import bits_type, scalar_type
+from neureka_opencl.launching.kernels import CPU_ITEM, from_template
+from neureka_opencl.runtime.device import DeviceRuntime
+from neureka_opencl.runtime.memory import Memory
 from neureka_py import ExecutionCall
 from neureka_py.backend import Spec, spec_of, staged
-
-if TYPE_CHECKING:
-    from neureka_opencl.device import Memory, OpenCLDevice
 
 _GPU_CHUNK = 64
 _COMPLEX_PRODUCT = "(T)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x)"
 
 
-def _chunk(device: OpenCLDevice) -> int:
+def _chunk(device: DeviceRuntime) -> int:
     return _GPU_CHUNK if device.has_gpu_schedule else CPU_ITEM
 
 
-def _scan(device: OpenCLDevice, call: ExecutionCall) -> Run:
+def _scan(device: DeviceRuntime, call: ExecutionCall) -> Run:
     spec, axis, is_sum = call.output.spec, call.params["axis"], call.operation.name == "running_sum"
     length, inner, dtype = spec.shape[axis], math.prod(spec.shape[axis + 1 :]), spec.dtype
     # Each chunk adds up the totals before it, so there are no more chunks than terms in one.
@@ -56,7 +55,7 @@ def _scan(device: OpenCLDevice, call: ExecutionCall) -> Run:
     return run
 
 
-def _tallying(device: OpenCLDevice, mask: Spec) -> tuple[Run, Spec]:
+def _tallying(device: DeviceRuntime, mask: Spec) -> tuple[Run, Spec]:
     """A function from a contiguous mask to the count in each of its chunks, and the spec of those."""
     chunk = _chunk(device)
     spec = spec_of((max(-(-mask.size // chunk), 1),), nk.int64, device)
@@ -71,13 +70,13 @@ def _tallying(device: OpenCLDevice, mask: Spec) -> tuple[Run, Spec]:
     return run, spec
 
 
-def _count(device: OpenCLDevice, call: ExecutionCall) -> Run:
+def _count(device: DeviceRuntime, call: ExecutionCall) -> Run:
     tally, counts = _tallying(device, call.inputs[0].spec)
     summed = staged(nk.sum, [counts])
     return lambda mask: summed(tally(mask))
 
 
-def _true_positions(device: OpenCLDevice, call: ExecutionCall) -> Run:
+def _true_positions(device: DeviceRuntime, call: ExecutionCall) -> Run:
     spec, chunk, given = call.output.spec, _chunk(device), call.inputs[0].spec
     tally, counts = _tallying(device, given)
     compact = from_template(device, "compact", "compact", {})

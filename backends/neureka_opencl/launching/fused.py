@@ -4,26 +4,26 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from neureka_opencl import transpose
-from neureka_opencl.launch import CPU_ITEM, MAX_GROUP, BoundKernel
-from neureka_opencl.loops import STRIPS, Loops
-from neureka_opencl.squares import ShortRows, Transposing
+from neureka_opencl.codegen.loops import STRIPS, Loops
+from neureka_opencl.codegen.templates import MAX_GROUP
+from neureka_opencl.codegen.transposed_loops import ShortRows, Transposing
+from neureka_opencl.launching import transpose
+from neureka_opencl.launching.kernels import CPU_ITEM, BoundKernel
+from neureka_opencl.runtime.device import DeviceRuntime
+from neureka_opencl.runtime.memory import Memory
 from neureka_py.backend import Access, Action, Instruction, Kernel, Launcher, Store, dense_strides, spec_of
-
-if TYPE_CHECKING:
-    from neureka_opencl.device import Memory, OpenCLDevice
 
 _GPU_ITEMS_PER_UNIT = 2048
 
 
-def compile_kernel(device: OpenCLDevice, kernel: Kernel) -> Launcher:
+def compile_kernel(device: DeviceRuntime, kernel: Kernel) -> Launcher:
     kernel = kernel.collapsed()
     if launcher := transpose.tiled(device, kernel):
         return launcher
     if not device.has_gpu_schedule and (transposing := Transposing.of(kernel)):
-        return Launcher(_Launch(device, transposing), transposing.text)
+        return Launcher(_FusedKernel(device, transposing), transposing.text)
     launcher, short_rows = (
         _along_last_axis(device, kernel),
         not device.has_gpu_schedule and ShortRows.of(kernel),
@@ -32,21 +32,21 @@ def compile_kernel(device: OpenCLDevice, kernel: Kernel) -> Launcher:
         return launcher
     # Both are built, so that no later size waits for a build.
     device.programs.foresee([launcher.source, short_rows.text])
-    return Launcher(_Launch(device, short_rows), short_rows.text) if short_rows.suits else launcher
+    return Launcher(_FusedKernel(device, short_rows), short_rows.text) if short_rows.suits else launcher
 
 
-def _along_last_axis(device: OpenCLDevice, kernel: Kernel) -> Launcher:
+def _along_last_axis(device: DeviceRuntime, kernel: Kernel) -> Launcher:
     source = Loops(kernel, device.has_gpu_schedule)
     if not _has_two_stages(kernel):
-        return Launcher(_Launch(device, source), source.text)
+        return Launcher(_FusedKernel(device, source), source.text)
     pieces = _pieces(device, source)
     first, seconds, partial_stride = _in_two_stages(source, max(pieces, 2))
     stages = [(result, Loops(second, device.has_gpu_schedule)) for result, second in seconds]
     if pieces == 1:
         device.programs.foresee(stage.text for _, stage in stages)  # A larger size will need them.
-        return Launcher(_Launch(device, source), source.text)
-    finishers = [(result, _Launch(device, stage)) for result, stage in stages]
-    start = _Launch(device, Loops(first, device.has_gpu_schedule), pieces, partial_stride)
+        return Launcher(_FusedKernel(device, source), source.text)
+    finishers = [(result, _FusedKernel(device, stage)) for result, stage in stages]
+    start = _FusedKernel(device, Loops(first, device.has_gpu_schedule), pieces, partial_stride)
 
     def run(*arguments: Any) -> list[Memory]:
         results = start(*arguments)
@@ -57,8 +57,10 @@ def _along_last_axis(device: OpenCLDevice, kernel: Kernel) -> Launcher:
     return Launcher(run, source.text)
 
 
-class _Launch:
-    def __init__(self, device: OpenCLDevice, source: Loops, pieces: int = 1, partial_stride: int = 0) -> None:
+class _FusedKernel:
+    def __init__(
+        self, device: DeviceRuntime, source: Loops, pieces: int = 1, partial_stride: int = 0
+    ) -> None:
         kernel = source.kernel
         self._device, self._source = device, source
         self._kernel = BoundKernel(device, source.text, "fused", source.number_dtypes)
@@ -88,7 +90,7 @@ class _Launch:
         results = list(map(self._device.allocate, self._source.kernel.results))
         pointers, numbers = self._source.operands([*arguments, *results])
         if self._source.overwrites:
-            pointers.append(self._device.faults.guard())
+            pointers.append(self._device.error_flags.guard())
         self._kernel(pointers, numbers)
         return results
 
@@ -113,7 +115,7 @@ def _has_two_stages(kernel: Kernel) -> bool:
     )
 
 
-def _pieces(device: OpenCLDevice, source: Loops) -> int:
+def _pieces(device: DeviceRuntime, source: Loops) -> int:
     """Into how many stretches to cut the reduced axes, so that the device is busy and sums stay short."""
     kept, reduced = source.steps(source.kept), source.steps(source.kernel.reduced)
     if not device.has_gpu_schedule:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from neureka_opencl.loops import Loops
-from neureka_opencl.source import VECTOR_WIDTH, has_vectors
+from neureka_opencl.codegen.loops import Loops
+from neureka_opencl.codegen.source import VECTOR_WIDTH, has_vectors
 from neureka_py.backend import Action, Kernel
 
 

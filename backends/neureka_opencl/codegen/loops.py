@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-from neureka_opencl.c_types import scalar_type
-from neureka_opencl.launch import MAX_GROUP, ONE_ITEM_GROUPS, with_extensions
-from neureka_opencl.source import Source
+from neureka_opencl.codegen.c_types import scalar_type
+from neureka_opencl.codegen.source import Source
+from neureka_opencl.codegen.templates import MAX_GROUP, ONE_ITEM_GROUPS, with_extensions
 from neureka_py import registry
 from neureka_py.backend import Action, Store
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
-from neureka_opencl.launch import template
-from neureka_py.backend import DType
+from neureka_opencl.codegen.templates import template
+from neureka_py.backend import DType, HostArray, convert_number
 
 _INTEGERS = {1: "char", 2: "short", 4: "int", 8: "long"}
 _UNROLLED = '_Pragma("unroll")'
@@ -39,6 +40,10 @@ def bits_type(dtype: DType) -> str:
 
 def argument_dtype(dtype: DType) -> DType:
     return np.dtype(np.float32) if dtype == np.float16 else dtype
+
+
+def as_argument(number: Any, dtype: DType) -> HostArray:
+    return convert_number(number, dtype).astype(np.float32 if dtype == np.float16 else dtype, copy=False)
 
 
 class Dialect:

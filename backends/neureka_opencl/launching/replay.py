@@ -6,40 +6,39 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import compress, repeat, starmap
 from operator import itemgetter, ne
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from neureka_opencl import scratch
-from neureka_opencl.launch import Instance, as_long, packer
-from neureka_opencl.merging import merged
-from neureka_opencl.recording import FLAG, GUARD, SCRATCH, Launch, Recording, StandIn, current_recording
+from neureka_opencl.launching import scratch
+from neureka_opencl.launching.kernels import Instance, as_long, instantiate, packer
+from neureka_opencl.launching.merging import merged
+from neureka_opencl.runtime.capture import FLAG, GUARD, SCRATCH, KernelLaunch, LaunchCapture, current_capture
+from neureka_opencl.runtime.device import DeviceRuntime
+from neureka_opencl.runtime.memory import Memory, Placeholder
 from neureka_py.backend import Spec
 
-if TYPE_CHECKING:
-    from neureka_opencl.device import Memory, OpenCLDevice
-
-Function = Callable[..., Sequence["Memory"]]
+Function = Callable[..., Sequence[Memory]]
 _offset_of = itemgetter(1)
 
 
-def link(device: OpenCLDevice, function: Function, specs: Sequence[Spec], merges: bool) -> Function:
+def link(device: DeviceRuntime, function: Function, specs: Sequence[Spec], merges: bool) -> Function:
     """`function`, recorded when it is first called, since it may only ever run as a part of another."""
     replay: Function | None = None
 
     def run(*arguments: Any) -> Sequence[Memory]:
         nonlocal replay
-        if current_recording() is not None:
+        if current_capture() is not None:
             return function(*arguments)
         if replay is None:
-            replay = _replay_of(device, function, Recording(function, specs), merges)
+            replay = _replay_of(device, function, LaunchCapture(function, specs), merges)
         return replay(*arguments)
 
     return run
 
 
-def _replay_of(device: OpenCLDevice, function: Function, recording: Recording, merges: bool) -> Function:
-    outliving = [*recording.results, *(each for watch in recording.watches for each in watch.evidence)]
+def _replay_of(device: DeviceRuntime, function: Function, capture: LaunchCapture, merges: bool) -> Function:
+    outliving = [*capture.results, *(each for watch in capture.watches for each in watch.evidence)]
     kept = [*dict.fromkeys(buffer for buffer, _ in outliving if buffer.spec is not None)]
-    places, scratch_bytes = scratch.place(recording.launches, kept)
+    places, scratch_bytes = scratch.place(capture.launches, kept)
     if scratch_bytes > device.pool.max_scratch_bytes:
         return function  # With buffers this large, binding them takes no time to speak of.
 
@@ -47,26 +46,28 @@ def _replay_of(device: OpenCLDevice, function: Function, recording: Recording, m
         host, start = places.get(buffer, (buffer, 0))
         return host, start + offset
 
-    launches = [each._replace(memories=[*starmap(placed, each.memories)]) for each in recording.launches]
-    return _Replay(device, recording, [*merged(launches)] if merges else launches, kept, scratch_bytes).run
+    launches = [each._replace(memories=[*starmap(placed, each.memories)]) for each in capture.launches]
+    return _LaunchGraph(
+        device, capture, [*merged(device, launches)] if merges else launches, kept, scratch_bytes
+    ).run
 
 
-class _Replay:
+class _LaunchGraph:
     """A run has a slot for each argument, then each buffer that it allocates, then the fault flag and guard."""
 
     def __init__(
         self,
-        device: OpenCLDevice,
-        recording: Recording,
-        launches: Sequence[Launch],
-        allocated: Sequence[StandIn],
+        device: DeviceRuntime,
+        capture: LaunchCapture,
+        launches: Sequence[KernelLaunch],
+        allocated: Sequence[Placeholder],
         scratch_bytes: int,
     ) -> None:
         self._device, self._scratch_bytes = device, scratch_bytes
         self._sizes = [each.nbytes for each in allocated]
         self._constants = launches  # They hold the buffers that are bound for good.
         self._slots = slots = {
-            each: k for k, each in enumerate([*recording.arguments, *allocated, FLAG, GUARD, SCRATCH])
+            each: k for k, each in enumerate([*capture.arguments, *allocated, FLAG, GUARD, SCRATCH])
         }
         self._pointers: dict[int, list[tuple[Instance, int, int]]] = {}
         """For each slot, the kernels that take it: at which argument, and how many elements further on."""
@@ -85,10 +86,10 @@ class _Replay:
             (slot, each.set_buffer, k) for slot, uses in self._pointers.items() for each, k, _ in uses
         ]
         self._is_guarded = slots[GUARD] in self._pointers
-        self._results = [(slots[buffer], offset) for buffer, offset in recording.results]
+        self._results = [(slots[buffer], offset) for buffer, offset in capture.results]
         self._watches = [
             (explain, [(slots[buffer], offset) for buffer, offset in evidence])
-            for explain, evidence in recording.watches
+            for explain, evidence in capture.watches
         ]
 
     def run(self, *arguments: Any) -> list[Memory]:
@@ -96,10 +97,10 @@ class _Replay:
         slots = [*arguments, *zip(map(device.pool.buffer, self._sizes), repeat(0))]
         with device.lock:
             if self._watches:
-                call = device.faults.open_call()
+                call = device.error_flags.open_call()
                 slots += call.flag, call.flag
             elif self._is_guarded:
-                slots += [device.faults.guard()] * 2
+                slots += [device.error_flags.guard()] * 2
             for slot, pack, set_value, position in self._numbers:
                 set_value(position, pack(slots[slot]))
             for slot, set_buffer, position in self._buffers:
@@ -115,28 +116,28 @@ class _Replay:
             if self._watches:
                 for kernel, work, group in self._watched:
                     device.launch(kernel, work, group)
-                device.faults.expect(
+                device.error_flags.expect(
                     call, [partial(explain, *_at(slots, places)) for explain, places in self._watches]
                 )
             for kernel, work, group in self._launches:
                 device.launch(kernel, work, group)
             device.flush()
             if self._watches:
-                device.faults.conclude(call)
+                device.error_flags.conclude(call)
         return _at(slots, self._results)
 
-    def _bound(self, launch: Launch) -> Any:
+    def _bound(self, launch: KernelLaunch) -> Any:
         """A kernel object with all that is known set, and the rest noted."""
-        instance = launch.kernel.instance()
+        instance = instantiate(self._device, launch.kernel)
         for k, (buffer, offset) in enumerate(launch.memories):
             instance.set_value(2 * k + 1, as_long(offset))
-            if isinstance(buffer, StandIn):
+            if isinstance(buffer, Placeholder):
                 self._pointers.setdefault(self._slots[buffer], []).append((instance, 2 * k, offset))
             else:
                 instance.set_buffer(2 * k, buffer)
         numbers = zip(launch.numbers, map(packer, launch.kernel.number_dtypes), strict=True)
         for position, (number, pack) in enumerate(numbers, 2 * len(launch.memories)):
-            if isinstance(number, StandIn):
+            if isinstance(number, Placeholder):
                 self._numbers.append((self._slots[number], pack, instance.set_value, position))
             else:
                 instance.set_value(position, pack(number))

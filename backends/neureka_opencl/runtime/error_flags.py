@@ -5,18 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pyopencl as cl
 
-from neureka_opencl.recording import FLAG, GUARD, Watch, current_recording
+from neureka_opencl.runtime.capture import FLAG, GUARD, BoundsCheck, current_capture
+from neureka_opencl.runtime.context import DeviceContext
+from neureka_opencl.runtime.memory import Memory
 from neureka_py import IndexingError
 from neureka_py.backend import Replay, current_replay
-
-if TYPE_CHECKING:
-    import pyopencl as cl
-
-    from neureka_opencl.device import Memory, OpenCLDevice
 
 MAX_OPEN = 1024
 _MAX_EXPLAINED = 32  # The indices of older calls are let go.
@@ -24,7 +22,7 @@ _CLEAR, _SET, _FIRST = range(3)  # Two flags that never change come before those
 
 
 @dataclass(eq=False)
-class Call:
+class _PendingCheck:
     """A call whose flag has yet to be read."""
 
     replay: Replay
@@ -32,17 +30,17 @@ class Call:
     explanations: Sequence[Callable[[], None]] = ()
 
 
-class Faults:
+class ErrorFlags:
     """Each call that indexes has a flag on the device. Once that is set, its kernels overwrite nothing.
 
     Most calls read their flag before they return. A contained replay leaves that to the next read of a value,
     which also raises its error.
     """
 
-    def __init__(self, device: OpenCLDevice) -> None:
+    def __init__(self, device: DeviceContext) -> None:
         self._device = device
-        self._open: dict[Replay, Call] = {}
-        self._explained: list[Call] = []
+        self._open: dict[Replay, _PendingCheck] = {}
+        self._explained: list[_PendingCheck] = []
         self._last_watched: cl.Event | None = None
         self._unreported: IndexingError | None = None
 
@@ -52,7 +50,7 @@ class Faults:
 
     def guard(self) -> Memory:
         """What a kernel that overwrites memory must find to be zero."""
-        if current_recording() is not None:
+        if current_capture() is not None:
             return GUARD, 0
         if (replay := current_replay()) is None:
             return self._flags, _CLEAR
@@ -63,9 +61,9 @@ class Faults:
         self, launch: Callable[[Memory], None], explain: Callable[..., None], evidence: Sequence[Memory]
     ) -> None:
         """Launch kernels that may set a flag. If one does, `explain(*evidence)` is to raise the error."""
-        if (recording := current_recording()) is not None:
+        if (capture := current_capture()) is not None:
             launch((FLAG, 0))
-            recording.watches.append(Watch(explain, evidence))
+            capture.watches.append(BoundsCheck(explain, evidence))
             return
         with self._device.lock:
             call = self.open_call()
@@ -73,14 +71,14 @@ class Faults:
             self.expect(call, [partial(explain, *evidence)])
             self.conclude(call)
 
-    def open_call(self) -> Call:
+    def open_call(self) -> _PendingCheck:
         """Hold the device's lock from here to `conclude`."""
         replay = current_replay() or Replay()
         if replay not in self._open:
             if len(self._open) == MAX_OPEN:
                 self.settle()
             place = _SET if replay.is_lost else _FIRST + len(self._open)
-            call = self._open[replay] = Call(replay, (self._flags, place))
+            call = self._open[replay] = _PendingCheck(replay, (self._flags, place))
             self._device.is_settled = False
             self._explained.append(call)
             if len(self._explained) > _MAX_EXPLAINED:
@@ -88,12 +86,12 @@ class Faults:
         self._last_watched = None
         return self._open[replay]
 
-    def expect(self, call: Call, explanations: Sequence[Callable[[], None]]) -> None:
+    def expect(self, call: _PendingCheck, explanations: Sequence[Callable[[], None]]) -> None:
         """Note that the launches so far may set the call's flag, and the next will not."""
         call.explanations = [*call.explanations, *explanations]
         self._last_watched = self._device.latest_launch
 
-    def conclude(self, call: Call) -> None:
+    def conclude(self, call: _PendingCheck) -> None:
         if not call.replay.may_report_later:
             self._read(self._last_watched, call.replay)
 
@@ -137,7 +135,7 @@ class Faults:
             if call.replay is running:
                 raise self._error_of(call)
 
-    def _error_of(self, call: Call) -> IndexingError:
+    def _error_of(self, call: _PendingCheck) -> IndexingError:
         unreported, self._unreported = (
             self._unreported,
             None,

@@ -7,7 +7,8 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from neureka_opencl.recording import SCRATCH, Launch, StandIn
+from neureka_opencl.runtime.capture import SCRATCH, KernelLaunch
+from neureka_opencl.runtime.memory import Placeholder
 from neureka_py.backend import HostArray
 
 _ALIGNMENT = 128
@@ -15,13 +16,13 @@ _SMALLEST_HOST = 1 << 16  # What lies in a result is bound anew on every run, wh
 
 
 def place(
-    launches: Sequence[Launch], kept: Collection[StandIn]
-) -> tuple[dict[StandIn, tuple[StandIn, int]], int]:
+    launches: Sequence[KernelLaunch], kept: Collection[Placeholder]
+) -> tuple[dict[Placeholder, tuple[Placeholder, int]], int]:
     """For each allocated buffer that is not `kept`, its host and its first element there; then the scratch bytes."""
-    lives: dict[StandIn, list[int]] = {}
+    lives: dict[Placeholder, list[int]] = {}
     for time, launch in enumerate(launches):
         for buffer, _ in launch.memories:
-            if isinstance(buffer, StandIn) and buffer.spec is not None:
+            if isinstance(buffer, Placeholder) and buffer.spec is not None:
                 lives.setdefault(buffer, [time, time])[1] = time
     guests = sorted((each for each in lives if each not in kept), key=lambda each: -each.nbytes)
     if not guests or sum(each.nbytes for each in guests) >= 2**62:

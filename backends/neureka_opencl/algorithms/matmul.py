@@ -7,9 +7,9 @@ from functools import partial
 from typing import Any
 
 import neureka_py as nk
-from neureka_opencl import gemm, tiles
-from neureka_opencl.epilogue import Epilogue
-from neureka_opencl.tiles import Tile
+from neureka_opencl.algorithms import gemm, tiles
+from neureka_opencl.algorithms.tiles import Tile
+from neureka_opencl.codegen.epilogue import Epilogue
 from neureka_py import Algorithm, ExecutionCall, Tensor
 from neureka_py.backend import Expansion, Kernel, Launcher, Prepared
 
@@ -46,7 +46,7 @@ def _prepare(tile: Tile, call: ExecutionCall) -> Callable[..., Any]:
 def _followed_by(tile: Tile, call: ExecutionCall, kernel: Kernel, product: int) -> Launcher | None:
     device: Any = call.device
     problem = problem_of(call)
-    epilogue = Epilogue.of(device, kernel, product, problem.n)
+    epilogue = Epilogue.of(kernel, product, problem.n, device.max_arguments)
     return (
         None if epilogue is None else Launcher(gemm.prepare(device, problem, tile, epilogue), epilogue.text)
     )

@@ -15,9 +15,11 @@ from typing import Any
 
 import numpy as np
 
-from neureka_opencl.c_types import argument_dtype, scalar_type
-from neureka_opencl.launch import ONE_ITEM_GROUPS, BoundKernel, defined, template, with_extensions
-from neureka_opencl.recording import Launch
+from neureka_opencl.codegen.c_types import argument_dtype, scalar_type
+from neureka_opencl.codegen.templates import ONE_ITEM_GROUPS, defined, template, with_extensions
+from neureka_opencl.launching.kernels import BoundKernel
+from neureka_opencl.runtime.capture import KernelConfig, KernelLaunch
+from neureka_opencl.runtime.device import DeviceRuntime
 from neureka_py.backend import argument_slots
 
 _FEWEST = 3
@@ -35,14 +37,14 @@ _BUFFERS = "buffers"
 _Operand = tuple[str, Any]
 
 
-def merged(launches: Sequence[Launch]) -> Iterator[Launch]:
+def merged(device: DeviceRuntime, launches: Sequence[KernelLaunch]) -> Iterator[KernelLaunch]:
     """One launch, or several of the same kernel if it cannot take all the operands at once."""
     launches = [each for each in launches if 0 not in each.kernel.work]
     if len(launches) < _FEWEST:
         yield from launches
         return
-    kernel = _Merged(launches)
-    waiting: list[Launch] = []
+    kernel = _Merged(device, launches)
+    waiting: list[KernelLaunch] = []
     operands: set[_Operand] = set()
     for launch in launches:
         own = {*_operands(launch)}
@@ -61,8 +63,8 @@ def merged(launches: Sequence[Launch]) -> Iterator[Launch]:
 class _Merged:
     """The kernel that can run any of these launches."""
 
-    def __init__(self, launches: Sequence[Launch]) -> None:
-        self._device = launches[0].kernel.device
+    def __init__(self, device: DeviceRuntime, launches: Sequence[KernelLaunch]) -> None:
+        self._device = device
         examples = {(each.kernel.source, each.kernel.name): each for each in launches}
         self._kinds = {key: kind for kind, key in enumerate(sorted(examples))}
         counts = Counter(array for array, _ in {x for each in launches for x in _operands(each)})
@@ -76,32 +78,34 @@ class _Merged:
     def takes(self, operands: set[_Operand]) -> bool:
         return Counter(array for array, _ in operands) <= self._lengths
 
-    def running(self, launches: Sequence[Launch]) -> Launch:
+    def running(self, launches: Sequence[KernelLaunch]) -> KernelLaunch:
         device, places = self._device, {}
         arrays: dict[str, list[Any]] = {array: [] for array in self._lengths}
         for array, value in dict.fromkeys(x for each in launches for x in _operands(each)):
             places[array, value] = len(arrays[array])
             arrays[array].append(value)
         rows = (
-            _Row(each, places).to_bytes(self._kinds[each.kernel.source, each.kernel.name])
+            _TableEntry(each, places).to_bytes(
+                self._kinds[each.kernel.source, each.kernel.name], _tickets(device, each.kernel)
+            )
             for each in launches
         )
         table = device.upload(np.frombuffer(b"".join(rows), np.uint8))
-        workers = min(max(_tickets(each.kernel) for each in launches), device.compute_units)
+        workers = min(max(_tickets(device, each.kernel) for each in launches), device.compute_units)
         counters = device.upload(np.zeros((workers + 2) * _COUNTER_SPACING, np.int32))
         for array, values in arrays.items():
             values += [table[0] if array == _BUFFERS else 0] * (self._lengths[array] - len(values))
         memories = [table, counters, *((buffer, 0) for buffer in arrays.pop(_BUFFERS))]
         dtypes = [np.dtype(array) for array, values in arrays.items() for _ in values]
         kernel = BoundKernel(device, self._source, "merged", dtypes).bind([len(launches)], [workers], [1])
-        return Launch(kernel, memories, [*chain.from_iterable(arrays.values())])
+        return KernelLaunch(kernel, memories, [*chain.from_iterable(arrays.values())])
 
-    def _written(self, examples: Sequence[Launch]) -> str:
+    def _written(self, examples: Sequence[KernelLaunch]) -> str:
         parts = {
             source: part for part, source in enumerate(dict.fromkeys(each.kernel.source for each in examples))
         }
         calls = (
-            f"{each.kernel.name}_{parts[each.kernel.source]}({', '.join(_Row(each, {}).arguments)})"
+            f"{each.kernel.name}_{parts[each.kernel.source]}({', '.join(_TableEntry(each, {}).arguments)})"
             for each in examples
         )
         buffers = self._lengths[_BUFFERS]
@@ -123,10 +127,10 @@ class _Merged:
         return with_extensions("\n".join([*functions, defined(macros), template("merged")]))
 
 
-class _Row:
+class _TableEntry:
     """One launch's entry in the table, and the arguments of the call that reads it."""
 
-    def __init__(self, launch: Launch, places: Mapping[_Operand, int]) -> None:
+    def __init__(self, launch: KernelLaunch, places: Mapping[_Operand, int]) -> None:
         self._kernel, self._fields = launch.kernel, bytearray(_HEADER_BYTES)
         self.arguments = ["item"]
         for position, operand in enumerate(_operands(launch)):
@@ -137,9 +141,9 @@ class _Row:
         self.arguments += map(self._field, launch.kernel.fixed)
         self._align(_WIDEST_FIELD)
 
-    def to_bytes(self, kind: int) -> bytes:
+    def to_bytes(self, kind: int, tickets: int) -> bytes:
         work = (*self._kernel.work, 1, 1)[:3]
-        items_of_ticket = -(-math.prod(work) // _tickets(self._kernel))
+        items_of_ticket = -(-math.prod(work) // tickets)
         header = np.array([kind, len(self._fields), items_of_ticket, *work], np.int32)
         return header.tobytes() + self._fields[_HEADER_BYTES:]
 
@@ -154,14 +158,14 @@ class _Row:
         self._fields += bytes(-len(self._fields) % size)
 
 
-def _operands(launch: Launch) -> list[_Operand]:
+def _operands(launch: KernelLaunch) -> list[_Operand]:
     numbers = zip(map(str, launch.kernel.number_dtypes), launch.numbers, strict=True)
     return [*((_BUFFERS, buffer) for buffer, _ in launch.memories), *numbers]
 
 
-def _tickets(kernel: BoundKernel) -> int:
+def _tickets(device: DeviceRuntime, kernel: KernelConfig) -> int:
     """Into how many parts the workers divide a launch."""
-    return 1 if kernel.is_small else min(math.prod(kernel.work), _MOST_TICKETS * kernel.device.compute_units)
+    return 1 if kernel.is_small else min(math.prod(kernel.work), _MOST_TICKETS * device.compute_units)
 
 
 def _array(kind: str, name: str, length: int) -> str:

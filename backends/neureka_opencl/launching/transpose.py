@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from neureka_opencl.c_types import bits_type
-from neureka_opencl.launch import MAX_GROUP, from_template, template
+from neureka_opencl.codegen.c_types import bits_type
+from neureka_opencl.codegen.templates import MAX_GROUP, template
+from neureka_opencl.launching.kernels import from_template
+from neureka_opencl.runtime.device import DeviceRuntime
+from neureka_opencl.runtime.memory import Memory
 from neureka_py.backend import Action, Kernel, Launcher
-
-if TYPE_CHECKING:
-    from neureka_opencl.device import Memory, OpenCLDevice
 
 _SIDE = 32
 
 
-def tiled(device: OpenCLDevice, kernel: Kernel) -> Launcher | None:
+def tiled(device: DeviceRuntime, kernel: Kernel) -> Launcher | None:
     """The launcher for a collapsed kernel, if it copies a batch of transposed matrices into its result."""
     is_copy = [each.action for each in kernel.instructions] == [Action.LOAD] and len(kernel.stores) == len(
         kernel.results

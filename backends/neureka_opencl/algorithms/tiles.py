@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from neureka_opencl.runtime.device import DeviceRuntime
 from neureka_py.backend import DType
-
-if TYPE_CHECKING:
-    from neureka_opencl.device import OpenCLDevice
 
 
 class LocalTile(NamedTuple):
@@ -40,7 +38,7 @@ class RegisterTile(NamedTuple):
     def __str__(self) -> str:
         return "register tiles {}x{} vectors, {} deep".format(*self)
 
-    def panel(self, device: OpenCLDevice, dtype: DType) -> int:
+    def panel(self, device: DeviceRuntime, dtype: DType) -> int:
         """Its width in columns."""
         return self.vectors * vector_bytes(device) // dtype.itemsize
 
@@ -69,11 +67,11 @@ CANDIDATES: tuple[Tile, ...] = tuple(
 )
 
 
-def vector_bytes(device: OpenCLDevice) -> int:
+def vector_bytes(device: DeviceRuntime) -> int:
     return 64 if device.handle.native_vector_width_float >= 16 else 32
 
 
-def refusal(tile: Tile, device: OpenCLDevice, dtype: DType) -> str | None:
+def refusal(tile: Tile, device: DeviceRuntime, dtype: DType) -> str | None:
     if isinstance(tile, RegisterTile):
         return "it is for CPU runtimes" if device.has_gpu_schedule else None
     if not device.has_gpu_schedule:
@@ -83,7 +81,7 @@ def refusal(tile: Tile, device: OpenCLDevice, dtype: DType) -> str | None:
     return None
 
 
-def defaults(device: OpenCLDevice, dtype: DType) -> list[Tile]:
+def defaults(device: DeviceRuntime, dtype: DType) -> list[Tile]:
     """The tiles that are used untuned, largest first. They share one build, so a new size never needs another."""
     if not device.has_gpu_schedule:
         return [*(_WIDE if vector_bytes(device) == 64 else _NARROW)]
@@ -91,7 +89,7 @@ def defaults(device: OpenCLDevice, dtype: DType) -> list[Tile]:
     return [tile for tile in preferred if refusal(tile, device, dtype) is None]
 
 
-def default_for(device: OpenCLDevice, dtype: DType, batches: int, m: int, n: int) -> Tile | None:
+def default_for(device: DeviceRuntime, dtype: DType, batches: int, m: int, n: int) -> Tile | None:
     """The largest default that wastes little on padding and, on a GPU, leaves no compute unit idle."""
     tiles = defaults(device, dtype)
     for tile in tiles:

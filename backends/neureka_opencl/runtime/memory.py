@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 import pyopencl as cl
 from pyopencl.tools import ImmediateAllocator, MemoryPool
 
+from neureka_opencl.runtime.context import DeviceContext
 from neureka_py import DeviceMemoryError
-
-if TYPE_CHECKING:
-    from neureka_opencl.device import OpenCLDevice
+from neureka_py.backend import Spec
 
 MAX_HELD_BYTES = 1 << 30
 OVERREAD = 256
@@ -18,8 +18,23 @@ OVERREAD = 256
 _SMALL = 1 << 16  # Buffers up to this size are too small to check the bound for each.
 
 
-class Pool:
-    def __init__(self, device: OpenCLDevice) -> None:
+@dataclass(eq=False)
+class Placeholder:
+    """An argument, or a buffer of this spec that the function allocates."""
+
+    spec: Spec | None = None
+
+    @property
+    def nbytes(self) -> int:
+        return self.spec.size * self.spec.dtype.itemsize if self.spec else 0
+
+
+Memory: TypeAlias = tuple[Any, int]
+"""A buffer, and the element in it at which the tensor starts."""
+
+
+class BufferPool:
+    def __init__(self, device: DeviceContext) -> None:
         self._device = device
         self._pool: Any = None
         self._abandoned: Any = None

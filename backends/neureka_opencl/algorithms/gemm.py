@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from neureka_opencl import tiles
-from neureka_opencl.c_types import scalar_type
-from neureka_opencl.epilogue import Epilogue
-from neureka_opencl.launch import ONE_ITEM_GROUPS, BoundKernel, defined, template, with_extensions
-from neureka_opencl.tiles import LocalTile, RegisterTile, Tile
+from neureka_opencl.algorithms import tiles
+from neureka_opencl.algorithms.tiles import LocalTile, RegisterTile, Tile
+from neureka_opencl.codegen.c_types import scalar_type
+from neureka_opencl.codegen.epilogue import Epilogue
+from neureka_opencl.codegen.templates import ONE_ITEM_GROUPS, defined, template, with_extensions
+from neureka_opencl.launching.kernels import BoundKernel
+from neureka_opencl.runtime.device import DeviceRuntime
+from neureka_opencl.runtime.memory import Memory
 from neureka_py.backend import HostArray, Spec, contiguous_runs, spec_of
-
-if TYPE_CHECKING:
-    from neureka_opencl.device import Memory, OpenCLDevice
 
 _SCATTERED, _ALONG_DEPTH, _ALONG_COLUMNS = range(3)
 _SMALL_PRODUCT = 1 << 19  # Multiplications that one core does in about the time it takes to wake another.
@@ -68,7 +68,7 @@ class Problem:
 
 
 def prepare(
-    device: OpenCLDevice, problem: Problem, tile: Tile, epilogue: Epilogue | None = None
+    device: DeviceRuntime, problem: Problem, tile: Tile, epilogue: Epilogue | None = None
 ) -> Callable[..., Any]:
     """A function of a and b that gives the product. With an epilogue: of its arguments too, giving its results."""
     pieces = _pieces(device, problem, tile)
@@ -124,7 +124,7 @@ def prepare(
     return run
 
 
-def _pieces(device: OpenCLDevice, problem: Problem, tile: Tile) -> int:
+def _pieces(device: DeviceRuntime, problem: Problem, tile: Tile) -> int:
     """Into how many pieces to cut the sum, where the result alone is too small to occupy the device."""
     if isinstance(tile, RegisterTile):
         items = problem.batches * -(-problem.n // tile.panel(device, problem.dtype))
@@ -165,7 +165,7 @@ def _bind_registers(
 
 
 def _source(
-    device: OpenCLDevice, problem: Problem, bundle: Sequence[Tile], index: Any, epilogue: Epilogue | None
+    device: DeviceRuntime, problem: Problem, bundle: Sequence[Tile], index: Any, epilogue: Epilogue | None
 ) -> str:
     kind, width = scalar_type(problem.dtype), tiles.vector_bytes(device) // problem.dtype.itemsize
     shared: dict[str, object] = {"T": kind, "ALONG_DEPTH": _ALONG_DEPTH, "ALONG_COLUMNS": _ALONG_COLUMNS}

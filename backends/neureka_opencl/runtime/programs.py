@@ -7,15 +7,13 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pyopencl as cl
 
+from neureka_opencl.runtime.context import DeviceContext
 from neureka_py import DeviceError
 from neureka_py.backend import CORES, disk_cache
-
-if TYPE_CHECKING:
-    from neureka_opencl.device import OpenCLDevice
 
 MAX_HELD = 1024
 _THREADS = min(CORES, 8)
@@ -23,8 +21,8 @@ _THREADS = min(CORES, 8)
 _SELF_CACHING = ("Portable Computing Language", "NVIDIA", "Oclgrind")
 
 
-class Programs:
-    def __init__(self, device: OpenCLDevice) -> None:
+class ProgramCache:
+    def __init__(self, device: DeviceContext) -> None:
         self._device = device
         self._held: dict[str, cl.Program] = {}
         self._foreseen: set[str] = set()

@@ -5,16 +5,13 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from neureka_opencl.c_types import Dialect, scalar_type, stored_type
-from neureka_opencl.launch import as_argument
+from neureka_opencl.codegen.c_types import Dialect, as_argument, scalar_type, stored_type
+from neureka_opencl.runtime.memory import Memory
 from neureka_py.backend import Access, Action, DType, Kernel, Store
-
-if TYPE_CHECKING:
-    from neureka_opencl.device import Memory
 
 VECTOR_WIDTH = 16
 _CACHED_BYTES = 24 << 20  # Results beyond this would leave the cache before anything reads them.

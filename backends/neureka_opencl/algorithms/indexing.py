@@ -5,21 +5,21 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 import neureka_py as nk
-from neureka_opencl.c_types import bits_type, scalar_type
-from neureka_opencl.launch import Run, from_template, kernel_algorithm
+from neureka_opencl.algorithms.declaring import Run, kernel_algorithm
+from neureka_opencl.codegen.c_types import bits_type, scalar_type
+from neureka_opencl.launching.kernels import from_template
+from neureka_opencl.runtime.device import DeviceRuntime
+from neureka_opencl.runtime.memory import Memory
 from neureka_py import Algorithm, ExecutionCall, Tensor
 from neureka_py.backend import check_indices, spec_of, staged
 
-if TYPE_CHECKING:
-    from neureka_opencl.device import Memory, OpenCLDevice
 
-
-def _iota(device: OpenCLDevice, call: ExecutionCall) -> Run:
+def _iota(device: DeviceRuntime, call: ExecutionCall) -> Run:
     spec = call.output.spec
     kernel = from_template(device, "iota", "iota", {"T": scalar_type(spec.dtype)})
     kernel.bind_flat([spec.size], spec.size)
@@ -35,7 +35,7 @@ def _iota(device: OpenCLDevice, call: ExecutionCall) -> Run:
 class _Addressing:
     """A call's indices as one list of positions along the middle axis of (outer, length, inner)."""
 
-    def __init__(self, device: OpenCLDevice, call: ExecutionCall) -> None:
+    def __init__(self, device: DeviceRuntime, call: ExecutionCall) -> None:
         self._device, self._name, self._axis = device, call.operation.name, call.params["axis"]
         self._shape, self._specs = call.inputs[0].shape, [each.spec for each in call.params["indices"]]
         end = self._axis + len(self._specs)
@@ -47,7 +47,7 @@ class _Addressing:
 
     def checked(self, launch: Callable[[Memory, Memory], None], indices: Sequence[Memory]) -> None:
         """Launch a kernel on the positions and a fault flag, and report an index that was out of range."""
-        self._device.faults.watch(partial(launch, self._positions(*indices)), self._explain, indices)
+        self._device.error_flags.watch(partial(launch, self._positions(*indices)), self._explain, indices)
 
     def _explain(self, *indices: Memory) -> None:
         arrays = list(map(self._device.download, indices, self._specs))
@@ -65,7 +65,7 @@ class _Addressing:
         return positions.contiguous()
 
 
-def _gather(device: OpenCLDevice, call: ExecutionCall) -> Run:
+def _gather(device: DeviceRuntime, call: ExecutionCall) -> Run:
     addressing, spec = _Addressing(device, call), call.output.spec
     contiguous = staged(nk.contiguous, [call.inputs[0].spec])
     macros = {"T": bits_type(spec.dtype), "COMBINE(old, new)": "new", "VECTORS": int(spec.dtype.kind != "c")}
@@ -80,7 +80,7 @@ def _gather(device: OpenCLDevice, call: ExecutionCall) -> Run:
     return run
 
 
-def _gather_rows(device: OpenCLDevice, call: ExecutionCall) -> Run:
+def _gather_rows(device: DeviceRuntime, call: ExecutionCall) -> Run:
     (x, indices), spec = (each.spec for each in call.inputs), call.output.spec
     macros = {"T": bits_type(spec.dtype), "COMBINE(old, new)": "new", "INDEX": scalar_type(indices.dtype)}
     kernel = from_template(device, "indexing", "gather_rows", macros)
@@ -91,7 +91,7 @@ def _gather_rows(device: OpenCLDevice, call: ExecutionCall) -> Run:
 
     def run(rows: Memory, picks: Memory) -> Memory:
         result = device.allocate(spec)
-        device.faults.watch(lambda fault: kernel([rows, picks, result, fault]), explain, [picks])
+        device.error_flags.watch(lambda fault: kernel([rows, picks, result, fault]), explain, [picks])
         return result
 
     return run
@@ -104,7 +104,7 @@ def _picks_within_rows(call: ExecutionCall) -> float | str:
     return 0.6 if applies else "it is for contiguous rows, with a row of picks for each"
 
 
-def _scatter(device: OpenCLDevice, call: ExecutionCall, sorts: bool = False, in_place: bool = False) -> Run:
+def _scatter(device: DeviceRuntime, call: ExecutionCall, sorts: bool = False, in_place: bool = False) -> Run:
     addressing, (x, values, *_) = _Addressing(device, call), call.inputs
     adds, dtype = call.params["add"], x.dtype
     start = staged(nk.contiguous if in_place else nk.layout, [x.spec])

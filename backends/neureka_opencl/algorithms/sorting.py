@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 import neureka_py as nk
-from neureka_opencl.c_types import bits_type, scalar_type
-from neureka_opencl.launch import BoundKernel, Run, defined, kernel_algorithm, template
+from neureka_opencl.algorithms.declaring import Run, kernel_algorithm
+from neureka_opencl.codegen.c_types import bits_type, scalar_type
+from neureka_opencl.codegen.templates import defined, template
+from neureka_opencl.launching.kernels import BoundKernel
+from neureka_opencl.runtime.device import DeviceRuntime
+from neureka_opencl.runtime.memory import Memory
 from neureka_py import ExecutionCall
 from neureka_py.backend import DType, spec_of, staged
-
-if TYPE_CHECKING:
-    from neureka_opencl.device import Memory, OpenCLDevice
 
 _LONGEST_RANKED = 256
 _LEADER_CHUNK = 1024
 
 
 def _ordering_kernel(
-    device: OpenCLDevice, file: str, name: str, dtype: DType, descending: bool, **macros: object
+    device: DeviceRuntime, file: str, name: str, dtype: DType, descending: bool, **macros: object
 ) -> BoundKernel:
     infinity = int(np.array(np.inf, dtype).view(f"u{dtype.itemsize}")) if dtype.kind == "f" else 0
     macros |= {
@@ -33,7 +32,7 @@ def _ordering_kernel(
     return BoundKernel(device, defined(macros) + template("order") + template(file), name, numbers)
 
 
-def _sort_kernel(device: OpenCLDevice, call: ExecutionCall, name: str, digit_bits: int) -> BoundKernel:
+def _sort_kernel(device: DeviceRuntime, call: ExecutionCall, name: str, digit_bits: int) -> BoundKernel:
     return _ordering_kernel(
         device,
         "sort",
@@ -51,7 +50,7 @@ def _place_dtype(call: ExecutionCall) -> DType:
     return nk.uint32 if call.output.size < 2**32 else nk.uint64
 
 
-def _digits(device: OpenCLDevice, call: ExecutionCall) -> tuple[int, int]:
+def _digits(device: DeviceRuntime, call: ExecutionCall) -> tuple[int, int]:
     """The bits that one pass sorts by, and the elements in a chunk. A chunk's counts are private memory."""
     if device.has_gpu_schedule:
         return 4, 64
@@ -59,7 +58,7 @@ def _digits(device: OpenCLDevice, call: ExecutionCall) -> tuple[int, int]:
     return (11 if x.shape[-1] >= 1 << 15 and x.dtype.itemsize > 2 else 8), 1 << 16
 
 
-def _rank(device: OpenCLDevice, call: ExecutionCall) -> Run:
+def _rank(device: DeviceRuntime, call: ExecutionCall) -> Run:
     spec, contiguous = call.output.spec, staged(nk.contiguous, [call.inputs[0].spec])
     kernel = _sort_kernel(device, call, "rank", _digits(device, call)[0])
     kernel.bind_flat([spec.shape[-1], spec.size], spec.size, cost=spec.shape[-1] // 16 + 1)
@@ -72,7 +71,7 @@ def _rank(device: OpenCLDevice, call: ExecutionCall) -> Run:
     return run
 
 
-def _radix(device: OpenCLDevice, call: ExecutionCall) -> Run:
+def _radix(device: DeviceRuntime, call: ExecutionCall) -> Run:
     x, gives_order = call.inputs[0], call.operation.name == "row_order"
     (digit_bits, chunk), length, spec = _digits(device, call), x.shape[-1], call.output.spec
     chunks = -(-length // chunk)
@@ -103,7 +102,7 @@ def _radix(device: OpenCLDevice, call: ExecutionCall) -> Run:
     return run
 
 
-def _search(device: OpenCLDevice, call: ExecutionCall) -> Run:
+def _search(device: DeviceRuntime, call: ExecutionCall) -> Run:
     spec, is_right = call.output.spec, call.params["side"] == "right"
     dtype, lanes = call.inputs[0].dtype, 1 if device.has_gpu_schedule else 16
     kernel = _ordering_kernel(device, "search", "search", dtype, False, RIGHT=int(is_right), LANES=lanes)
@@ -118,7 +117,7 @@ def _search(device: OpenCLDevice, call: ExecutionCall) -> Run:
     return run
 
 
-def _extreme_position(device: OpenCLDevice, call: ExecutionCall) -> Run:
+def _extreme_position(device: DeviceRuntime, call: ExecutionCall) -> Run:
     x, spec, is_least = call.inputs[0], call.output.spec, call.operation.name == "argmin"
     length = x.size // spec.size
     chunks = -(-length // _LEADER_CHUNK)

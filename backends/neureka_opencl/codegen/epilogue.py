@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from neureka_opencl.launch import defined
-from neureka_opencl.source import Source
+from neureka_opencl.codegen.source import Source
+from neureka_opencl.codegen.templates import defined
+from neureka_opencl.runtime.memory import Memory
 from neureka_py.backend import Action, Kernel, argument_slots
-
-if TYPE_CHECKING:
-    from neureka_opencl.device import Memory, OpenCLDevice
 
 _SPARE_ARGUMENTS = 24  # The product's own.
 
@@ -26,7 +24,7 @@ class Epilogue(Source):
         super().__init__(kernel, is_gpu=True)
 
     @classmethod
-    def of(cls, device: OpenCLDevice, kernel: Kernel, product: int, columns: int) -> Epilogue | None:
+    def of(cls, kernel: Kernel, product: int, columns: int, max_arguments: int) -> Epilogue | None:
         """The epilogue for a kernel whose argument `product` has this many columns, if it runs along with it."""
         kernel = kernel.collapsed()
         if len(kernel.shape) == 1:
@@ -42,7 +40,7 @@ class Epilogue(Source):
         epilogue = cls(kernel, product)
         numbers = [*epilogue.number_dtypes, *(each.dtype for each in epilogue.fixed)]
         count = 2 * len(epilogue.pointers) + sum(map(argument_slots, numbers))
-        return epilogue if count + _SPARE_ARGUMENTS <= device.max_arguments else None
+        return epilogue if count + _SPARE_ARGUMENTS <= max_arguments else None
 
     def operands_after(
         self, results: Sequence[Memory], arguments: Sequence[Any]

@@ -6,16 +6,13 @@ import itertools
 import json
 import time
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 import neureka_py as nk
-from neureka_opencl import gemm, tiles
+from neureka_opencl.algorithms import gemm, tiles
+from neureka_opencl.runtime.device import DeviceRuntime
 from neureka_py.backend import disk_cache, spec_of, wrap
-
-if TYPE_CHECKING:
-    from neureka_opencl.device import OpenCLDevice
 
 SIDES = (32, 250, 1500)
 """One length from each of the classes of `Problem.kind`."""
@@ -24,7 +21,7 @@ _MARGIN = 0.97  # A default gives way only to what beats it by more than noise.
 _SECONDS = 0.05
 
 
-def stored(device: OpenCLDevice) -> dict[str, str]:
+def stored(device: DeviceRuntime) -> dict[str, str]:
     """The winning tile's name for each class of problems."""
     try:
         winners = json.loads(disk_cache.read("tuning", _key(device)) or b"{}")
@@ -33,7 +30,7 @@ def stored(device: OpenCLDevice) -> dict[str, str]:
     return winners if isinstance(winners, dict) else {}
 
 
-def tune(device: OpenCLDevice) -> Iterator[str]:
+def tune(device: DeviceRuntime) -> Iterator[str]:
     """Measure and check every candidate, store the winners, and yield a line of progress for each class."""
     candidates = [tile for tile in tiles.CANDIDATES if tiles.refusal(tile, device, nk.float32) is None]
     random, winners = np.random.default_rng(0), {}
@@ -42,7 +39,7 @@ def tune(device: OpenCLDevice) -> Iterator[str]:
         # Small integers have an exact product, so any difference is a fault.
         a, b = (random.integers(-3, 4, shape).astype(np.float32) for shape in ((m, DEPTH), (DEPTH, n)))
         problem = gemm.Problem(spec_of(a.shape, a.dtype, device), spec_of(b.shape, b.dtype, device), 0, 1)
-        operands, seconds, faults = (device.upload(a), device.upload(b)), {}, []
+        operands, seconds, wrong = (device.upload(a), device.upload(b)), {}, []
         for tile in candidates:
             try:
                 run = gemm.prepare(device, problem, tile)
@@ -54,7 +51,7 @@ def tune(device: OpenCLDevice) -> Iterator[str]:
             if is_right:
                 seconds[tile] = _time(device, lambda run=run, operands=operands: run(*operands))  # type: ignore[misc]
             else:
-                faults.append(str(tile))
+                wrong.append(str(tile))
         if not seconds:
             raise nk.DeviceError(
                 f"no tile gives the right {m} by {n} product on {device}; run `neureka check`"
@@ -64,7 +61,7 @@ def tune(device: OpenCLDevice) -> Iterator[str]:
         winners[problem.kind] = str(best)
         rate = 2e-9 * m * n * DEPTH / seconds[best]
         yield f"[{number}/{len(shapes)}] {problem.kind}: {best}, {rate:.0f} GFLOP/s" + "".join(
-            f"\n  WRONG: {each}" for each in faults
+            f"\n  WRONG: {each}" for each in wrong
         )
     device.tuned = winners
     nk.empty_cache()
@@ -76,11 +73,11 @@ def tune(device: OpenCLDevice) -> Iterator[str]:
     )
 
 
-def _key(device: OpenCLDevice) -> str:
+def _key(device: DeviceRuntime) -> str:
     return f"{device.identity}, {'gpu' if device.has_gpu_schedule else 'cpu'} schedule"
 
 
-def _time(device: OpenCLDevice, launch: Callable[[], object]) -> float:
+def _time(device: DeviceRuntime, launch: Callable[[], object]) -> float:
     """The best of several batches, each long enough to hide the cost of waiting."""
     best, count, end = np.inf, 1, time.perf_counter() + _SECONDS
     while count < 4 or time.perf_counter() < end:

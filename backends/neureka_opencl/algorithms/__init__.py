@@ -1,0 +1,1 @@
+"""The algorithms that this backend adds to the registry, for operations that are not fused."""

@@ -1,0 +1,1 @@
+"""A device and its memory: drivers, limits, the queue, buffers, built programs and error flags."""
