@@ -22,7 +22,7 @@ def clblast(product: Formula) -> Call:
     a, b = product.arrays(partial(nk.tensor, device=device)).values()
     (m, k), n = a.shape, b.shape[0 if is_transposed else 1]
     tensors = a, b, nk.zeros(m, n, device=device)
-    left, right, result = ((ctypes.c_void_p(x._data[0].int_ptr), size(0), size(x.shape[1])) for x in tensors)
+    left, right, result = ((ctypes.c_void_p(x._array[0].int_ptr), size(0), size(x.shape[1])) for x in tensors)
     layouts = _ROW_MAJOR, _AS_IS, _TRANSPOSED if is_transposed else _AS_IS
     operands = ctypes.c_float(1), *left, *right, ctypes.c_float(0), *result
     queue = ctypes.byref(ctypes.c_void_p(device.queue.int_ptr))

@@ -11,21 +11,12 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 # The class must exist before the engine that its methods call.
-from neureka_py.tensors.tensor import Tensor
+from neureka_py.core.tensors.tensor import Tensor
 
 # isort: split
-from neureka_py import errors, operations
-from neureka_py.array_api import *  # noqa: F403
-from neureka_py.autograd.gradcheck import gradcheck
-from neureka_py.autograd.transforms import grad, jvp, value_and_grad, vjp
-from neureka_py.compiler.drawing import draw
-from neureka_py.compiler.explain import explain
-from neureka_py.compiler.profiling import profile
-from neureka_py.dispatch.algorithm import ADAgent, ADMode, Algorithm, ExecutionCall
-from neureka_py.dispatch.mode import enable_grad, is_grad_enabled, no_grad
-from neureka_py.dispatch.operation import Operation
-from neureka_py.dispatch.registry import registry
-from neureka_py.dtypes import (
+from neureka_py import operations
+from neureka_py.base import errors
+from neureka_py.base.dtypes import (
     bool,
     complex64,
     complex128,
@@ -41,7 +32,7 @@ from neureka_py.dtypes import (
     uint32,
     uint64,
 )
-from neureka_py.errors import (
+from neureka_py.base.errors import (
     ArgumentError,
     AutogradError,
     AxisError,
@@ -62,16 +53,26 @@ from neureka_py.errors import (
     UnknownNameError,
     WriteError,
 )
+from neureka_py.compiler.profiling import profile
+from neureka_py.core.engine.conversion import asarray, get_default_dtype, set_default_dtype, tensor
+from neureka_py.core.engine.registration import registry
+from neureka_py.core.registry.algorithm import ADAgent, ADMode, Algorithm, ExecutionCall
+from neureka_py.core.registry.mode import enable_grad, is_grad_enabled, no_grad
+from neureka_py.core.registry.operation import Operation
 from neureka_py.fluent import *  # noqa: F403
+from neureka_py.inspection.drawing import draw
+from neureka_py.inspection.explain import explain
+from neureka_py.interop.array_api import *  # noqa: F403
+from neureka_py.interop.numpy_functions import convolve, dot, identity, inverse, max, min, split, unique
 from neureka_py.io import *  # noqa: F403
-from neureka_py.jit.compiled import compile
 from neureka_py.language.definitions import define
 from neureka_py.language.function import Function, evaluate
-from neureka_py.numpy_functions import convolve, dot, identity, inverse, max, min, split, unique
 from neureka_py.operations.random import get_rng_state, manual_seed, set_rng_state
 from neureka_py.runtime.device import Device
 from neureka_py.runtime.discovery import device, devices, empty_cache, synchronize
-from neureka_py.tensors.conversion import asarray, get_default_dtype, set_default_dtype, tensor
+from neureka_py.transforms.compiled import compile
+from neureka_py.transforms.derivatives import grad, jvp, value_and_grad, vjp
+from neureka_py.transforms.gradcheck import gradcheck
 
 if TYPE_CHECKING:
     from neureka_py import nn, optim

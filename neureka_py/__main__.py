@@ -1,3 +1,3 @@
-from neureka_py.cli import main
+from neureka_py.cli.commands import main
 
 raise SystemExit(main())

@@ -1,10 +1,24 @@
 """The names that a backend, or an algorithm with kernels of its own, is written against."""
 
-from neureka_py.compiler.codegen import FunctionWriter
-from neureka_py.compiler.kernel import Access, Action, Instruction, Kernel, Store
-from neureka_py.compiler.program import staged
-from neureka_py.dispatch.calls import common_device
-from neureka_py.dispatch.implementations import (
+from neureka_py.base import disk_cache
+from neureka_py.base.caches import cached_property
+from neureka_py.base.codegen import FunctionWriter
+from neureka_py.base.dtypes import NUMERIC, DType, convert_number, real_part
+from neureka_py.base.locks import SafeLock
+from neureka_py.base.shapes import as_shape
+from neureka_py.base.spec import (
+    Shape,
+    Spec,
+    Strides,
+    broadcast_strides,
+    contiguous_runs,
+    dense_strides,
+    spec_of,
+)
+from neureka_py.core.engine.calls import common_device
+from neureka_py.core.engine.program import staged
+from neureka_py.core.engine.writes import announce, check_writable
+from neureka_py.core.registry.implementations import (
     Assembly,
     Elementwise,
     Expansion,
@@ -13,12 +27,11 @@ from neureka_py.dispatch.implementations import (
     Reduction,
     View,
 )
-from neureka_py.dispatch.mode import is_tracing
-from neureka_py.dispatch.operation import Result
-from neureka_py.dtypes import NUMERIC, DType, convert_number, real_part
+from neureka_py.core.registry.mode import is_tracing
+from neureka_py.core.registry.operation import Result
+from neureka_py.core.tensors.tensor import unwrap, wrap
+from neureka_py.ir.kernel import Access, Action, Instruction, Kernel, Store
 from neureka_py.operations.indexing import check_indices
-from neureka_py.runtime import disk_cache
-from neureka_py.runtime.caches import cached_property
 from neureka_py.runtime.device import (
     CORES,
     Array,
@@ -32,19 +45,6 @@ from neureka_py.runtime.device import (
     current_replay,
     is_replaying,
 )
-from neureka_py.runtime.locks import SafeLock
-from neureka_py.tensors.shapes import as_shape
-from neureka_py.tensors.spec import (
-    Shape,
-    Spec,
-    Strides,
-    broadcast_strides,
-    contiguous_runs,
-    dense_strides,
-    spec_of,
-)
-from neureka_py.tensors.tensor import unwrap, wrap
-from neureka_py.tensors.writes import announce, check_writable
 
 __all__ = [
     "CORES",

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 import neureka_py as nk
-from neureka_py.tensors.writes import check_writable
+from neureka_py.core.engine.writes import check_writable
 
 LIBRARIES = {"numpy": np}
 if importlib.util.find_spec("torch"):

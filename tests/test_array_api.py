@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import neureka_py as nk
-from neureka_py.tensors.writes import Snapshot
+from neureka_py.core.engine.writes import Snapshot
 
 
 def test_a_tensor_names_its_namespace(device):

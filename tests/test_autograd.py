@@ -155,7 +155,7 @@ def test_memory_goes_as_backward_passes_without_the_collector():
     gc.disable()
     try:
         hidden = (leaf([1.0, 2.0]) * 2).tanh()
-        reference, loss = weakref.ref(hidden._data), (hidden * hidden).sum()
+        reference, loss = weakref.ref(hidden._array), (hidden * hidden).sum()
         del hidden
         assert reference() is not None
         loss.backward()

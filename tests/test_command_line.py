@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import neureka_py as nk
-from neureka_py.cli import main
+from neureka_py.cli.commands import main
 from neureka_py.io.files import load_options
 
 A = np.array([[0.5, -1.0], [2.0, 0.25]], np.float32)

@@ -16,7 +16,7 @@ from numpy.testing import assert_array_equal
 from PIL import Image
 
 import neureka_py as nk
-from neureka_py.dtypes import NUMERIC
+from neureka_py.base.dtypes import NUMERIC
 from neureka_py.io import FileDevice, FileFormatError, load, save
 
 IDX_DTYPES = ["uint8", "int8", "uint16", "int16", "int32", "int64", "float32", "float64"]

@@ -21,7 +21,7 @@ from neureka_opencl.device import OpenCLDevice
 from neureka_opencl.launching import kernels
 from neureka_py import verification
 from neureka_py.backend import disk_cache
-from neureka_py.cli import main
+from neureka_py.cli.commands import main
 from neureka_py.operations import attention_blocks
 
 

@@ -17,8 +17,8 @@ import pyopencl
 import pytest
 
 import neureka_py as nk
-from neureka_py.dispatch.mode import ROOT_SCOPE, current_mode
-from neureka_py.runtime import locks
+from neureka_py.base import locks
+from neureka_py.core.registry.mode import ROOT_SCOPE, current_mode
 from neureka_py.runtime.device import is_replaying
 
 SCALE = int(os.environ.get("NEUREKA_TEST_SCALE", 1))

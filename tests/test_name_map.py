@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import neureka_py as nk
-from neureka_py.dispatch.mode import switched
+from neureka_py.core.registry.mode import switched
 
 PAGE = (Path(__file__).parents[1] / "docs" / "coming-from.md").read_text("utf-8")
 SETUP = re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1]

@@ -22,7 +22,7 @@ from torch_reference import (
 )
 
 import neureka_py as nk
-from neureka_py.tensors import trees
+from neureka_py.base import trees
 
 STORIES = {}
 LEFT_OUT = {"assign", "always_call", "generator", "memo", "cuda.device"}

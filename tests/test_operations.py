@@ -8,7 +8,7 @@ from operation_references import DISTRIBUTIONS, REFERENCES
 
 import neureka_py as nk
 from neureka_py import verification
-from neureka_py.tensors import trees
+from neureka_py.base import trees
 
 every_operation = pytest.mark.parametrize(
     "operation", list(nk.registry), ids=lambda operation: operation.name

@@ -13,7 +13,7 @@ import pytest
 from torch_reference import torch
 
 import neureka_py as nk
-from neureka_py.tensors import trees
+from neureka_py.base import trees
 
 # PyTorch warns about some of these orders of calls, and then carries them out.
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

@@ -210,7 +210,7 @@ def test_a_forked_child_computes_on_the_cpu_and_is_refused_opencl(opencl):
 def test_caches_keep_no_tensors(device):
     x = nk.ones(5, device=device)
     y = nk.evaluate("tanh(i0) @ i0", x)
-    references = [weakref.ref(each) for each in (x, y, x._data, y._data) if not isinstance(each, tuple)]
+    references = [weakref.ref(each) for each in (x, y, x._array, y._array) if not isinstance(each, tuple)]
     del x, y
     assert not any(reference() is not None for reference in references)
 

@@ -123,7 +123,7 @@ def test_a_backend_uses_public_names_only(package):
     reached = {
         node.attr for node in nodes if isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self"
     }
-    assert "_data" in private and not reached & private
+    assert "_array" in private and not reached & private
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 import neureka_py as nk
 from neureka_py.backend import Elementwise
-from neureka_py.dispatch.scope import CACHE_SIZE
+from neureka_py.core.registry.scope import CACHE_SIZE
 
 
 @pytest.fixture(autouse=True)

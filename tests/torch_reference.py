@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import neureka_py as nk
-from neureka_py.tensors import trees
+from neureka_py.base import trees
 
 torch = pytest.importorskip("torch")
 torch.set_num_threads(1)

@@ -13,10 +13,10 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
 
-from neureka_py.compiler.graph import Graph, Node, Role
-from neureka_py.dtypes import DType
+from neureka_py.base.dtypes import DType
+from neureka_py.base.spec import Shape
+from neureka_py.ir.graph import Graph, Node, Role
 from neureka_py.runtime.device import argument_slots
-from neureka_py.tensors.spec import Shape
 
 FUSIBLE = (Role.MAP, Role.REDUCE, Role.STORE)
 MAX_ROW = 1 << 16

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from collections import Counter
 
-from neureka_py.compiler.graph import Node, Role
-from neureka_py.tensors.spec import Strides, broadcast_strides, spec_of
+from neureka_py.base.spec import Strides, broadcast_strides, spec_of
+from neureka_py.ir.graph import Node, Role
 
 _MAX_DEPTH = 16
 

@@ -7,13 +7,13 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from operator import mul
 
-from neureka_py.compiler.graph import Graph, Node, Role, ancestors
+from neureka_py.base.spec import Spec, spec_of
 from neureka_py.compiler.joined_axes import along_root
 from neureka_py.compiler.simplify import copy_of
-from neureka_py.compiler.trace import symbolic
-from neureka_py.dispatch import resolution
-from neureka_py.dispatch.implementations import Assembly, Prepared
-from neureka_py.tensors.spec import Spec, spec_of
+from neureka_py.core.engine import resolution
+from neureka_py.core.engine.trace import symbolic
+from neureka_py.core.registry.implementations import Assembly, Prepared
+from neureka_py.ir.graph import Graph, Node, Role, ancestors
 
 Region = tuple[range, ...]
 _MAX_NESTED_PARTS = 8

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from neureka_py import dtypes
-from neureka_py.compiler.graph import Node, Role, ancestors
-from neureka_py.dispatch.arguments import Pattern, freeze
-from neureka_py.tensors.tensor import OPERAND
+from neureka_py.base import dtypes
+from neureka_py.core.registry.arguments import Pattern, freeze
+from neureka_py.core.tensors.tensor import OPERAND
+from neureka_py.ir.graph import Node, Role, ancestors
 
 # Records an operation, by its name and settings, on nodes.
 Apply = Callable[[str, Pattern, Sequence[Node]], Node]

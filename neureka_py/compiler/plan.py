@@ -9,25 +9,24 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from neureka_py.compiler import host
+from neureka_py.base.errors import DispatchError
+from neureka_py.base.spec import Spec
 from neureka_py.compiler.fusion import FUSIBLE, Group, fuse, operands_of
-from neureka_py.compiler.graph import Graph, Node, Role
-from neureka_py.compiler.kernel import build_kernel
 from neureka_py.compiler.memory import assign_memory
 from neureka_py.compiler.reuse import compile_in_place
 from neureka_py.compiler.simplify import simplify
 from neureka_py.compiler.sinking import sink_views
 from neureka_py.compiler.steps import Step, in_sequence, linked
-from neureka_py.compiler.trace import symbolic
-from neureka_py.dispatch import resolution
-from neureka_py.dispatch.algorithm import ExecutionCall
-from neureka_py.dispatch.implementations import Prepared
-from neureka_py.dispatch.mode import current_mode, keeping_mode, switched
-from neureka_py.dispatch.scope import Scope
-from neureka_py.errors import DispatchError
+from neureka_py.core.engine import host, resolution
+from neureka_py.core.engine.trace import symbolic
+from neureka_py.core.registry.algorithm import ExecutionCall
+from neureka_py.core.registry.implementations import Prepared
+from neureka_py.core.registry.mode import current_mode, keeping_mode, switched
+from neureka_py.core.registry.scope import Scope
+from neureka_py.core.tensors.tensor import Tensor, wrap
+from neureka_py.ir.graph import Graph, Node, Role
+from neureka_py.ir.kernel import build_kernel
 from neureka_py.runtime.device import Array
-from neureka_py.tensors.spec import Spec
-from neureka_py.tensors.tensor import Tensor, wrap
 
 _OWN_MEMORY = (Role.MAP, Role.REDUCE, Role.OPAQUE, Role.FILLED)
 
@@ -111,7 +110,7 @@ def _step(group: Group, crossing: Collection[Node], dying: set[Node]) -> Step:
     elif node.role is Role.LIVE:
         run = node.value
     elif node.role is Role.CAPTURED:
-        run = partial(getattr, node.value, "_data")
+        run = partial(getattr, node.value, "_array")
     elif node.role is Role.FILLED:
         run, inputs = lambda array: array, inputs[:1]
     elif node.role is Role.OPAQUE:
@@ -152,7 +151,7 @@ def _opaque(node: Node) -> Callable[..., Array]:
                 f"algorithm '{name}' of {node.name} returned {found}, not a {promised} tensor on {promised.device}"
             )
         # A copy, since the function may have returned an input, or a tensor that it keeps.
-        return result.astype(promised.dtype, order="C")._data
+        return result.astype(promised.dtype, order="C")._array
 
     return partial(_in_scope, current_mode().scope, run_plain)
 

@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from neureka_py.compiler.graph import Role
 from neureka_py.compiler.steps import Step
-from neureka_py.dispatch.mode import current_mode, switched
-from neureka_py.dispatch.scope import Scope
+from neureka_py.core.registry.mode import current_mode, switched
+from neureka_py.core.registry.scope import Scope
+from neureka_py.ir.graph import Role
 
 _ROWS, _NAME_WIDTH, _NAME_END = 30, 100, 40
 

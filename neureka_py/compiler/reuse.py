@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from neureka_py.compiler.kernel import Action, Kernel, Store
+from neureka_py.ir.kernel import Action, Kernel, Store
 from neureka_py.runtime.device import Array, Device, Launcher
 
 

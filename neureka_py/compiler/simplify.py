@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from neureka_py import dtypes
-from neureka_py.compiler import host
-from neureka_py.compiler import program as programs
-from neureka_py.compiler.graph import Graph, Node, Role, constant
+from neureka_py.base import dtypes
+from neureka_py.base.spec import Spec, broadcast_strides, elementwise_spec, spec_of
 from neureka_py.compiler.narrowing import Narrower, compares_integers_exactly, narrows_weak
-from neureka_py.dispatch import calls, resolution
-from neureka_py.dispatch.arguments import Pattern
-from neureka_py.dispatch.implementations import Elementwise, View
+from neureka_py.core.engine import calls, host, resolution
+from neureka_py.core.engine import program as programs
+from neureka_py.core.registry.arguments import Pattern
+from neureka_py.core.registry.implementations import Elementwise, View
+from neureka_py.ir.graph import Graph, Node, Role, constant
 from neureka_py.language import meaning
-from neureka_py.tensors.spec import Spec, broadcast_strides, elementwise_spec, spec_of
 
 
 def simplify(graph: Graph, specs: Sequence[Spec]) -> Graph:

@@ -9,10 +9,10 @@ import heapq
 from collections import Counter
 from collections.abc import Callable
 
-from neureka_py.compiler.graph import Graph, Node, Role
+from neureka_py.base.spec import Shape, elementwise_spec
 from neureka_py.compiler.joined_axes import before_the_reshape
 from neureka_py.compiler.simplify import is_copy, stretched, viewed, viewed_or_copied
-from neureka_py.tensors.spec import Shape, elementwise_spec
+from neureka_py.ir.graph import Graph, Node, Role
 
 _MAX_CHAIN = 64  # Keeps the pass linear in the size of the graph.
 

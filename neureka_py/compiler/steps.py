@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from neureka_py.compiler.codegen import FunctionWriter
-from neureka_py.compiler.graph import Node, Role
+from neureka_py.base.codegen import FunctionWriter
+from neureka_py.ir.graph import Node, Role
 
 _ON_THE_HOST = (Role.HOST, Role.LIVE, Role.CAPTURED)
 

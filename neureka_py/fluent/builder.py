@@ -11,17 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from neureka_py import dtypes
-from neureka_py.dispatch.mode import current_mode
-from neureka_py.dtypes import DType
-from neureka_py.errors import ArgumentError, ShapeError
+from neureka_py.base import dtypes
+from neureka_py.base.dtypes import DType
+from neureka_py.base.errors import ArgumentError, ShapeError
+from neureka_py.base.spec import Shape
+from neureka_py.core.engine import conversion
+from neureka_py.core.registry.mode import current_mode
+from neureka_py.core.tensors.tensor import Tensor, wrap
 from neureka_py.operations.creation import shape_of
 from neureka_py.operations.random import randn
 from neureka_py.runtime import discovery
 from neureka_py.runtime.device import Device, HostArray
-from neureka_py.tensors import conversion
-from neureka_py.tensors.spec import Shape
-from neureka_py.tensors.tensor import Tensor, wrap
 
 _ROUNDING = 1e-9  # Lets 0.3 count as reached in steps of 0.1.
 
@@ -55,7 +55,7 @@ class TensorBuilder:
         stretched = stored.broadcast_to(shape)
         if stretched.size <= 1 or current_mode().trace is not None:
             return stretched.layout()
-        constant = wrap(stretched._data, stretched._spec)
+        constant = wrap(stretched._array, stretched._spec)
         constant.is_virtual = True
         return constant
 

@@ -9,15 +9,13 @@ from typing import Any, NamedTuple, NoReturn, Self
 import numpy as np
 
 import neureka_py as nk
-from neureka_py.autograd import tape
-from neureka_py.compiler.program import Program
-from neureka_py.dispatch import calls, resolution
-from neureka_py.dispatch.mode import current_mode
-from neureka_py.errors import ArgumentError, AxisError, ShapeError, TraceError, WriteError, suggest
-from neureka_py.tensors import conversion
-from neureka_py.tensors.spec import NUMBER_SPECS, Shape, Spec
-from neureka_py.tensors.tensor import Tensor
-from neureka_py.tensors.writes import Snapshot
+from neureka_py.base.errors import ArgumentError, AxisError, ShapeError, TraceError, WriteError, suggest
+from neureka_py.base.spec import NUMBER_SPECS, Shape, Spec
+from neureka_py.core.engine import calls, conversion, resolution, tape
+from neureka_py.core.engine.program import Program
+from neureka_py.core.engine.writes import Snapshot
+from neureka_py.core.registry.mode import current_mode
+from neureka_py.core.tensors.tensor import Tensor
 
 _SO_FAR = object()
 _INTEGERS = frozenset({int})
@@ -61,7 +59,7 @@ class Chain:
             key, partial(_Recipe, None, None, source._spec)
         )
         self._operands: list[Any] = [Snapshot(source)]
-        self._slots = {id(source._data): 0}
+        self._slots = {id(source._array): 0}
 
     @property
     def shape(self) -> Shape:
@@ -178,11 +176,11 @@ class Chain:
         if not isinstance(operand, Tensor):
             return self._keep(self._converted(operand))
         # A tensor that comes again unchanged is passed once, so that the kernel reads it once.
-        earlier = self._slots.get(id(operand._data))
+        earlier = self._slots.get(id(operand._array))
         if earlier is not None and _still_holds(kept[earlier], operand):
             return earlier, operand._spec
         kept.append(Snapshot(operand))
-        self._slots[id(operand._data)] = slot
+        self._slots[id(operand._array)] = slot
         return slot, kept[slot].tensor._spec
 
     def _converted(self, operand: Any) -> Any:
@@ -196,7 +194,9 @@ class Chain:
 def _still_holds(snapshot: Snapshot, tensor: Tensor) -> bool:
     """A write would have moved the snapshot to a copy."""
     held = snapshot.tensor
-    return held._data is tensor._data and held._spec is tensor._spec and snapshot.edge is tape.edge_of(tensor)
+    return (
+        held._array is tensor._array and held._spec is tensor._spec and snapshot.edge is tape.edge_of(tensor)
+    )
 
 
 def _extended(

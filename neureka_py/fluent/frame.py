@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from neureka_py.errors import ArgumentError, AxisError, IndexingError, ShapeError, suggest
-from neureka_py.runtime.caches import cached_property
-from neureka_py.tensors import indexing
-from neureka_py.tensors.shapes import as_axis
-from neureka_py.tensors.spec import Shape
-from neureka_py.tensors.tensor import Tensor
+from neureka_py.base.caches import cached_property
+from neureka_py.base.errors import ArgumentError, AxisError, IndexingError, ShapeError, suggest
+from neureka_py.base.shapes import as_axis
+from neureka_py.base.spec import Shape
+from neureka_py.core.methods import indexing
+from neureka_py.core.tensors.tensor import Tensor
 
 
 def is_label(value: Any) -> bool:

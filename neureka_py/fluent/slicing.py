@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from neureka_py.dispatch.mode import no_grad
-from neureka_py.errors import ArgumentError, IndexingError
-from neureka_py.tensors.shapes import integers
-from neureka_py.tensors.tensor import Tensor
+from neureka_py.base.errors import ArgumentError, IndexingError
+from neureka_py.base.shapes import integers
+from neureka_py.core.registry.mode import no_grad
+from neureka_py.core.tensors.tensor import Tensor
 
 
 @dataclass(frozen=True)

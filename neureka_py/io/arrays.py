@@ -8,12 +8,12 @@ from typing import IO, Any
 
 import numpy as np
 
-from neureka_py.dtypes import DType
-from neureka_py.errors import FileFormatError
+from neureka_py.base.dtypes import DType
+from neureka_py.base.errors import FileFormatError
+from neureka_py.core.engine.conversion import asarray
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.io.reporting import reported_as
 from neureka_py.runtime.device import HostArray
-from neureka_py.tensors.conversion import asarray
-from neureka_py.tensors.tensor import Tensor
 
 Stream = IO[bytes]
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO, Any, Literal
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from neureka_py.errors import FileFormatError
+from neureka_py.base.errors import FileFormatError
 from neureka_py.io.reporting import reported_as
 
 MAX_UNPACKED_BYTES = 4 << 30

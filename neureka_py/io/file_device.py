@@ -6,11 +6,11 @@ from collections.abc import Iterator, MutableMapping
 from pathlib import Path
 from typing import Any, Self
 
-from neureka_py.dispatch.mode import no_grad
-from neureka_py.errors import ArgumentError, NotStoredError, ShapeError, suggest
+from neureka_py.base.errors import ArgumentError, NotStoredError, ShapeError, suggest
+from neureka_py.core.registry.mode import no_grad
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.io import files
 from neureka_py.runtime.discovery import DeviceLike
-from neureka_py.tensors.tensor import Tensor
 
 
 class FileDevice(MutableMapping[str, Any]):

@@ -16,7 +16,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from neureka_py.errors import ArgumentError, FileFormatError
+from neureka_py.base.errors import ArgumentError, FileFormatError
 from neureka_py.io.options import check
 from neureka_py.runtime import discovery
 

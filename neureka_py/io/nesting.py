@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from neureka_py.errors import FileFormatError
+from neureka_py.base.errors import FileFormatError
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.io.reporting import reported_as
-from neureka_py.tensors.tensor import Tensor
 
 VERSION = 1
 MAX_DEPTH = 64

@@ -8,7 +8,7 @@ from contextlib import suppress
 from numbers import Integral
 from typing import Any
 
-from neureka_py.errors import ArgumentError, suggest
+from neureka_py.base.errors import ArgumentError, suggest
 
 IMAGE_MODES = ("L", "LA", "RGB", "RGBA", "CMYK")
 

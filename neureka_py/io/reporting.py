@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from neureka_py.errors import FileFormatError, NeurekaError
+from neureka_py.base.errors import FileFormatError, NeurekaError
 
 
 @contextmanager

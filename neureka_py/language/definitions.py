@@ -6,13 +6,13 @@ import inspect
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from neureka_py.dispatch.operation import Operation
-from neureka_py.dispatch.registry import registry
-from neureka_py.errors import ExpressionError, RegistryError
+from neureka_py.base.errors import ExpressionError, RegistryError
+from neureka_py.core.engine.registration import registry
+from neureka_py.core.registry.operation import Operation
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.language import meaning
 from neureka_py.language.expansion import count_steps
 from neureka_py.language.expression import Expression, expression_of
-from neureka_py.tensors.tensor import Tensor
 
 if TYPE_CHECKING:
     from neureka_py.language.function import Function

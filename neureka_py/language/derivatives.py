@@ -8,12 +8,12 @@ from typing import Any
 
 from neureka_grammar import syntax
 from neureka_grammar.syntax import Call, Input, Literal, Name, Operator, Tree
-from neureka_py.dispatch.algorithm import ADAgent, ExecutionCall
-from neureka_py.dispatch.mode import current_mode
+from neureka_py.base.caches import bounded_cache
+from neureka_py.core.registry.algorithm import ADAgent, ExecutionCall
+from neureka_py.core.registry.mode import current_mode
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.language import meaning
 from neureka_py.language.expression import CONSTANTS, DERIVATIVE, Expression, is_indexer, trusted
-from neureka_py.runtime.caches import bounded_cache
-from neureka_py.tensors.tensor import Tensor
 
 _ZERO: Tree = Literal(0)
 _ONE: Tree = Literal(1)

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from neureka_grammar import syntax
 from neureka_grammar.syntax import Call, Name, Tree
-from neureka_py.dispatch.mode import current_mode
-from neureka_py.errors import ArgumentError, ExpressionError
+from neureka_py.base.errors import ArgumentError, ExpressionError
+from neureka_py.core.registry.mode import current_mode
 from neureka_py.language.expression import DERIVATIVE, Expression, is_indexer
 
 MAX_STEPS = 1_000_000

@@ -9,11 +9,10 @@ from typing import Any
 import neureka_grammar
 from neureka_grammar import syntax
 from neureka_grammar.syntax import RUNNING_SYMBOLS, Call, Input, Literal, Name, Operator, Tree
-from neureka_py import dtypes
-from neureka_py.dispatch.mode import current_mode
-from neureka_py.errors import ArgumentError, ExpressionError, UnknownNameError, suggest_operation
-from neureka_py.runtime import disk_cache
-from neureka_py.runtime.caches import bounded_cache, cached_property
+from neureka_py.base import disk_cache, dtypes
+from neureka_py.base.caches import bounded_cache, cached_property
+from neureka_py.base.errors import ArgumentError, ExpressionError, UnknownNameError, suggest_operation
+from neureka_py.core.registry.mode import current_mode
 
 CONSTANTS: dict[str, Any] = {"pi": math.pi, "inf": math.inf, "nan": math.nan, **dtypes.NUMERIC}
 INDEXERS = {

@@ -8,17 +8,17 @@ from functools import partial
 from typing import Any
 
 from neureka_grammar import syntax
-from neureka_py import dtypes
-from neureka_py.dispatch import calls, promotion
-from neureka_py.dispatch.mode import current_mode, switched
-from neureka_py.errors import ArgumentError, AutogradError, suggest
+from neureka_py.base import dtypes
+from neureka_py.base.caches import cached_property
+from neureka_py.base.errors import ArgumentError, AutogradError, suggest
+from neureka_py.core.engine import calls, conversion, writes
+from neureka_py.core.registry import promotion
+from neureka_py.core.registry.mode import current_mode, switched
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.language import definitions, derivatives, meaning
 from neureka_py.language.expansion import count_steps
 from neureka_py.language.expression import CONSTANTS, Expression, expression_of, written_input
 from neureka_py.runtime import discovery
-from neureka_py.runtime.caches import cached_property
-from neureka_py.tensors import conversion, writes
-from neureka_py.tensors.tensor import Tensor
 
 _OPTIONS = frozenset({"out", "device"})
 

@@ -10,17 +10,16 @@ import numpy as np
 
 from neureka_grammar import syntax
 from neureka_grammar.syntax import Call, Input, Operator, Tree, Visit
-from neureka_py import dtypes
-from neureka_py.autograd import rules
-from neureka_py.compiler import host
-from neureka_py.compiler.graph import Graph
-from neureka_py.dispatch import calls, promotion
-from neureka_py.dispatch.arguments import thaw
-from neureka_py.dispatch.mode import current_mode, no_grad
-from neureka_py.errors import ArgumentError, NeurekaError, TraceError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import ArgumentError, NeurekaError, TraceError
+from neureka_py.base.spec import NUMBER_SPECS
+from neureka_py.core.engine import calls, chain_rule, host
+from neureka_py.core.registry import promotion
+from neureka_py.core.registry.arguments import thaw
+from neureka_py.core.registry.mode import current_mode, no_grad
+from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.ir.graph import Graph
 from neureka_py.language.expression import CONSTANTS, DERIVATIVE, Expression, is_indexer, trusted
-from neureka_py.tensors.spec import NUMBER_SPECS
-from neureka_py.tensors.tensor import Tensor
 
 _UNARY = {"-": "negative", "~": "bitwise_invert"}
 # How Python complains inside an operation that was given a setting of the wrong kind.
@@ -197,7 +196,7 @@ def _derivative(result: Tensor, by: Tensor) -> Tensor:
         raise TraceError("derivative(...) cannot go with operations whose shapes depend on values")
     source, end = trace.read(by), trace.read(result)
     ones = calls.as_operand(1).astype(by.dtype, device=by.device).broadcast_to(by.shape)
-    tangent = rules.forward(Graph((source,), (end,)), {source: ones}).get(end)
+    tangent = chain_rule.forward(Graph((source,), (end,)), {source: ones}).get(end)
     if tangent is None:
         like = result if result.dtype.kind == "f" and not result.is_number else by
         return result.zeros_like(dtype=like.dtype)._as_weak_as(like)

@@ -3,7 +3,7 @@
 # ruff: noqa: F401
 # mypy: implicit-reexport
 
-from neureka_py.errors import StateDictError
+from neureka_py.base.errors import StateDictError
 from neureka_py.nn import functional, init, utils
 from neureka_py.nn.attention import MultiheadAttention
 from neureka_py.nn.containers import ModuleDict, ModuleList, ParameterDict, ParameterList, Sequential

@@ -8,8 +8,10 @@ from collections.abc import Mapping
 from functools import reduce
 from typing import Any
 
-from neureka_py import dtypes
-from neureka_py.errors import ArgumentError, DTypeError, ShapeError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import ArgumentError, DTypeError, ShapeError
+from neureka_py.base.spec import Shape
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.nn import functional as F
 from neureka_py.nn import init
 from neureka_py.nn.dense import Linear
@@ -20,8 +22,6 @@ from neureka_py.operations.comparison import where
 from neureka_py.operations.dropout import checked_probability
 from neureka_py.operations.joining import concat
 from neureka_py.runtime.discovery import DeviceLike
-from neureka_py.tensors.spec import Shape
-from neureka_py.tensors.tensor import Tensor
 
 
 class MultiheadAttention(Module):

@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, ClassVar, Self
 
-from neureka_py.errors import ArgumentError
+from neureka_py.base.errors import ArgumentError
 from neureka_py.nn.module import Module
 from neureka_py.nn.parameter import Parameter
 

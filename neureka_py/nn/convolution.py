@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from neureka_py.errors import ArgumentError
+from neureka_py.base.errors import ArgumentError
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.nn import functional as F
 from neureka_py.nn import init
 from neureka_py.nn.module import Module
@@ -13,7 +14,6 @@ from neureka_py.nn.parameter import new_parameter
 from neureka_py.operations.convolution import same_padding
 from neureka_py.operations.sliding import Size, per_axis, span
 from neureka_py.runtime.discovery import DeviceLike
-from neureka_py.tensors.tensor import Tensor
 
 
 class _Filters(Module):

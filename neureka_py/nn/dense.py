@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Any, Self
 
-from neureka_py.dispatch.mode import no_grad
-from neureka_py.errors import ArgumentError, ShapeError, suggest
+from neureka_py.base.errors import ArgumentError, ShapeError, suggest
+from neureka_py.base.shapes import as_shape
+from neureka_py.core.registry.mode import no_grad
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.language.function import Function
 from neureka_py.nn import functional as F
 from neureka_py.nn import init
@@ -13,8 +15,6 @@ from neureka_py.nn.module import Module
 from neureka_py.nn.parameter import Parameter, new_parameter
 from neureka_py.operations.creation import full
 from neureka_py.runtime.discovery import DeviceLike
-from neureka_py.tensors.shapes import as_shape
-from neureka_py.tensors.tensor import Tensor
 
 
 class Linear(Module):

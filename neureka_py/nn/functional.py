@@ -10,10 +10,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from neureka_py import dtypes
-from neureka_py.dispatch.mode import no_grad
-from neureka_py.dispatch.registry import registry
-from neureka_py.errors import ArgumentError, ShapeError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import ArgumentError, ShapeError
+from neureka_py.base.shapes import integers
+from neureka_py.core.engine.conversion import asarray
+from neureka_py.core.engine.registration import registry
+from neureka_py.core.registry.mode import no_grad
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.language.function import Function
 from neureka_py.operations import activations, layers
 from neureka_py.operations import dropout as dropping
@@ -54,9 +57,6 @@ from neureka_py.operations.pooling import (
     max_pool2d,
 )
 from neureka_py.operations.views import along
-from neureka_py.tensors.conversion import asarray
-from neureka_py.tensors.shapes import integers
-from neureka_py.tensors.tensor import Tensor
 
 tanh = registry["tanh"]
 _SOFTPLUS = Function("where(beta * I[0] > limit, I[0], softplus(beta * I[0]) / beta)")

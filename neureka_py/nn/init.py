@@ -7,13 +7,13 @@ from statistics import NormalDist
 
 import numpy as np
 
-from neureka_py import dtypes
-from neureka_py.dispatch.mode import no_grad
-from neureka_py.errors import ArgumentError, ShapeError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import ArgumentError, ShapeError
+from neureka_py.core.engine import conversion
+from neureka_py.core.registry.mode import no_grad
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations import creation
 from neureka_py.operations.random import rand, randn
-from neureka_py.tensors import conversion
-from neureka_py.tensors.tensor import Tensor
 
 _LEAST_SHARE = 1e-300
 _GAINS = {

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from neureka_py.dispatch.mode import no_grad
-from neureka_py.errors import ArgumentError, NeurekaError, StateDictError
-from neureka_py.tensors import conversion, writes
-from neureka_py.tensors.tensor import Tensor
+from neureka_py.base.errors import ArgumentError, NeurekaError, StateDictError
+from neureka_py.core.engine import conversion, writes
+from neureka_py.core.registry.mode import no_grad
+from neureka_py.core.tensors.tensor import Tensor
 
 
 class IncompatibleKeys(NamedTuple):

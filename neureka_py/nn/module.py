@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
 
-from neureka_py import dtypes
-from neureka_py.errors import ArgumentError, DTypeError, suggest
+from neureka_py.base import dtypes
+from neureka_py.base.errors import ArgumentError, DTypeError, suggest
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.nn import loading
 from neureka_py.nn.hooks import Hook, call_with_hooks
 from neureka_py.nn.parameter import Parameter
 from neureka_py.runtime import discovery
-from neureka_py.tensors.tensor import Tensor
 
 T = TypeVar("T")
 _EXTRA_STATE = "_extra_state"

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from neureka_py import dtypes
-from neureka_py.dispatch.mode import no_grad
-from neureka_py.errors import ArgumentError, ShapeError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import ArgumentError, ShapeError
+from neureka_py.base.shapes import as_shape
+from neureka_py.base.spec import Shape
+from neureka_py.core.registry.mode import no_grad
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.nn import functional as F
 from neureka_py.nn import init
 from neureka_py.nn.module import Module
 from neureka_py.nn.parameter import new_parameter
 from neureka_py.operations.creation import full
 from neureka_py.runtime.discovery import DeviceLike
-from neureka_py.tensors.shapes import as_shape
-from neureka_py.tensors.spec import Shape
-from neureka_py.tensors.tensor import Tensor
 
 
 class _Norm(Module):

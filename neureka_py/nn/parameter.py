@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from neureka_py.core.engine import conversion
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.creation import full
 from neureka_py.runtime.discovery import DeviceLike
-from neureka_py.tensors import conversion
-from neureka_py.tensors.tensor import Tensor
 
 
 class Parameter(Tensor):

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-from neureka_py.errors import ArgumentError, ShapeError
+from neureka_py.base.errors import ArgumentError, ShapeError
+from neureka_py.base.spec import Shape
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.nn import functional as F
 from neureka_py.nn import init
 from neureka_py.nn.module import Module
@@ -15,8 +17,6 @@ from neureka_py.operations.dropout import checked_probability
 from neureka_py.operations.joining import concat, stack
 from neureka_py.operations.recurrence import State
 from neureka_py.runtime.discovery import DeviceLike
-from neureka_py.tensors.spec import Shape
-from neureka_py.tensors.tensor import Tensor
 
 
 class _Recurrent(Module):

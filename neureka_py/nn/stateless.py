@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar
 
-from neureka_py.errors import ArgumentError
+from neureka_py.base.errors import ArgumentError
+from neureka_py.base.shapes import as_axis, replaced
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.nn import functional as F
 from neureka_py.nn.module import Module
 from neureka_py.operations.dropout import checked_probability
 from neureka_py.operations.sliding import Size
 from neureka_py.operations.views import flatten, reshape
-from neureka_py.tensors.shapes import as_axis, replaced
-from neureka_py.tensors.tensor import Tensor
 
 
 class Applying(Module):

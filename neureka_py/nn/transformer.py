@@ -7,7 +7,8 @@ import math
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-from neureka_py.errors import ArgumentError
+from neureka_py.base.errors import ArgumentError
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.nn import functional as F
 from neureka_py.nn import init
 from neureka_py.nn.attention import MultiheadAttention
@@ -18,7 +19,6 @@ from neureka_py.nn.normalization import LayerNorm
 from neureka_py.nn.stateless import Dropout
 from neureka_py.operations.creation import full
 from neureka_py.runtime.discovery import DeviceLike
-from neureka_py.tensors.tensor import Tensor
 
 _Step = Callable[[Tensor], Tensor]
 _Mask = Tensor | None

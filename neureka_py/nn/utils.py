@@ -6,13 +6,12 @@ import math
 from collections.abc import Iterable
 from functools import reduce
 
-from neureka_py import dtypes
-from neureka_py.dispatch import calls
-from neureka_py.dispatch.mode import no_grad
-from neureka_py.errors import ArgumentError, AutogradError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import ArgumentError, AutogradError
+from neureka_py.core.engine import calls, conversion
+from neureka_py.core.registry.mode import no_grad
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.comparison import maximum, minimum
-from neureka_py.tensors import conversion
-from neureka_py.tensors.tensor import Tensor
 
 
 @no_grad()

@@ -9,16 +9,16 @@ from __future__ import annotations
 
 import numpy as np
 
-from neureka_py import dtypes
-from neureka_py.compiler.trace import checked
-from neureka_py.dispatch.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
-from neureka_py.dispatch.implementations import Expansion
-from neureka_py.dispatch.promotion import common_dtype
-from neureka_py.errors import NumberRangeError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import NumberRangeError
+from neureka_py.core.engine.trace import checked
+from neureka_py.core.registry.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
+from neureka_py.core.registry.implementations import Expansion
+from neureka_py.core.registry.promotion import common_dtype
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.comparison import where
 from neureka_py.operations.declare import Operand, composite, elementwise, to_float, to_real
 from neureka_py.runtime.device import HostArray
-from neureka_py.tensors.tensor import Tensor
 
 
 def _wrapping(expression: str) -> str:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import math
 
-from neureka_py import dtypes
-from neureka_py.errors import DTypeError, ShapeError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import DTypeError, ShapeError
+from neureka_py.base.shapes import broadcast_shapes
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.activations import softmax_backward
 from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import positions
 from neureka_py.operations.declare import composite, in_floats
 from neureka_py.operations.dropout import dropout
-from neureka_py.tensors.shapes import broadcast_shapes
-from neureka_py.tensors.tensor import Tensor
 
 
 @composite(

@@ -6,15 +6,15 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from neureka_py.dispatch.algorithm import ANY_DEVICE, ADAgent, Algorithm, ExecutionCall
-from neureka_py.dispatch.implementations import Expansion
-from neureka_py.dispatch.mode import ROOT_SCOPE
+from neureka_py.base.shapes import broadcast_shapes
+from neureka_py.core.registry.algorithm import ANY_DEVICE, ADAgent, Algorithm, ExecutionCall
+from neureka_py.core.registry.implementations import Expansion
+from neureka_py.core.registry.mode import ROOT_SCOPE
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.attention import attention_weights, scaled_dot_product_attention
 from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import positions
 from neureka_py.operations.joining import concat, pad
-from neureka_py.tensors.shapes import broadcast_shapes
-from neureka_py.tensors.tensor import Tensor
 
 BLOCK_SCORES = 1 << 22
 """How many scores one block holds: 16 MiB of float32."""
@@ -97,9 +97,9 @@ def _gradients(call: ExecutionCall, error: Tensor) -> list[Tensor]:
 def _reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
     # The engine asks input by input. Answering from one sweep lets each block's weights go when it is done.
     sweeps = vars(error).setdefault("_attention_sweeps", {})
-    if call.output._data not in sweeps:
-        sweeps[call.output._data] = _gradients(call, error)
-    gradient: Tensor = sweeps[call.output._data][index]
+    if call.output._array not in sweeps:
+        sweeps[call.output._array] = _gradients(call, error)
+    gradient: Tensor = sweeps[call.output._array][index]
     return gradient
 
 

@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from neureka_py import dtypes
-from neureka_py.dispatch.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
-from neureka_py.dispatch.implementations import Expansion
-from neureka_py.dispatch.operation import Operation, Result, broadcasting_rule
-from neureka_py.dispatch.promotion import common_dtype
-from neureka_py.dtypes import DType
+from neureka_py.base import dtypes
+from neureka_py.base.dtypes import DType
+from neureka_py.core.registry.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
+from neureka_py.core.registry.implementations import Expansion
+from neureka_py.core.registry.operation import Operation, Result, broadcasting_rule
+from neureka_py.core.registry.promotion import common_dtype
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.declare import Operand, composite, elementwise, in_floats, to_bool
 from neureka_py.runtime.device import HostArray
-from neureka_py.tensors.tensor import Tensor
 
 
 def _mix_signs(*operands: Tensor) -> bool:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import math
 
-from neureka_py.dispatch.operation import Result
-from neureka_py.errors import ShapeError
+from neureka_py.base.errors import ShapeError
+from neureka_py.core.registry.operation import Result
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.declare import composite
-from neureka_py.tensors.tensor import Tensor
 
 
 def _rule(x1: Tensor, x2: Tensor, /, batch: int = 0, depth: int = 1) -> Result:

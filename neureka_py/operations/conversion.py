@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from neureka_py import dtypes
-from neureka_py.dispatch.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
-from neureka_py.dispatch.implementations import Elementwise, Layout, Prepared, View
-from neureka_py.dispatch.operation import Result
-from neureka_py.dtypes import DType
-from neureka_py.errors import ArgumentError, DTypeError, NumberRangeError
+from neureka_py.base import dtypes
+from neureka_py.base.dtypes import DType
+from neureka_py.base.errors import ArgumentError, DTypeError, NumberRangeError
+from neureka_py.core.registry.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
+from neureka_py.core.registry.implementations import Elementwise, Layout, Prepared, View
+from neureka_py.core.registry.operation import Result
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.declare import composite, primitive
 from neureka_py.runtime import discovery
 from neureka_py.runtime.device import HostArray
 from neureka_py.runtime.discovery import DeviceLike
-from neureka_py.tensors.tensor import Tensor
 
 
 def _saturating(x: HostArray, out: HostArray) -> None:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from neureka_py.dispatch.algorithm import ExecutionCall
-from neureka_py.dispatch.operation import Result, common_dtype
-from neureka_py.errors import ArgumentError, DTypeError, ShapeError
+from neureka_py.base.errors import ArgumentError, DTypeError, ShapeError
+from neureka_py.base.spec import Shape
+from neureka_py.core.registry.algorithm import ExecutionCall
+from neureka_py.core.registry.operation import Result, common_dtype
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations import convolution_algorithms as algorithms
 from neureka_py.operations.declare import composite, primitive
 from neureka_py.operations.sliding import (
@@ -21,8 +23,6 @@ from neureka_py.operations.sliding import (
     span,
     window_counts,
 )
-from neureka_py.tensors.spec import Shape
-from neureka_py.tensors.tensor import Tensor
 
 
 def _output_shape(x: Shape, weight: Shape, stride: Pair, padding: Pair, dilation: Pair, groups: int) -> Shape:

@@ -7,8 +7,11 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from neureka_py.dispatch.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
-from neureka_py.dispatch.implementations import Expansion
+from neureka_py.base.shapes import replaced
+from neureka_py.base.spec import Shape
+from neureka_py.core.registry.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
+from neureka_py.core.registry.implementations import Expansion
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.contraction import contract
 from neureka_py.operations.creation import filled
 from neureka_py.operations.joining import stack
@@ -22,9 +25,6 @@ from neureka_py.operations.sliding import (
     span,
     tile_the_image,
 )
-from neureka_py.tensors.shapes import replaced
-from neureka_py.tensors.spec import Shape
-from neureka_py.tensors.tensor import Tensor
 
 
 def _weight_shape(call: ExecutionCall) -> Shape:

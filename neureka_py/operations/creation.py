@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from neureka_py import dtypes
-from neureka_py.dispatch.calls import as_operand
-from neureka_py.dispatch.operation import Result
-from neureka_py.dispatch.promotion import floating
-from neureka_py.dtypes import DType
-from neureka_py.errors import ArgumentError, ShapeError
+from neureka_py.base import dtypes
+from neureka_py.base.dtypes import DType
+from neureka_py.base.errors import ArgumentError, ShapeError
+from neureka_py.base.shapes import as_shape
+from neureka_py.core.engine.calls import as_operand
+from neureka_py.core.registry.operation import Result
+from neureka_py.core.registry.promotion import floating
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.comparison import where
 from neureka_py.operations.declare import Operand, composite, primitive
 from neureka_py.runtime.discovery import DeviceLike
-from neureka_py.tensors.shapes import as_shape
-from neureka_py.tensors.tensor import Tensor
 
 ShapeLike = int | Sequence[int]
 

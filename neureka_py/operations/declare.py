@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar, cast
 
-from neureka_py import dtypes
-from neureka_py.dispatch.algorithm import ANY_DEVICE, ADAgent, Algorithm, ExecutionCall
-from neureka_py.dispatch.arguments import taking_operands
-from neureka_py.dispatch.implementations import Elementwise, Implementation
-from neureka_py.dispatch.operation import Operation, Result, broadcasting_rule
-from neureka_py.dispatch.promotion import common_dtype, floating
-from neureka_py.dispatch.registry import registry
-from neureka_py.dtypes import DType
-from neureka_py.errors import DTypeError
+from neureka_py.base import dtypes
+from neureka_py.base.dtypes import DType
+from neureka_py.base.errors import DTypeError
+from neureka_py.core.engine.registration import registry
+from neureka_py.core.registry.algorithm import ANY_DEVICE, ADAgent, Algorithm, ExecutionCall
+from neureka_py.core.registry.arguments import taking_operands
+from neureka_py.core.registry.implementations import Elementwise, Implementation
+from neureka_py.core.registry.operation import Operation, Result, broadcasting_rule
+from neureka_py.core.registry.promotion import common_dtype, floating
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.language.derivatives import elementwise_agent
 from neureka_py.language.meaning import evaluate_text
-from neureka_py.tensors.tensor import Tensor
 
 F = TypeVar("F", bound=Callable[..., Any])
 Operand = Tensor | dtypes.Number

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from neureka_py import dtypes
-from neureka_py.errors import ArgumentError, ShapeError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import ArgumentError, ShapeError
+from neureka_py.base.spec import Shape
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.comparison import where
 from neureka_py.operations.declare import composite
 from neureka_py.operations.random import rand
-from neureka_py.tensors.spec import Shape
-from neureka_py.tensors.tensor import Tensor
 
 
 def checked_probability(p: float) -> float:

@@ -9,13 +9,13 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from neureka_py import dtypes
-from neureka_py.dispatch.operation import common_dtype
-from neureka_py.errors import ArgumentError, ShapeError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import ArgumentError, ShapeError
+from neureka_py.core.registry.operation import common_dtype
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.creation import iota
 from neureka_py.operations.declare import composite
 from neureka_py.operations.views import permute_dims
-from neureka_py.tensors.tensor import Tensor
 
 _TERM = re.compile(r"([A-Za-z]*)(\.\.\.)?([A-Za-z]*)")
 

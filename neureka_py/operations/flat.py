@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from neureka_py.errors import IndexingError
+from neureka_py.base.errors import IndexingError
+from neureka_py.base.shapes import integers
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.declare import composite
-from neureka_py.tensors.shapes import integers
-from neureka_py.tensors.tensor import Tensor
 
 
 def _run(x: Tensor, offset: int, count: int) -> slice:

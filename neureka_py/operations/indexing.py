@@ -6,23 +6,23 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from neureka_py import dtypes
-from neureka_py.compiler.trace import active_trace
-from neureka_py.dispatch.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
-from neureka_py.dispatch.implementations import Expansion
-from neureka_py.dispatch.operation import Result
-from neureka_py.dtypes import DType
-from neureka_py.errors import IndexingError, ShapeError
+from neureka_py.base import dtypes
+from neureka_py.base.dtypes import DType
+from neureka_py.base.errors import IndexingError, ShapeError
+from neureka_py.base.shapes import as_axis, broadcast_shapes, within
+from neureka_py.base.spec import Shape
+from neureka_py.core.engine.trace import active_trace
+from neureka_py.core.engine.writes import fitted
+from neureka_py.core.methods.indexing import TENSOR
+from neureka_py.core.registry.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
+from neureka_py.core.registry.implementations import Expansion
+from neureka_py.core.registry.operation import Result
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import filled, iota, positions
 from neureka_py.operations.declare import Operand, composite, primitive
 from neureka_py.operations.views import strided_slice
 from neureka_py.runtime.device import HostArray
-from neureka_py.tensors.indexing import TENSOR
-from neureka_py.tensors.shapes import as_axis, broadcast_shapes, within
-from neureka_py.tensors.spec import Shape
-from neureka_py.tensors.tensor import Tensor
-from neureka_py.tensors.writes import fitted
 
 
 def check_indices(operation: str, shape: Shape, indices: Sequence[HostArray], axis: int) -> None:

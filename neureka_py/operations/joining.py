@@ -7,16 +7,16 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from neureka_py.dispatch.algorithm import ExecutionCall
-from neureka_py.dispatch.calls import as_operand
-from neureka_py.dispatch.implementations import Assembly
-from neureka_py.dispatch.operation import Result, common_dtype
-from neureka_py.errors import ArgumentError, ShapeError
+from neureka_py.base.errors import ArgumentError, ShapeError
+from neureka_py.base.shapes import Axes, as_axis, as_shape, broadcast_shapes, integers, replaced
+from neureka_py.core.engine.calls import as_operand
+from neureka_py.core.registry.algorithm import ExecutionCall
+from neureka_py.core.registry.implementations import Assembly
+from neureka_py.core.registry.operation import Result, common_dtype
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.creation import filled
 from neureka_py.operations.declare import Operand, composite, primitive
 from neureka_py.operations.views import along, regions_of, strided_slice
-from neureka_py.tensors.shapes import Axes, as_axis, as_shape, broadcast_shapes, integers, replaced
-from neureka_py.tensors.tensor import Tensor
 
 
 def _embed_regions(call: ExecutionCall) -> list[tuple[range, ...]]:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from neureka_py import dtypes
-from neureka_py.dispatch.promotion import has_precision
-from neureka_py.errors import ArgumentError, DTypeError, ShapeError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import ArgumentError, DTypeError, ShapeError
+from neureka_py.base.shapes import as_axis
+from neureka_py.core.registry.promotion import has_precision
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import iota
 from neureka_py.operations.declare import composite
-from neureka_py.tensors.shapes import as_axis
-from neureka_py.tensors.tensor import Tensor
 
 
 def never_wrapping(indices: Tensor) -> Tensor:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from neureka_py import dtypes
-from neureka_py.dispatch.algorithm import ExecutionCall
-from neureka_py.errors import ArgumentError, ShapeError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import ArgumentError, ShapeError
+from neureka_py.core.registry.algorithm import ExecutionCall
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.comparison import maximum, where
 from neureka_py.operations.creation import positions
 from neureka_py.operations.declare import composite, in_floats
 from neureka_py.operations.layers import never_wrapping, per_channel, widened_for
-from neureka_py.tensors.tensor import Tensor
 
 _SPARSITY_MARGIN = 1e-3
 

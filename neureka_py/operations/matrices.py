@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from neureka_py.dispatch.calls import apply_named
-from neureka_py.errors import ShapeError
+from neureka_py.base.errors import ShapeError
+from neureka_py.core.engine.calls import apply_named
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.declare import Operand, composite
-from neureka_py.tensors.tensor import Tensor
 
 _ROW, _COLUMN = 0, 1  # The axis along which each kind of vector repeats.
 

@@ -7,15 +7,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from neureka_py import dtypes
-from neureka_py.dispatch.algorithm import ExecutionCall
-from neureka_py.dispatch.mode import no_grad
-from neureka_py.errors import ArgumentError, ShapeError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import ArgumentError, ShapeError
+from neureka_py.base.shapes import Axes, as_axes, as_shape
+from neureka_py.core.registry.algorithm import ExecutionCall
+from neureka_py.core.registry.mode import no_grad
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.comparison import where
 from neureka_py.operations.declare import Operand, composite, in_floats
 from neureka_py.operations.layers import per_channel, widened_for
-from neureka_py.tensors.shapes import Axes, as_axes, as_shape
-from neureka_py.tensors.tensor import Tensor
 
 
 def _standardize_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor | None:

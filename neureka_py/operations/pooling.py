@@ -9,9 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from neureka_py import dtypes
-from neureka_py.dispatch.algorithm import ExecutionCall
-from neureka_py.errors import ArgumentError, ShapeError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import ArgumentError, ShapeError
+from neureka_py.base.shapes import as_shape
+from neureka_py.core.engine import conversion
+from neureka_py.core.registry.algorithm import ExecutionCall
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.comparison import maximum, minimum, where
 from neureka_py.operations.creation import iota
 from neureka_py.operations.declare import F, composite, in_floats
@@ -32,9 +35,6 @@ from neureka_py.operations.sliding import (
     window_counts,
 )
 from neureka_py.operations.views import along
-from neureka_py.tensors import conversion
-from neureka_py.tensors.shapes import as_shape
-from neureka_py.tensors.tensor import Tensor
 
 _MAX_UNROLLED = 16
 """Up to this many taps, an elementwise chain takes the place of a reduction over very short axes."""

@@ -6,18 +6,18 @@ from collections.abc import Callable
 
 import numpy as np
 
-from neureka_py.compiler.program import staged
-from neureka_py.dispatch.algorithm import ExecutionCall
-from neureka_py.dispatch.implementations import Prepared
-from neureka_py.dispatch.operation import Result
-from neureka_py.errors import DTypeError, IndexingError, ShapeError
+from neureka_py.base.errors import DTypeError, IndexingError, ShapeError
+from neureka_py.base.shapes import integers
+from neureka_py.base.spec import spec_of
+from neureka_py.core.engine.program import staged
+from neureka_py.core.registry.algorithm import ExecutionCall
+from neureka_py.core.registry.implementations import Prepared
+from neureka_py.core.registry.operation import Result
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.creation import positions
 from neureka_py.operations.declare import composite, in_floats, primitive
 from neureka_py.operations.joining import stack
 from neureka_py.runtime.device import Array
-from neureka_py.tensors.shapes import integers
-from neureka_py.tensors.spec import spec_of
-from neureka_py.tensors.tensor import Tensor
 
 
 def _checking_range(call: ExecutionCall) -> Callable[[Array], Array]:

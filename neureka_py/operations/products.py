@@ -5,17 +5,17 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from neureka_py import dtypes
-from neureka_py.dispatch.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
-from neureka_py.dispatch.implementations import Expansion
-from neureka_py.dispatch.operation import Result, common_dtype
-from neureka_py.errors import ShapeError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import ShapeError
+from neureka_py.base.shapes import as_axes, as_axis, broadcast_shapes
+from neureka_py.base.spec import Shape
+from neureka_py.core.registry.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
+from neureka_py.core.registry.implementations import Expansion
+from neureka_py.core.registry.operation import Result, common_dtype
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.declare import Operand, composite, primitive
 from neureka_py.operations.joining import pad
 from neureka_py.operations.views import flip
-from neureka_py.tensors.shapes import as_axes, as_axis, broadcast_shapes
-from neureka_py.tensors.spec import Shape
-from neureka_py.tensors.tensor import Tensor
 
 
 def _matrix_product_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:

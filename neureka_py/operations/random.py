@@ -12,20 +12,20 @@ import os
 import secrets
 from typing import Any
 
-from neureka_py import dtypes
-from neureka_py.compiler.trace import live
-from neureka_py.dispatch.calls import as_operand
-from neureka_py.dtypes import DType
-from neureka_py.errors import ArgumentError, DTypeError
+from neureka_py.base import dtypes
+from neureka_py.base.dtypes import DType
+from neureka_py.base.errors import ArgumentError, DTypeError
+from neureka_py.base.locks import SafeLock
+from neureka_py.base.shapes import as_shape
+from neureka_py.base.spec import Shape
+from neureka_py.core.engine import conversion
+from neureka_py.core.engine.calls import as_operand
+from neureka_py.core.engine.trace import live
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import ShapeLike, iota, shape_of
 from neureka_py.operations.declare import Operand, composite
 from neureka_py.runtime.discovery import DeviceLike
-from neureka_py.runtime.locks import SafeLock
-from neureka_py.tensors import conversion
-from neureka_py.tensors.shapes import as_shape
-from neureka_py.tensors.spec import Shape
-from neureka_py.tensors.tensor import Tensor
 
 _GAMMA = 0x9E3779B97F4A7C15
 _ROUNDS = ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from neureka_py.errors import ArgumentError, ShapeError
+from neureka_py.base.errors import ArgumentError, ShapeError
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.declare import composite
 from neureka_py.operations.joining import stack
 from neureka_py.operations.layers import linear
-from neureka_py.tensors.tensor import Tensor
 
 State = tuple[Tensor, ...]
 

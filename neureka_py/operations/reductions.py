@@ -8,20 +8,20 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from neureka_py import dtypes
-from neureka_py.dispatch.algorithm import Algorithm, ExecutionCall
-from neureka_py.dispatch.calls import apply_named, as_device_tensor
-from neureka_py.dispatch.implementations import Elementwise, Reduction
-from neureka_py.dispatch.operation import Operation, Result
-from neureka_py.dtypes import DType
-from neureka_py.errors import ArgumentError, DTypeError, ShapeError
+from neureka_py.base import dtypes
+from neureka_py.base.dtypes import DType
+from neureka_py.base.errors import ArgumentError, DTypeError, ShapeError
+from neureka_py.base.shapes import Axes, as_axes
+from neureka_py.core.engine.calls import apply_named, as_device_tensor
+from neureka_py.core.registry.algorithm import Algorithm, ExecutionCall
+from neureka_py.core.registry.implementations import Elementwise, Reduction
+from neureka_py.core.registry.operation import Operation, Result
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.arithmetic import add, multiply
 from neureka_py.operations.comparison import maximum, minimum, where
 from neureka_py.operations.creation import iota
 from neureka_py.operations.declare import Reverse, composite, in_floats, primitive
 from neureka_py.operations.views import flip
-from neureka_py.tensors.shapes import Axes, as_axes
-from neureka_py.tensors.tensor import Tensor
 
 
 def _reduction(

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 from typing import Any
 
-from neureka_py import dtypes
-from neureka_py.dispatch.algorithm import ExecutionCall
-from neureka_py.dispatch.calls import as_device_tensor
-from neureka_py.dispatch.operation import Operation, Result, common_dtype
-from neureka_py.errors import ArgumentError, AxisError, DTypeError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import ArgumentError, AxisError, DTypeError
+from neureka_py.base.shapes import as_axis, integers, replaced
+from neureka_py.core.engine.calls import as_device_tensor
+from neureka_py.core.registry.algorithm import ExecutionCall
+from neureka_py.core.registry.operation import Operation, Result, common_dtype
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import filled
 from neureka_py.operations.declare import composite, primitive
 from neureka_py.operations.joining import concat
 from neureka_py.operations.views import along, flip, strided_slice
-from neureka_py.tensors.shapes import as_axis, integers, replaced
-from neureka_py.tensors.tensor import Tensor
 
 
 def _rule(x: Tensor, axis: int) -> Result:

@@ -5,15 +5,15 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from neureka_py import dtypes
-from neureka_py.dispatch.calls import as_device_tensor
-from neureka_py.dispatch.operation import Result
-from neureka_py.errors import ArgumentError, DTypeError, ShapeError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import ArgumentError, DTypeError, ShapeError
+from neureka_py.base.shapes import as_axis, as_shape, replaced
+from neureka_py.core.engine.calls import as_device_tensor
+from neureka_py.core.registry.operation import Result
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.creation import filled, iota
 from neureka_py.operations.declare import composite, primitive
 from neureka_py.operations.joining import concat, stack
-from neureka_py.tensors.shapes import as_axis, as_shape, replaced
-from neureka_py.tensors.tensor import Tensor
 
 _SHORT_RUN = 8  # A copy whose innermost loop is shorter than this spends its time on the loop.
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import reduce
 
-from neureka_py.errors import ArgumentError, ShapeError
+from neureka_py.base.errors import ArgumentError, ShapeError
+from neureka_py.base.shapes import integers
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.declare import Operand
 from neureka_py.operations.joining import stack
 from neureka_py.operations.views import along
-from neureka_py.tensors.shapes import integers
-from neureka_py.tensors.tensor import Tensor
 
 Pair = tuple[int, int]
 Size = int | Sequence[int]

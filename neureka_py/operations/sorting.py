@@ -4,19 +4,19 @@ from __future__ import annotations
 
 import math
 
-from neureka_py import dtypes
-from neureka_py.dispatch.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
-from neureka_py.dispatch.calls import as_device_tensor
-from neureka_py.dispatch.implementations import Expansion
-from neureka_py.dispatch.operation import Result, common_dtype
-from neureka_py.errors import ArgumentError, DTypeError, ShapeError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import ArgumentError, DTypeError, ShapeError
+from neureka_py.base.shapes import as_axis, integers
+from neureka_py.core.engine.calls import as_device_tensor
+from neureka_py.core.registry.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
+from neureka_py.core.registry.implementations import Expansion
+from neureka_py.core.registry.operation import Result, common_dtype
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import iota
 from neureka_py.operations.declare import composite, primitive
 from neureka_py.operations.joining import concat
 from neureka_py.operations.reductions import ValuesAndIndices
-from neureka_py.tensors.shapes import as_axis, integers
-from neureka_py.tensors.tensor import Tensor
 
 _SMALLEST_GROUP = 8  # Below this, setting groups aside saves topk less than it costs.
 

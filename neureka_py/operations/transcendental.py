@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from neureka_py.dispatch.algorithm import Algorithm
-from neureka_py.dispatch.implementations import Elementwise
-from neureka_py.dispatch.operation import Operation
-from neureka_py.dtypes import DType
+from neureka_py.base.dtypes import DType
+from neureka_py.core.registry.algorithm import Algorithm
+from neureka_py.core.registry.implementations import Elementwise
+from neureka_py.core.registry.operation import Operation
 from neureka_py.operations.declare import elementwise, formula, to_float
 from neureka_py.runtime.device import HostArray
 

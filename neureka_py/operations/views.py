@@ -7,15 +7,15 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from neureka_py.dispatch.algorithm import ExecutionCall
-from neureka_py.dispatch.calls import as_device_tensor
-from neureka_py.dispatch.implementations import Layout, View
-from neureka_py.dispatch.operation import Result
-from neureka_py.errors import ArgumentError, AxisError, IndexingError, ShapeError
+from neureka_py.base.errors import ArgumentError, AxisError, IndexingError, ShapeError
+from neureka_py.base.shapes import Axes, as_axes, as_axis, as_shape, broadcast_shapes, integers, replaced
+from neureka_py.base.spec import Shape, Spec, broadcast_strides, contiguous_runs, dense_strides
+from neureka_py.core.engine.calls import as_device_tensor
+from neureka_py.core.registry.algorithm import ExecutionCall
+from neureka_py.core.registry.implementations import Layout, View
+from neureka_py.core.registry.operation import Result
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.declare import composite, primitive
-from neureka_py.tensors.shapes import Axes, as_axes, as_axis, as_shape, broadcast_shapes, integers, replaced
-from neureka_py.tensors.spec import Shape, Spec, broadcast_strides, contiguous_runs, dense_strides
-from neureka_py.tensors.tensor import Tensor
 
 Params = Mapping[str, Any]
 

@@ -9,13 +9,13 @@ from functools import partial
 from types import FunctionType
 from typing import Any
 
-from neureka_py.compiler.trace import live
-from neureka_py.dispatch.mode import switched
-from neureka_py.errors import ArgumentError
+from neureka_py.base.errors import ArgumentError
+from neureka_py.core.engine.trace import live
+from neureka_py.core.registry.mode import switched
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.optim.optimizer import Optimizer
 from neureka_py.optim.scheduled import Scheduled, mark_out_of_date
 from neureka_py.runtime.device import current_replay
-from neureka_py.tensors.tensor import Tensor
 
 __all__ = ["CosineAnnealingLR", "LRScheduler", "LambdaLR", "StepLR"]
 

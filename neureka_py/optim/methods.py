@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from neureka_py.errors import ArgumentError
+from neureka_py.base.errors import ArgumentError
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.language.function import Function
 from neureka_py.optim.optimizer import Group, Optimizer
-from neureka_py.tensors.tensor import Tensor
 
 
 def _decayed(settings: Any, parameter: Tensor, gradient: Tensor) -> Tensor:

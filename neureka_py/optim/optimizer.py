@@ -9,15 +9,14 @@ from numbers import Number
 from types import SimpleNamespace
 from typing import Any
 
-from neureka_py import dtypes
-from neureka_py.compiler.trace import Trace, live
-from neureka_py.dispatch import calls
-from neureka_py.dispatch.mode import current_mode, enable_grad, keeping_mode, no_grad, switched
-from neureka_py.errors import ArgumentError, ShapeError, TraceError
+from neureka_py.base import dtypes, trees
+from neureka_py.base.errors import ArgumentError, ShapeError, TraceError
+from neureka_py.core.engine import calls, conversion
+from neureka_py.core.engine.trace import Trace, live
+from neureka_py.core.registry.mode import current_mode, enable_grad, keeping_mode, no_grad, switched
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.optim.scheduled import Scheduled
 from neureka_py.runtime.device import current_replay
-from neureka_py.tensors import conversion, trees
-from neureka_py.tensors.tensor import Tensor
 
 Group = dict[str, Any]
 # Entries of a group that no update depends on. The last four choose among PyTorch's implementations.

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Generic, TypeVar
 from weakref import WeakKeyDictionary
 
-from neureka_py.compiler.trace import Trace
-from neureka_py.dispatch.mode import current_mode
-from neureka_py.errors import TraceError
+from neureka_py.base.errors import TraceError
+from neureka_py.core.engine.trace import Trace
+from neureka_py.core.registry.mode import current_mode
 
 T = TypeVar("T")
 

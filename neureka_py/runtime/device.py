@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from neureka_py.dtypes import DType
-from neureka_py.tensors.spec import Spec
+from neureka_py.base.dtypes import DType
+from neureka_py.base.spec import Spec
 
 if TYPE_CHECKING:
-    from neureka_py.compiler.kernel import Kernel
-    from neureka_py.dispatch.algorithm import Algorithm
-    from neureka_py.tensors.tensor import Tensor
+    from neureka_py.core.registry.algorithm import Algorithm
+    from neureka_py.core.tensors.tensor import Tensor
+    from neureka_py.ir.kernel import Kernel
 
 # A device's own handle on some memory. The engine only passes it around, next to its Spec.
 Array: TypeAlias = Any

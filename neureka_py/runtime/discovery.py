@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 
-from neureka_py.dispatch.mode import ROOT_SCOPE, current_mode
-from neureka_py.errors import DeviceError, suggest
-from neureka_py.runtime.caches import clear_caches
+from neureka_py.base.caches import clear_caches
+from neureka_py.base.errors import DeviceError, suggest
+from neureka_py.base.locks import SafeLock
+from neureka_py.core.registry.mode import ROOT_SCOPE, current_mode
 from neureka_py.runtime.device import Backend, Device
-from neureka_py.runtime.locks import SafeLock
 
 DeviceLike = Device | str | None
 

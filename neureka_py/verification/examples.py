@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from neureka_py import dtypes
-from neureka_py.autograd.gradcheck import gradcheck
-from neureka_py.dispatch.mode import switched
-from neureka_py.dispatch.operation import Operation
-from neureka_py.dtypes import DType
-from neureka_py.errors import ArgumentError
+from neureka_py.base import dtypes, trees
+from neureka_py.base.dtypes import DType
+from neureka_py.base.errors import ArgumentError
+from neureka_py.core.engine import conversion
+from neureka_py.core.registry.mode import switched
+from neureka_py.core.registry.operation import Operation
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.language.function import Function
 from neureka_py.operations.random import get_rng_state, manual_seed, set_rng_state
 from neureka_py.runtime import discovery
 from neureka_py.runtime.device import HostArray
-from neureka_py.tensors import conversion, trees
-from neureka_py.tensors.tensor import Tensor
+from neureka_py.transforms.gradcheck import gradcheck
 
 Arrays = Mapping[str, HostArray]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from neureka_py import dtypes
+from neureka_py.base import dtypes
 from neureka_py.language.function import Function
 from neureka_py.runtime import discovery
 from neureka_py.runtime.device import HostArray

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 
-from neureka_py import dtypes
-from neureka_py.dispatch.registry import registry
+from neureka_py.base import dtypes
+from neureka_py.core.engine.registration import registry
 from neureka_py.runtime.device import Device
 from neureka_py.verification.examples import check_values
 from neureka_py.verification.kernels import KERNEL_CHECKS, check_kernel

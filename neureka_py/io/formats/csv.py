@@ -14,15 +14,15 @@ from unicodedata import normalize
 
 import numpy as np
 
-from neureka_py import dtypes
-from neureka_py.errors import ArgumentError, FileFormatError, suggest
+from neureka_py.base import dtypes
+from neureka_py.base.errors import ArgumentError, FileFormatError, suggest
+from neureka_py.core.engine.conversion import adopt
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.io import compression
 from neureka_py.io.arrays import one_array
 from neureka_py.io.formats.csv_numbers import are_names, are_safe, convert, narrowed
 from neureka_py.io.formats.csv_table import find_delimiter, find_table, may_be_labels, plain_lines, split_rows
 from neureka_py.runtime.device import Device, HostArray
-from neureka_py.tensors.conversion import adopt
-from neureka_py.tensors.tensor import Tensor
 
 Table = tuple[HostArray, list[str] | None, list[str] | None]  # Values, row labels and column labels.
 

@@ -8,9 +8,9 @@ from decimal import Decimal
 
 import numpy as np
 
-from neureka_py import dtypes
-from neureka_py.dtypes import DType
-from neureka_py.errors import FileFormatError
+from neureka_py.base import dtypes
+from neureka_py.base.dtypes import DType
+from neureka_py.base.errors import FileFormatError
 from neureka_py.runtime.device import HostArray
 
 Place = Callable[[set[str]], str]  # Says where the first of some cells is.

@@ -11,7 +11,7 @@ from functools import partial
 from itertools import dropwhile, islice
 from typing import NamedTuple
 
-from neureka_py.errors import FileFormatError
+from neureka_py.base.errors import FileFormatError
 from neureka_py.io.formats.csv_numbers import are_names, is_name, is_number, is_value
 
 _QUOTED = re.compile(r'"[^"]*"')

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from neureka_py.errors import FileFormatError
+from neureka_py.base.errors import FileFormatError
+from neureka_py.core.engine.conversion import tensor
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.io import compression
 from neureka_py.io.arrays import one_array, read_values
 from neureka_py.io.reporting import reported_as
 from neureka_py.runtime.device import Device
-from neureka_py.tensors.conversion import tensor
-from neureka_py.tensors.tensor import Tensor
 
 # The last two are Neureka's additions to the format.
 _CODES = {

@@ -13,13 +13,13 @@ from typing import Any
 import numpy as np
 from PIL import ExifTags, Image
 
-from neureka_py.errors import FileFormatError
+from neureka_py.base.errors import FileFormatError
+from neureka_py.core.engine.conversion import tensor
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.io.arrays import one_array
 from neureka_py.io.formats import png
 from neureka_py.io.reporting import reported_as
 from neureka_py.runtime.device import Device, HostArray
-from neureka_py.tensors.conversion import tensor
-from neureka_py.tensors.tensor import Tensor
 
 _FORMATS = ("PNG", "JPEG")
 _DECODING_ERRORS = (OSError, SyntaxError, ValueError, LookupError, struct.error, zlib.error)

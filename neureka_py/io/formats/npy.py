@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.lib import format as npy
 
-from neureka_py import dtypes
-from neureka_py.errors import FileFormatError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import FileFormatError
+from neureka_py.core.engine.conversion import adopt
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.io.arrays import Stream, one_array, read_values
 from neureka_py.io.reporting import reported_as
 from neureka_py.runtime.device import Device, HostArray
-from neureka_py.tensors.conversion import adopt
-from neureka_py.tensors.tensor import Tensor
 
 MAX_HEADER_BYTES = 10_000
 

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
-from neureka_py.errors import FileFormatError
+from neureka_py.base.errors import FileFormatError
+from neureka_py.core.engine.conversion import tensor
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.io.arrays import is_flat
 from neureka_py.io.compression import MAX_UNPACKED_BYTES, UNPACKING_ERRORS, open_member, unpacked_size
 from neureka_py.io.formats import npy
 from neureka_py.io.reporting import reported_as
 from neureka_py.runtime.device import Device
-from neureka_py.tensors.conversion import tensor
-from neureka_py.tensors.tensor import Tensor
 
 _ZIP_ERRORS = (*UNPACKING_ERRORS, ValueError)
 

@@ -9,13 +9,13 @@ import numpy as np
 from safetensors import SafetensorError, deserialize, safe_open
 from safetensors.numpy import save_file
 
-from neureka_py import dtypes
-from neureka_py.errors import FileFormatError
+from neureka_py.base import dtypes
+from neureka_py.base.errors import FileFormatError
+from neureka_py.core.engine.conversion import adopt
 from neureka_py.io import nesting
 from neureka_py.io.arrays import is_flat, one_array
 from neureka_py.io.reporting import reported_as
 from neureka_py.runtime.device import Device, HostArray
-from neureka_py.tensors.conversion import adopt
 
 _OUTLINE_KEY = "neureka_py"
 _READABLE = ("BOOL", "I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64", "BF16", "F16", "F32", "F64", "C64")

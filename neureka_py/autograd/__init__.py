@@ -1,1 +1,0 @@
-"""Reverse and forward differentiation, built from the AD agents."""

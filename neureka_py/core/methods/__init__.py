@@ -1,0 +1,1 @@
+"""The methods of Tensor that need the engine."""

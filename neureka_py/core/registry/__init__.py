@@ -1,0 +1,1 @@
+"""Operations and their algorithms as data, and the scopes that hold them."""

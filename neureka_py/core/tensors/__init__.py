@@ -1,0 +1,1 @@
+"""A tensor as data: its array, its spec, and the memory that it shares."""

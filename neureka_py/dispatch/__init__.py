@@ -1,1 +1,0 @@
-"""The registry of operations and algorithms, and the way a call finds its algorithm."""

@@ -1,0 +1,92 @@
+"""The Tensor methods that apply a function to each item.
+
+An expression, a Function or an operation runs on the tensor's device. Any other function runs in Python.
+"""
+
+# mypy: disable-error-code="misc"
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+import neureka_py as nk
+from neureka_py.base import dtypes
+from neureka_py.base.errors import ArgumentError, ShapeError
+
+if TYPE_CHECKING:
+    from neureka_py.core.tensors.tensor import Tensor
+
+ItemFunction = Callable[[Any], Any] | str
+
+
+class ItemMethods:
+    def map(self: Tensor, function: ItemFunction, dtype: Any = None) -> Tensor:
+        """`function` of each item. By default the dtype stays, unless the results are of another kind."""
+        if isinstance(function, str | nk.Function | nk.Operation):
+            result: Tensor = (nk.Function(function) if isinstance(function, str) else function)(self)
+            if getattr(result, "shape", None) != self.shape:
+                raise ShapeError(f"{function} does not give one result for each item of shape {self.shape}")
+            return result.to(dtype=dtype)
+        if not callable(function):
+            raise ArgumentError(f"expected a function of one item or an expression, not {function!r}")
+        results = [function(item) for item in _items(self)]
+        builder = self.of(_dtype_for(results, self.dtype) if dtype is None else dtype)
+        return builder.on(self.device).with_shape(self.shape).and_fill(results)
+
+    def filter(self: Tensor, predicate: ItemFunction) -> Tensor:
+        """The items that `predicate` holds for, row by row. Gradients reach them."""
+        return self.flatten()[_truths(self, predicate).flatten()]
+
+    def count(self: Tensor, predicate: ItemFunction) -> int:
+        return int(_truths(self, predicate).count_nonzero())
+
+    def every(self: Tensor, predicate: ItemFunction) -> bool:
+        return self.count(predicate) == self.size
+
+    def none(self: Tensor, predicate: ItemFunction) -> bool:
+        return not self.count(predicate)
+
+    def any(self: Tensor, *args: Any, **kwargs: Any) -> Any:
+        """Given a predicate, whether it holds for any item. Else the operation `any`."""
+        if len(args) == 1 and not kwargs and (callable(args[0]) or isinstance(args[0], str)):
+            return not self.none(args[0])
+        return nk.registry["any"](self, *args, **kwargs)
+
+    def min_item(self: Tensor, key: Callable[[Any], Any] | None = None) -> Any:
+        """The smallest item as a Python value, or the first whose `key` is smallest."""
+        return _extreme_item(self, min, key)
+
+    def max_item(self: Tensor, key: Callable[[Any], Any] | None = None) -> Any:
+        """The largest item as a Python value, or the first whose `key` is largest."""
+        return _extreme_item(self, max, key)
+
+
+def _items(tensor: Tensor) -> list[Any]:
+    return list(tensor.numpy().ravel().tolist())
+
+
+def _truths(tensor: Tensor, predicate: ItemFunction) -> Tensor:
+    if not callable(predicate) or isinstance(predicate, nk.Function | nk.Operation):
+        return tensor.map(predicate, dtypes.bool)
+    return tensor.map(lambda item: bool(predicate(item)), dtypes.bool)
+
+
+def _dtype_for(results: list[Any], original: dtypes.DType) -> dtypes.DType:
+    kinds = [np.dtype(each).kind.replace("u", "i") for each in set(map(type, results))]
+    if not kinds:
+        return original
+    if not set(kinds) <= dtypes.DEFAULTS.keys():
+        return dtypes.object_
+    kind = max(kinds, key="bifc".index)
+    return original if kind == original.kind.replace("u", "i") else dtypes.DEFAULTS[kind]
+
+
+def _extreme_item(tensor: Tensor, choose: Callable[..., Any], key: Callable[[Any], Any] | None) -> Any:
+    if not tensor.size:
+        raise ShapeError(f"{choose.__name__}_item: shape {tensor.shape} has no items")
+    if key is None and not tensor.dtype.hasobject:
+        return nk.registry[choose.__name__](tensor).item()
+    return choose(_items(tensor), key=key)

@@ -1,0 +1,1 @@
+"""Looking at a call's algorithms and kernels."""

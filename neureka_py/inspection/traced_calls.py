@@ -1,0 +1,109 @@
+"""The Programs behind a call of anything that `nk.explain` and `nk.draw` take. Nothing is computed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from neureka_py.base import trees
+from neureka_py.base.errors import ArgumentError, NeurekaError
+from neureka_py.base.spec import NUMBER_SPECS
+from neureka_py.core.engine import calls, conversion, resolution, tape
+from neureka_py.core.engine.program import Program, spec_of_operand
+from neureka_py.core.engine.trace import active_trace
+from neureka_py.core.registry.operation import Operation
+from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.fluent.chain import Chain, replay
+from neureka_py.language.function import Function, traced_body
+from neureka_py.operations.creation import full
+from neureka_py.transforms.capture import Capture
+from neureka_py.transforms.compiled import compile
+
+Subject = str | Function | Operation | Chain | Callable[..., Any]
+
+_SAMPLE_SHAPES = ((64, 64), (8, 8, 8, 8), (8, 8, 8))
+
+
+class Traced(NamedTuple):
+    title: str
+    program: Program | calls.Interpreted
+    operands: Sequence[Any]
+    names: Sequence[str] = ()
+    """Those of the first operands."""
+
+    def passes(self) -> dict[str, Program]:
+        """Forward, and backward too if an operand needs a gradient."""
+        assert isinstance(self.program, Program)
+        edges = tape.edges_of(self.operands)
+        if edges is None or self.program.graph.writes:
+            return {"Forward": self.program}
+        linearization = self.program.linearization(tuple(edge is not None for edge in edges))
+        return {"Forward": linearization.forward, "Backward": linearization.typical_backward()}
+
+
+def trace(subject: Subject, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Traced:
+    subject = Function(subject) if isinstance(subject, str) else subject
+    if isinstance(subject, Function):
+        return _of_function(subject, args, kwargs) if args or kwargs else _on_samples(subject)
+    if isinstance(subject, Operation):
+        operands, pattern = subject.parameters.split(args, kwargs)
+        return _of_body(subject.name, resolution.resolve, (subject.name, pattern), operands)
+    if isinstance(subject, Chain):
+        if args or kwargs:
+            raise ArgumentError("a chain holds its own inputs, and takes no others")
+        return _of_body(repr(subject), replay, subject._recipe, subject._values())
+    if not callable(subject):
+        raise ArgumentError(
+            f"expected an expression, an operation, a chain or a function, not a {type(subject).__name__}"
+        )
+    try:
+        compile(_rehearse)(subject, args, kwargs)
+    except _Rehearsed as end:
+        return end.traced
+    raise AssertionError("a rehearsal ends by raising")
+
+
+def _of_function(function: Function, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Traced:
+    operands = function.operands(args, kwargs)
+    traced = _of_body(str(function), traced_body, (function._expression, len(args)), operands)
+    return traced._replace(names=[*(f"I[{k}]" for k in range(len(args))), *function.names])
+
+
+def _on_samples(function: Function) -> Traced:
+    count = max(function.arity, function._expression.takes_any_number)
+    for shape in _SAMPLE_SHAPES:
+        sample = full(shape, 0.0).requires_grad_(function._expression.reads_gradients)
+        with suppress(NeurekaError):
+            return _of_function(function, [sample] * count, dict.fromkeys(function.names, sample))
+    raise ArgumentError(f"{function} does not run on inputs that are all alike; pass its inputs")
+
+
+def _of_body(title: str, body: calls.Body, key: Hashable, operands: Sequence[Any]) -> Traced:
+    device = calls.common_device([each._spec for each in operands if isinstance(each, Tensor)])
+    operands = [each.item() if isinstance(each, np.number | np.bool_) else each for each in operands]
+    operands = [
+        each if isinstance(each, Tensor) or type(each) in NUMBER_SPECS else conversion.borrow(each, device)
+        for each in operands
+    ]
+    return Traced(title, calls.program_for(body, key, list(map(spec_of_operand, operands))), operands)
+
+
+class _Rehearsed(Exception):
+    """Ends a trace before it runs, which makes `nk.compile` undo what the function assigned."""
+
+    def __init__(self, traced: Traced) -> None:
+        self.traced = traced
+
+
+def _rehearse(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> NoReturn:
+    returned, _ = trees.flatten(function(*args, **kwargs))
+    capture = active_trace()
+    assert isinstance(capture, Capture)
+    results = [each for each in (*returned, *capture.gradients.values()) if isinstance(each, Tensor)]
+    program = Program.of(capture, results, list)
+    has_run_backward = bool(capture.spent)
+    title = getattr(function, "__name__", type(function).__name__)
+    raise _Rehearsed(Traced(title, program, () if has_run_backward else capture.captured))

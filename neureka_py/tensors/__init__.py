@@ -1,1 +1,0 @@
-"""The Tensor, its memory layout, views and writes."""
