@@ -1,4 +1,4 @@
-"""Write operations.md from the registry."""
+"""Write operations.md and the stubs from the registry."""
 
 import inspect
 from pathlib import Path
@@ -29,4 +29,7 @@ def page():
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page(), encoding="utf-8")
+    from stubs import stubs
+
+    for path, text in {PAGE: page(), **stubs()}.items():
+        path.write_text(text, encoding="utf-8")

@@ -4,17 +4,10 @@ Every registered operation is a function here too: `nk.tanh`, `nk.matmul`, and w
 `numpy_functions` has the few whose name means something else in Python than in an expression.
 """
 
-# mypy: implicit-reexport
 from __future__ import annotations
 
 import importlib
-from typing import TYPE_CHECKING, Any
 
-# The class must exist before the engine that its methods call.
-from neureka_py.core.tensors.tensor import Tensor
-
-# isort: split
-from neureka_py import operations
 from neureka_py.base import errors
 from neureka_py.base.dtypes import (
     bool,
@@ -53,15 +46,17 @@ from neureka_py.base.errors import (
     UnknownNameError,
     WriteError,
 )
-from neureka_py.compiler.profiling import profile
 from neureka_py.core.engine.conversion import asarray, get_default_dtype, set_default_dtype, tensor
 from neureka_py.core.engine.registration import registry
 from neureka_py.core.registry.algorithm import ADAgent, ADMode, Algorithm, ExecutionCall
 from neureka_py.core.registry.mode import enable_grad, is_grad_enabled, no_grad
 from neureka_py.core.registry.operation import Operation
+from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.fluent import *  # noqa: F403
+from neureka_py.functions import *  # noqa: F403
 from neureka_py.inspection.drawing import draw
 from neureka_py.inspection.explain import explain
+from neureka_py.inspection.profiling import profile
 from neureka_py.interop.array_api import *  # noqa: F403
 from neureka_py.interop.numpy_functions import convolve, dot, identity, inverse, max, min, split, unique
 from neureka_py.io import *  # noqa: F403
@@ -73,22 +68,16 @@ from neureka_py.runtime.discovery import device, devices, empty_cache, synchroni
 from neureka_py.transforms.compiled import compile
 from neureka_py.transforms.derivatives import grad, jvp, value_and_grad, vjp
 from neureka_py.transforms.gradcheck import gradcheck
-
-if TYPE_CHECKING:
-    from neureka_py import nn, optim
+from neureka_py.transforms.loops import while_loop
 
 __version__ = "0.1.0"
 
-# The built-in operations, so that looking one up is as quick as for any other function.
-globals().update({name: registry[name] for name in registry.names() if name not in globals()})
 
-
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name in ("nn", "optim"):  # Loaded on first use, to keep the import short.
         return importlib.import_module(f"{__name__}.{name}")
     if name in registry.names():
         return registry[name]
-    hint = errors.suggest_operation(
-        name, globals(), likeness=0.8
-    )  # Among so many names, one is always a little alike.
+    # Among so many names, one is always a little alike.
+    hint = errors.suggest_operation(name, globals(), likeness=0.8)
     raise AttributeError(f"module 'neureka_py' has no attribute '{name}'{hint}")

@@ -3,48 +3,38 @@
 from neureka_py.base import disk_cache
 from neureka_py.base.caches import cached_property
 from neureka_py.base.codegen import FunctionWriter
-from neureka_py.base.dtypes import NUMERIC, DType, convert_number, real_part
-from neureka_py.base.locks import SafeLock
-from neureka_py.base.shapes import as_shape
-from neureka_py.base.spec import (
-    Shape,
-    Spec,
-    Strides,
-    broadcast_strides,
-    contiguous_runs,
-    dense_strides,
-    spec_of,
+from neureka_py.base.dtypes import (
+    NUMERIC,
+    DType,
+    convert_number,
+    float_info,
+    is_bool,
+    is_complex,
+    is_exact,
+    is_float,
+    is_inexact,
+    is_integer,
+    is_signed,
+    is_unsigned,
+    kind_of,
+    real_part,
 )
+from neureka_py.base.locks import SafeLock
+from neureka_py.base.shapes import Shape, as_shape
+from neureka_py.base.spec import Spec, Strides, broadcast_strides, contiguous_runs, dense_strides, spec_of
 from neureka_py.core.engine.calls import common_device
 from neureka_py.core.engine.program import staged
 from neureka_py.core.engine.writes import announce, check_writable
-from neureka_py.core.registry.implementations import (
-    Assembly,
-    Elementwise,
-    Expansion,
-    Layout,
-    Prepared,
-    Reduction,
-    View,
-)
+from neureka_py.core.registry.implementations import Assembly, Expansion, Prepared
 from neureka_py.core.registry.mode import is_tracing
 from neureka_py.core.registry.operation import Result
 from neureka_py.core.tensors.tensor import unwrap, wrap
-from neureka_py.ir.kernel import Access, Action, Instruction, Kernel, Store
+from neureka_py.ir.forms import Elementwise, Layout, Reduction, View
+from neureka_py.ir.kernel import Access, Action, Array, Instruction, Kernel, Launcher, Store
 from neureka_py.operations.indexing import check_indices
-from neureka_py.runtime.device import (
-    CORES,
-    Array,
-    Backend,
-    Device,
-    HostArray,
-    Launcher,
-    Replay,
-    algorithms_in,
-    argument_slots,
-    current_replay,
-    is_replaying,
-)
+from neureka_py.runtime.backend import Backend, algorithms_in
+from neureka_py.runtime.device import CORES, Device, HostArray, argument_slots
+from neureka_py.runtime.replay import Replay, current_replay, is_replaying
 
 __all__ = [
     "CORES",
@@ -88,11 +78,21 @@ __all__ = [
     "current_replay",
     "dense_strides",
     "disk_cache",
+    "float_info",
+    "is_bool",
+    "is_complex",
+    "is_exact",
+    "is_float",
+    "is_inexact",
+    "is_integer",
     "is_replaying",
+    "is_signed",
     "is_tracing",
+    "is_unsigned",
+    "kind_of",
     "real_part",
     "spec_of",
     "staged",
     "unwrap",
     "wrap",
-]  # fmt: skip
+]

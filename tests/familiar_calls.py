@@ -184,14 +184,14 @@ _DTYPES = (
 CONSTANTS = {*_DTYPES.split(), "e", "inf", "nan", "newaxis", "pi"}
 
 NOT_COMPARED = {
-    "a module or class in the other library": "TYPE_CHECKING importlib autograd compiler dtypes jit layout nn optim "
-    "random windows Tensor",
+    "a module or class in the other library": "importlib compiler core layout nn optim random windows Tensor",
     "of one library's own devices, files or generator": "cuda device dtype load save get_rng_state manual_seed "
     "set_rng_state",
     "an internal of PyTorch, which documents the one in nn or nn.functional": "adaptive_max_pool1d batch_norm "
     "binary_cross_entropy_with_logits convolution dropout embedding gru kl_div lstm",
     "has no value to compare; see the tests of what it changes": "backward compile enable_grad no_grad "
     "requires_grad_ set_default_dtype",
+    "JAX's, which takes functions; see its own tests": "while_loop",
 }
 
 

@@ -17,7 +17,7 @@ import neureka_py as nk
 from neureka_numpy.memory import POOL
 from neureka_py.compiler.plan import Plan
 from neureka_py.core.registry import scope
-from neureka_py.core.registry.mode import ROOT_SCOPE
+from neureka_py.core.registry.scope import ROOT_SCOPE
 from neureka_py.language.expression import Expression
 
 SCALE = int(os.environ.get("NEUREKA_TEST_SCALE", 1))

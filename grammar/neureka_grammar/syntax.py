@@ -8,6 +8,13 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+INDEXERS = {
+    **dict.fromkeys(("sumJs", "sumjs", "summation"), "sumJs"),
+    **dict.fromkeys(("prodJs", "prodjs", "product"), "prodJs"),
+}
+DERIVATIVE = "derivative"
+SPECIAL_FORMS = (*INDEXERS, DERIVATIVE, "left_inline")
+"""Names that are written as calls, and are no operations."""
 MAX_LENGTH = 1_000_000
 # A run of one of these is a single node. The others pair up from the left.
 RUNNING_SYMBOLS = frozenset({"+", "-", "*", "/", "%", "**"})

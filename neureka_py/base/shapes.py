@@ -5,13 +5,11 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, SupportsIndex
+from typing import SupportsIndex
 
 from neureka_py.base.errors import ArgumentError, AxisError, ShapeError
 
-if TYPE_CHECKING:
-    from neureka_py.base.spec import Shape
-
+Shape = tuple[int, ...]
 Axes = int | Sequence[int] | None
 MAX_AXES, MAX_SIZE = 64, 2**59  # What numpy can address, at 16 bytes an element.
 

@@ -4,19 +4,25 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
 
 from neureka_py.base import dtypes
 from neureka_py.base.caches import cached_property
 from neureka_py.base.dtypes import DType
+from neureka_py.base.shapes import Shape
 from neureka_py.base.size import Size
 
-if TYPE_CHECKING:
-    from neureka_py.runtime.device import Device
-
-Shape = tuple[int, ...]
 Strides = tuple[int, ...]
+
+
+class Place:
+    """Where memory lies. Every place is a `Device`, whose interface needs specs and kernels, and so comes later."""
+
+    key: str
+    """What `nk.device` finds it by."""
+
+    def __str__(self) -> str:
+        return self.key
 
 
 class Spec:
@@ -26,7 +32,7 @@ class Spec:
     """
 
     def __init__(
-        self, shape: Shape, dtype: DType, device: Device | None, strides: Strides, is_weak: bool = False
+        self, shape: Shape, dtype: DType, device: Place | None, strides: Strides, is_weak: bool = False
     ) -> None:
         self.shape, self.dtype, self.device, self.strides = shape, dtype, device, strides
         self.size = math.prod(shape)
@@ -96,7 +102,7 @@ _interned: WeakValueDictionary[tuple[object, ...], Spec] = WeakValueDictionary()
 def spec_of(
     shape: Shape,
     dtype: DType,
-    device: Device | None,
+    device: Place | None,
     strides: Sequence[int] | None = None,
     is_weak: bool = False,
 ) -> Spec:
@@ -134,7 +140,7 @@ def broadcast_strides(spec: Spec, shape: Shape) -> Strides:
     return (0,) * (len(shape) - len(spec.shape)) + spec.strides
 
 
-def elementwise_spec(shape: Shape, dtype: DType, device: Device | None, operands: Iterable[Spec]) -> Spec:
+def elementwise_spec(shape: Shape, dtype: DType, device: Place | None, operands: Iterable[Spec]) -> Spec:
     """A result laid out like its operands where they agree, so that transposed data streams too."""
     orders = {spec.order for spec in operands if spec.shape == shape and not spec.overlaps}
     return spec_of(shape, dtype, device, dense_strides(shape, orders.pop() if len(orders) == 1 else None))

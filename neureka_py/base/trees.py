@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeAlias, TypeVar
 
 from neureka_py.base.errors import ArgumentError
 
+T = TypeVar("T")
 # None for a leaf; otherwise the container's type, its keys if it has any, and its items' structures.
 Structure: TypeAlias = "tuple[type, tuple[Any, ...], tuple[Structure, ...]] | None"
 
@@ -31,6 +32,11 @@ def flatten_like(structure: Structure, tree: Any) -> list[Any]:
 
 def unflatten(structure: Structure, leaves: Iterable[Any]) -> Any:
     return _put_together(structure, iter(leaves))
+
+
+def packer(like: Sequence[T]) -> Callable[[Iterable[Any]], Sequence[T]]:
+    """What makes a list, tuple or named tuple of this one's type from items."""
+    return getattr(type(like), "_make", type(like))
 
 
 def _take_apart(tree: Any, leaves: list[Any]) -> Structure:

@@ -13,6 +13,7 @@ import numpy as np
 
 import neureka_py as nk
 from neureka_py import io, verification
+from neureka_py.base.dtypes import is_float
 from neureka_py.cli.inputs import add_arguments, load_inputs
 
 
@@ -129,6 +130,6 @@ def _explain(options: argparse.Namespace) -> None:
             dict.fromkeys(function.names, sample),
         )
     for each in (*inputs, *named.values()):
-        if options.grad and isinstance(each, nk.Tensor) and each.dtype.kind == "f":
+        if options.grad and isinstance(each, nk.Tensor) and is_float(each.dtype):
             each.requires_grad = True
     print(nk.explain(function, *inputs, **named))

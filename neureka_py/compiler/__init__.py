@@ -1,1 +1,1 @@
-"""From traced calls to a Graph, and from a Graph to a fused Plan."""
+"""From a graph to a plan. It knows neither tensors nor the language, and asks each node's Primitive for the rest."""

@@ -8,15 +8,15 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from neureka_py.base.dtypes import DType
-from neureka_py.base.spec import Shape
+from neureka_py.base.shapes import Shape
 from neureka_py.ir.graph import Graph, Node, Role
-from neureka_py.runtime.device import argument_slots
+from neureka_py.runtime.device import argument_slots, device_of
 
 FUSIBLE = (Role.MAP, Role.REDUCE, Role.STORE)
 MAX_ROW = 1 << 16
@@ -24,7 +24,7 @@ MAX_ROW = 1 << 16
 _MAX_NODES = 400
 
 
-class Frame(NamedTuple):
+class ReductionLoops(NamedTuple):
     """The loops of a reduction."""
 
     shape: Shape
@@ -37,7 +37,7 @@ class Frame(NamedTuple):
 class Group:
     shape: Shape
     nodes: list[Node] = field(default_factory=list)
-    frame: Frame | None = None
+    frame: ReductionLoops | None = None
     arguments: set[Node] = field(default_factory=set)
     numbers: set[tuple[Node, DType]] = field(default_factory=set)
 
@@ -49,7 +49,8 @@ def fuse(graph: Graph) -> list[Group]:
         frame = _frame(nodes[0]) if nodes[0].role is Role.REDUCE else None
         return [Group(nodes[0].space, nodes, frame)]
     fuser = _Fuser(graph, nodes)
-    return _in_running_order([group for component in fuser.components() for group in fuser.split(component)])
+    groups = [group for component in fuser.components() for group in fuser.split(component)]
+    return _in_running_order(groups, fuser.previous_effect)
 
 
 def operands_of(node: Node) -> tuple[Node, ...]:
@@ -66,19 +67,24 @@ def _numbers_of(node: Node) -> list[tuple[Node, DType]]:
     return [each for each in zip(operands_of(node), wanted, strict=False) if each[0].spec.device is None]
 
 
-def _frame(reduction: Node) -> Frame:
+def _frame(reduction: Node) -> ReductionLoops:
     source = reduction.inputs[0].spec
-    axes = tuple(k for k, length in enumerate(source.shape) if length != reduction.spec.shape[k])
+    axes = tuple(axis for axis in reduction.axes if source.shape[axis] != 1)
     long_axes = [axis for axis in source.order if source.shape[axis] != 1]
     is_innermost = 0 < len(axes) < len(long_axes) and set(long_axes[-len(axes) :]) == set(axes)
-    return Frame(source.shape, axes, is_innermost and math.prod(source.shape[k] for k in axes) <= MAX_ROW)
+    return ReductionLoops(
+        source.shape, axes, is_innermost and math.prod(source.shape[k] for k in axes) <= MAX_ROW
+    )
 
 
 class _Fuser:
     def __init__(self, graph: Graph, nodes: list[Node]) -> None:
         self._nodes = nodes
         self._results = {node.root for node in graph.outputs}
-        self._frames: dict[Node, Frame] = {}
+        self.previous_effect = {
+            later: earlier for earlier, later in pairwise(x for x in graph.effects if x.has_effects)
+        }
+        self._frames: dict[Node, ReductionLoops] = {}
         self._groups: dict[Node, Group] = {}
         self._needs: dict[Node, dict[Node, bool]] = {}
         self._users: dict[Node, list[Node]] = defaultdict(list)
@@ -144,6 +150,8 @@ class _Fuser:
         for operand in operands:
             if operand.root in self._needs:
                 yield operand.root, node.role in FUSIBLE and self._can_feed(operand, node)
+        if node in self.previous_effect:
+            yield self.previous_effect[node], False
         if node.role is Role.STORE:
             target = node.inputs[1]
             if target.root in self._needs:
@@ -163,7 +171,7 @@ class _Fuser:
             user.role is not Role.REDUCE and user.space == operand.spec.shape
         )
 
-    def _rows_behind(self, node: Node) -> Frame | None:
+    def _rows_behind(self, node: Node) -> ReductionLoops | None:
         """The frame of the row results that `node` works on, one value per row."""
         for operand in operands_of(node) if node.role in FUSIBLE else ():
             frame = self._frames.get(operand)
@@ -177,8 +185,9 @@ class _Fuser:
         for node in self._nodes:
             needs = self._needs[node]
             levels[node] = max((levels[each] + (not fuses) for each, fuses in needs.items()), default=0)
-            if node.spec.device is None or not (node.inputs or node.role in FUSIBLE):
-                levels[node] = -1  # It waits for no tensor, so its users need not either.
+            reads_no_tensor = node.spec.device is None or not (node.inputs or node.role in FUSIBLE)
+            if reads_no_tensor and all(levels[each] < 0 for each in needs):
+                levels[node] = -1  # It waits for no kernel, so its users need not either.
             held[node] = set()  # Up to two of the large buffers that waiting would keep alive.
             for each, fuses in needs.items():
                 if fuses and len(self._users[each]) == 1:
@@ -199,12 +208,14 @@ class _Fuser:
             has_loops = node.space == group.shape and group.frame in (None, frame)
         else:
             has_loops = node.space == group.shape or (frame is not None and frame == group.frame)
-        device = node.spec.device
-        if not has_loops or device is None or len(group.nodes) >= _MAX_NODES:
+        if not has_loops or node.spec.device is None or len(group.nodes) >= _MAX_NODES:
             return False
         rank = len(group.shape)
         numbers = sum(argument_slots(dtype) for _, dtype in group.numbers.union(_numbers_of(node)))
-        return numbers + len(self._arguments_with(node, group)) * (rank + 2) + rank <= device.max_arguments
+        return (
+            numbers + len(self._arguments_with(node, group)) * (rank + 2) + rank
+            <= device_of(node.spec).max_arguments
+        )
 
     def _arguments_with(self, node: Node, group: Group) -> set[Node]:
         """What the kernel would load and store if it ended with `node`."""
@@ -220,7 +231,7 @@ class _Fuser:
         return group.arguments.union(operands, [node]) - handed_on
 
 
-def _in_running_order(groups: Sequence[Group]) -> list[Group]:
+def _in_running_order(groups: Sequence[Group], previous_effect: Mapping[Node, Node]) -> list[Group]:
     """In the order of the source, each preceded by what it still needs, which keeps few buffers alive."""
     group_of = {node: group for group in groups for node in group.nodes}
 
@@ -235,6 +246,7 @@ def _in_running_order(groups: Sequence[Group]) -> list[Group]:
     while pending:
         group = pending[-1]
         needed = {group_of.get(each.root, group) for node in group.nodes for each in node.inputs}
+        needed.update(group_of[previous_effect[node]] for node in group.nodes if node in previous_effect)
         if missing := [each for each in needed if each is not group and each not in ordered]:
             pending += latest_first(missing)
         else:

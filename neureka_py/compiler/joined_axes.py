@@ -10,6 +10,7 @@ from collections import Counter
 
 from neureka_py.base.spec import Strides, broadcast_strides, spec_of
 from neureka_py.ir.graph import Node, Role
+from neureka_py.runtime.device import device_of
 
 _MAX_DEPTH = 16
 
@@ -54,6 +55,9 @@ def before_the_reshape(node: Node, inputs: list[Node], uses: Counter[Node]) -> N
     assert strides is not None
     lengths = tuple(length if stride else 1 for length, stride in zip(shape, strides, strict=True))
     result = node.on([*map(split, inputs)], spec_of(lengths, node.spec.dtype, node.spec.device, strides))
+    if node.role is Role.REDUCE:
+        axes = tuple(axis for axis, length in enumerate(shape) if length != lengths[axis])
+        result = Node(Role.REDUCE, result.spec, result.inputs, node.choice, axes)
     uses[result] = 1
     return Node(Role.VIEW, node.spec, (result,), value=0)
 
@@ -67,8 +71,10 @@ def _is_in_the_way(view: Node, user: Node, uses: Counter[Node]) -> bool:
         or not 0 < len(spec.shape) < len(root.spec.shape)
     ):
         return False
-    assert spec.device is not None
-    if root.spec.shape[root.spec.order[-1]] < spec.device.min_run or along_root(view, spec.strides) is None:
+    if (
+        root.spec.shape[root.spec.order[-1]] < device_of(spec).min_run
+        or along_root(view, spec.strides) is None
+    ):
         return False
     if user.role is Role.MAP:
         return uses[root] == uses[view] == 1 and user.spec.strides == spec.strides

@@ -10,12 +10,9 @@ from operator import mul
 from neureka_py.base.spec import Spec, spec_of
 from neureka_py.compiler.joined_axes import along_root
 from neureka_py.compiler.simplify import copy_of
-from neureka_py.core.engine import resolution
-from neureka_py.core.engine.trace import symbolic
-from neureka_py.core.registry.implementations import Assembly, Prepared
 from neureka_py.ir.graph import Graph, Node, Role, ancestors
+from neureka_py.ir.primitive import Region
 
-Region = tuple[range, ...]
 _MAX_NESTED_PARTS = 8
 _NOT_OURS = (Role.INPUT, Role.CAPTURED)
 
@@ -32,7 +29,7 @@ def assign_memory(graph: Graph, promised: Sequence[Spec], aliases: Collection[in
         node if position in aliases else _fresh(node, spec, claimed)
         for position, (node, spec) in enumerate(zip(graph.outputs, promised, strict=True))
     ]
-    stores = _stores(graph, [place for *_, place in changes], outputs)
+    stores = _stores(graph, [place for *_, place in changes], [*outputs, *graph.effects])
     return Graph(graph.inputs, (*outputs, *stores), (), graph.choices, graph.effects)
 
 
@@ -85,8 +82,8 @@ def _stores(graph: Graph, places: Sequence[Node], outputs: Sequence[Node]) -> li
 
 def _in_place(value: Node, place: Node, outputs: Sequence[Node], readers: Sequence[Node]) -> Node | None:
     """`value` as a step that changes `place` itself, as a scatter can, if nothing else needs the old or new values."""
-    implementation = value.choice and value.choice.implementation
-    if value.choice is None or not isinstance(implementation, Prepared) or implementation.in_place is None:
+    in_place = value.choice and value.choice.in_place()
+    if in_place is None:
         return None
     first, *others = value.inputs
     is_update = (first.root, first.offset) == (
@@ -97,14 +94,12 @@ def _in_place(value: Node, place: Node, outputs: Sequence[Node], readers: Sequen
         return None
     if not {*readers} <= {*ancestors([value])}:
         return None
-    choice = replace(value.choice, implementation=replace(implementation, prepare=implementation.in_place))
-    return Node(Role.OPAQUE, value.spec, value.inputs, choice)
+    return Node(Role.OPAQUE, value.spec, value.inputs, in_place)
 
 
 def _parts(assembly: Node, inputs: Sequence[Node]) -> list[tuple[Node, Region]]:
-    assert assembly.choice is not None and isinstance(assembly.choice.implementation, Assembly)
-    call = resolution.call_of(assembly, [symbolic(each) for each in inputs], symbolic(assembly))
-    return [*zip(inputs, assembly.choice.implementation.regions(call), strict=True)]
+    assert assembly.choice is not None
+    return [*zip(inputs, assembly.choice.regions(assembly), strict=True)]
 
 
 def _is_everything(region: Region, spec: Spec) -> bool:

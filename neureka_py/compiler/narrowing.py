@@ -5,12 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from neureka_py.base import dtypes
-from neureka_py.core.registry.arguments import Pattern, freeze
-from neureka_py.core.tensors.tensor import OPERAND
+from neureka_py.base.dtypes import is_exact
 from neureka_py.ir.graph import Node, Role, ancestors
-
-# Records an operation, by its name and settings, on nodes.
-Apply = Callable[[str, Pattern, Sequence[Node]], Node]
 
 _EXACT = 2**23  # Up to twice this, float32 holds every integer.
 _JUMPS = ("floor", "ceil", "trunc", "round", "sign", "floor_divide", "remainder", "nextafter")
@@ -32,7 +28,7 @@ def compares_integers_exactly(node: Node, inputs: Sequence[Node]) -> bool:
     if (
         len(numbers) != 1
         or not abs(numbers[0]) < _EXACT
-        or not any(x.spec.dtype.kind in "biu" and x.spec.device for x in inputs)
+        or not any(is_exact(x.spec.dtype) and x.spec.device for x in inputs)
     ):
         return False
     rounded = float(dtypes.convert_number(numbers[0], dtypes.float32))
@@ -42,8 +38,11 @@ def compares_integers_exactly(node: Node, inputs: Sequence[Node]) -> bool:
 class Narrower:
     """Finds the float32 equal of a float64 value that was made of integers and numbers alone."""
 
-    def __init__(self, apply: Apply, to_float32: Callable[[Node, Node], Node]) -> None:
-        self._apply, self._to_float32 = apply, to_float32
+    def __init__(
+        self, retyped: Callable[[Node, Sequence[Node]], Node], to_float32: Callable[[Node, Node], Node]
+    ) -> None:
+        """`retyped` takes a node's step on other operands, and `to_float32` converts one operand of a node."""
+        self._retyped, self._to_float32 = retyped, to_float32
         self._narrowed: dict[Node, Node] = {}
         self._is_large: dict[Node, bool] = {}
         """For each float64 value without a float tensor behind it, whether it may have more digits than float32."""
@@ -78,11 +77,7 @@ class Narrower:
             self._narrowed.get(each) or (self._to_float32(each, node) if dtype == dtypes.float64 else each)
             for each, dtype in zip(node.inputs, wanted, strict=True)
         ]
-        if choice is not None and node.name != "cast":
-            return self._apply(node.name, choice.pattern, operands)
-        if operands[0].spec.shape == node.spec.shape:
-            return operands[0]
-        return self._apply("broadcast_to", (("x", OPERAND), ("shape", freeze(node.spec.shape))), operands)
+        return self._retyped(node, operands)
 
 
 def _is_double(node: Node) -> bool:

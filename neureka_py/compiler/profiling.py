@@ -1,17 +1,15 @@
-"""`nk.profile`: where the time goes, by operation and by kernel."""
+"""Where the time goes, by operation and by kernel."""
 
 from __future__ import annotations
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable
 
 from neureka_py.compiler.steps import Step
-from neureka_py.core.registry.mode import current_mode, switched
-from neureka_py.core.registry.scope import Scope
 from neureka_py.ir.graph import Role
+from neureka_py.ir.kernel import Array
+from neureka_py.runtime.device import device_of
 
 _ROWS, _NAME_WIDTH, _NAME_END = 30, 100, 40
 
@@ -55,14 +53,14 @@ class Profile:
         """Forget what was measured so far, such as a first call's warm-up."""
         self.operations, self.kernels = Times("operation"), Times("kernel")
 
-    def timed(self, step: Step) -> Callable[..., Any]:
-        first, device, kernel = step.nodes[0], step.nodes[-1].spec.device, str(step)
-        if device is None:
+    def timed(self, step: Step) -> Callable[..., Array]:
+        if step.nodes[-1].spec.device is None:
             return step.run
+        first, device, kernel = step.nodes[0], device_of(step.nodes[-1].spec), str(step)
         # What is fused onto the end of a kernel of its own, such as a matrix product, costs little beside it.
         operations = [first.name] if first.role is Role.OPAQUE else [node.name for node in step.nodes]
 
-        def run(*arguments: Any) -> Any:
+        def run(*arguments: Array) -> Array:
             device.synchronize()
             start = time.perf_counter()
             result = step.run(*arguments)
@@ -77,15 +75,6 @@ class Profile:
 
     def __repr__(self) -> str:
         return f"{self.operations}\n\n{self.kernels}"
-
-
-@contextmanager
-def profile() -> Iterator[Profile]:
-    """Time every kernel in the block, waiting for each. The block is a registry scope, and plans anew."""
-    measurements, scope = Profile(), Scope(current_mode().scope)
-    scope.profile = measurements
-    with switched(scope=scope):
-        yield measurements
 
 
 def _brief(name: str) -> str:

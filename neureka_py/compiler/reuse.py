@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-from neureka_py.ir.kernel import Action, Kernel, Store
-from neureka_py.runtime.device import Array, Device, Launcher
+from neureka_py.ir.kernel import Action, Array, Kernel, Launcher, Store
+from neureka_py.runtime.device import Device
 
 
 def compile_in_place(device: Device, kernel: Kernel, spare: Sequence[int]) -> Launcher:
@@ -32,7 +31,7 @@ def compile_in_place(device: Device, kernel: Kernel, spare: Sequence[int]) -> La
         for position, spec in enumerate(kernel.results, count)
     ]
 
-    def run_in_place(*arguments: Any) -> list[Array]:
+    def run_in_place(*arguments: Array) -> list[Array]:
         buffers = (*arguments, *run(*arguments))
         return [view(buffers[position]) if view else buffers[position] for position, view in views]
 

@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from typing import Any
+from dataclasses import replace
 
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import DType
 from neureka_py.base.spec import Spec, broadcast_strides, elementwise_spec, spec_of
 from neureka_py.compiler.narrowing import Narrower, compares_integers_exactly, narrows_weak
-from neureka_py.core.engine import calls, host, resolution
-from neureka_py.core.engine import program as programs
-from neureka_py.core.registry.arguments import Pattern
-from neureka_py.core.registry.implementations import Elementwise, View
+from neureka_py.ir.forms import Elementwise, Reduction
 from neureka_py.ir.graph import Graph, Node, Role, constant
-from neureka_py.language import meaning
 
 
 def simplify(graph: Graph, specs: Sequence[Spec]) -> Graph:
     """`graph` for inputs laid out as `specs`, which need not be the layouts that it was traced with."""
-    return graph.rewritten([Node(Role.INPUT, spec) for spec in specs], _Simplifier().add)
+    simplifier = _Simplifier()
+    simplified = graph.rewritten([Node(Role.INPUT, spec) for spec in specs], simplifier.add)
+    return replace(simplified, effects=tuple(dict.fromkeys([*simplifier.effects, *simplified.effects])))
 
 
 def copy_of(node: Node, spec: Spec | None = None) -> Node:
@@ -26,8 +25,7 @@ def copy_of(node: Node, spec: Spec | None = None) -> Node:
 
 
 def is_copy(node: Node) -> bool:
-    implementation = node.choice and node.choice.implementation
-    return node.role is Role.MAP and (implementation is None or implementation == Elementwise(None))
+    return node.role is Role.MAP and (node.choice is None or node.choice.fused == Elementwise(None))
 
 
 def viewed(view: Node, source: Node) -> Node | None:
@@ -36,9 +34,7 @@ def viewed(view: Node, source: Node) -> Node | None:
     if choice is None:
         strides, offset = broadcast_strides(source.spec, shape), 0
     else:
-        assert isinstance(choice.implementation, View)
-        params = choice.operation.parameters.join([None], choice.pattern)
-        layout = choice.implementation.layout(source.spec, shape, params)
+        layout = choice.layout(source.spec, shape)
         if layout is None:
             return None
         strides, offset = layout
@@ -65,7 +61,9 @@ def stretched(node: Node, shape: tuple[int, ...]) -> Node:
 class _Simplifier:
     def __init__(self) -> None:
         self._seen: dict[Hashable, Node] = {}
-        self._narrower = Narrower(self._applied, self._in_float32)
+        self._narrower = Narrower(self._retyped, self._in_float32)
+        self.effects: list[Node] = []
+        """In their order, with those inside composites."""
 
     def add(self, node: Node, inputs: list[Node]) -> Node:
         role = node.role
@@ -73,9 +71,19 @@ class _Simplifier:
             return inputs[0]
         if role is Role.COMPOSITE:
             assert node.choice is not None and node.choice.body is not None
-            return node.choice.body.rewritten(inputs, self.add).outputs[0]
-        if role is Role.HOST and all(each.role is Role.CONSTANT for each in inputs):
-            return self._shared(constant(host.evaluate_node(node, *(each.value for each in inputs))))
+            outputs = node.choice.body.rewritten(inputs, self.add).outputs
+            if node.parts is None:
+                return outputs[0]
+            several = constant(0)  # Only its parts are read.
+            several.parts = outputs
+            return several
+        if node.has_effects:
+            self.effects.append(node.on(inputs))
+            return self.effects[-1]
+        if role is Role.PART:
+            return node.on(inputs)
+        if role is Role.HOST and node.choice and all(each.role is Role.CONSTANT for each in inputs):
+            return self._shared(constant(node.choice.evaluate(*(each.value for each in inputs))))
         if role is Role.VIEW:
             return self._view(node, inputs[0])
         if node.spec.size == 0 and role is not Role.CAPTURED:
@@ -83,8 +91,8 @@ class _Simplifier:
         if role is Role.MAP:
             return self._map(node, inputs)
         if role is Role.REDUCE and inputs[0].spec.size == 0:
-            identity: Any = node.choice and node.choice.implementation
-            return copy_of(constant(identity.identity(node.spec.dtype)), node.spec)
+            assert node.choice is not None and isinstance(node.choice.fused, Reduction)
+            return copy_of(constant(node.choice.fused.identity(node.spec.dtype)), node.spec)
         return self._shared(node.on(inputs))
 
     def _view(self, node: Node, source: Node) -> Node:
@@ -104,37 +112,36 @@ class _Simplifier:
             return self._shared(node.on(inputs))
         if compares_integers_exactly(node, inputs):
             floats = [self._in_float32(each, node) for each in inputs]
-            return self._map(
-                copy_of(node, node.spec), [self._applied(node.name, node.choice.pattern, floats)]
-            )
+            return self._map(copy_of(node, node.spec), [self._retyped(node, floats)])
         operands = [*map(_as_number, map(_unstretched, inputs), node.choice.operand_dtypes)]
-        for (position, number), text in node.choice.operation.shortcuts.items():
-            if operands[position].role is Role.CONSTANT and operands[position].value == number:
-                result = self._inlined(meaning.evaluate_text, text, inputs)
+        specs = [each.spec for each in inputs]
+        for position, operand in enumerate(operands):
+            if operand.role is Role.CONSTANT and (
+                simpler := node.choice.shortcut(position, operand.value, specs)
+            ):
+                (result,) = simpler.rewritten(inputs, self.add).outputs
                 if result.spec.device is None:
                     return self._shared(copy_of(result, node.spec))
                 if result.spec.dtype == node.spec.dtype:
                     return stretched(result, node.spec.shape)
         return self._shared(node.on(operands))
 
-    def _inlined(self, body: calls.Body, subject: Hashable, inputs: Sequence[Node]) -> Node:
-        program = calls.program_for(body, subject, [each.spec for each in inputs])
-        assert isinstance(program, programs.Program)
-        return program.graph.rewritten(inputs, self.add).outputs[0]
-
-    def _applied(self, name: str, pattern: Pattern, operands: Sequence[Node]) -> Node:
-        return self._inlined(resolution.resolve, (name, pattern), operands)
+    def _retyped(self, node: Node, operands: Sequence[Node]) -> Node:
+        """The step that `node` takes, on operands of other dtypes."""
+        if node.choice is None or is_copy(node):
+            return stretched(operands[0], node.spec.shape)
+        graph = node.choice.for_specs([each.spec for each in operands])
+        return graph.rewritten(operands, self.add).outputs[0]
 
     def _in_float32(self, node: Node, user: Node) -> Node:
         spec = elementwise_spec(node.spec.shape, dtypes.float32, user.spec.device, [node.spec])
         return self._shared(copy_of(node, spec))
 
     def _shared(self, node: Node) -> Node:
-        """An earlier node that computes the same, if there is one. A plain function may not be pure."""
-        choice = node.choice
-        if node.role is Role.LIVE or (choice is not None and callable(choice.implementation)):
+        """An earlier node that computes the same, if there is one."""
+        step = node.choice and node.choice.key
+        if node.choice is not None and step is None:
             return node
-        step = (choice.algorithm, choice.pattern) if choice else None
         # By its text, a constant 0.0 differs from -0.0, and NaN equals NaN.
         value = (
             repr(node.value)
@@ -155,7 +162,7 @@ def _unstretched(node: Node) -> Node:
     return root if fits else node
 
 
-def _as_number(node: Node, dtype: Any) -> Node:
+def _as_number(node: Node, dtype: DType) -> Node:
     """The number that fills `node`, if one does, so that a kernel takes it in place of a tensor."""
     root = node.root
     if is_copy(root) and root.inputs[0].spec.device is None and root.spec.dtype == dtype:

@@ -9,7 +9,8 @@ import heapq
 from collections import Counter
 from collections.abc import Callable
 
-from neureka_py.base.spec import Shape, elementwise_spec
+from neureka_py.base.shapes import Shape
+from neureka_py.base.spec import elementwise_spec
 from neureka_py.compiler.joined_axes import before_the_reshape
 from neureka_py.compiler.simplify import is_copy, stretched, viewed, viewed_or_copied
 from neureka_py.ir.graph import Graph, Node, Role
@@ -22,7 +23,7 @@ def sink_views(graph: Graph) -> Graph:
     # What is stored as it is gains nothing from the move, and a broadcast would grow in memory.
     stored = set(graph.outputs)
     for node in reversed(graph.nodes):
-        if node.role is Role.OPAQUE or (node.role is Role.VIEW and node in stored):
+        if node.role in (Role.OPAQUE, Role.LOOP) or (node.role is Role.VIEW and node in stored):
             stored.update(node.inputs)
 
     def rebuild(node: Node, inputs: list[Node]) -> Node:
@@ -100,4 +101,4 @@ def _is_cheap(node: Node) -> bool:
     source = node.inputs[0].spec
     if is_copy(node) and source.shape == node.spec.shape and source.is_dense:
         return source.order == node.spec.order
-    return node.choice is None or node.choice.operation.is_cheap
+    return node.choice is None or node.choice.is_cheap

@@ -1,11 +1,11 @@
 """The fluent API: lazy chains, the tensor and slicing builders, labels and print settings."""
 
+from neureka_py.fluent import items, methods  # noqa: F401
 from neureka_py.fluent.builder import TensorBuilder
 from neureka_py.fluent.chain import Chain
 from neureka_py.fluent.frame import Frame
 from neureka_py.fluent.printing import PrintSettings, get_print_settings, print_settings, set_print_settings
 from neureka_py.fluent.slicing import SliceBuilder
-from neureka_py.interop import in_place
 
 __all__ = [
     "Chain",
@@ -17,5 +17,3 @@ __all__ = [
     "print_settings",
     "set_print_settings",
 ]
-
-in_place.add_methods()

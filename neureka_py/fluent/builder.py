@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import DType
+from neureka_py.base.dtypes import DType, is_integer
 from neureka_py.base.errors import ArgumentError, ShapeError
-from neureka_py.base.spec import Shape
+from neureka_py.base.shapes import Shape
 from neureka_py.core.engine import conversion
 from neureka_py.core.registry.mode import current_mode
 from neureka_py.core.tensors.tensor import Tensor, wrap
@@ -119,7 +119,7 @@ class RangeBuilder:
                 f"in steps of {step!r}; write .and_fill_from(first).to(last).step(step)"
             )
         values = self._values(self.first, self.last, step)
-        if self.builder.dtype.kind in "iu":
+        if is_integer(self.builder.dtype):
             for end in ends:
                 dtypes.convert_number(end, self.builder.dtype)
         return self.builder._repeating(conversion.tensor(values, self.builder.dtype, "cpu"))

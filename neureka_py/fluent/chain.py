@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
-from functools import partial
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
 
-import neureka_py as nk
-from neureka_py.base.errors import ArgumentError, AxisError, ShapeError, TraceError, WriteError, suggest
-from neureka_py.base.spec import NUMBER_SPECS, Shape, Spec
+from neureka_py.base import trees
+from neureka_py.base.errors import ArgumentError, AxisError, ShapeError, TraceError, WriteError
+from neureka_py.base.shapes import Shape
+from neureka_py.base.spec import NUMBER_SPECS, Spec
 from neureka_py.core.engine import calls, conversion, resolution, tape
 from neureka_py.core.engine.program import Program
 from neureka_py.core.engine.writes import Snapshot
 from neureka_py.core.registry.mode import current_mode
+from neureka_py.core.registry.scope import ScopedCache
 from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.fluent.steps import Steps
+from neureka_py.inspection.explain import explain
+from neureka_py.inspection.traced_calls import PendingCall
+from neureka_py.interop.numpy_functions import inverse
 
+_RECIPES: ScopedCache[Hashable, _Recipe] = ScopedCache()
 _SO_FAR = object()
 _INTEGERS = frozenset({int})
 
 
-class _Step(NamedTuple):
+class _Link(NamedTuple):
     """`body(subject, value so far, *operands)`, with the chain's operands at `slots`."""
 
     body: calls.Body
@@ -33,13 +39,13 @@ class _Recipe:
     """All steps so far. Equal chains share one object, so a cache finds it without looking inside."""
 
     def __init__(
-        self, previous: _Recipe | None, step: _Step | None, spec: Spec | None, has_several: bool = False
+        self, previous: _Recipe | None, step: _Link | None, spec: Spec | None, has_several: bool = False
     ) -> None:
         self.previous, self.step, self.has_several = previous, step, has_several
         self.spec = spec
         """That of the result, unless it depends on values."""
 
-    def steps(self) -> list[_Step]:
+    def steps(self) -> list[_Link]:
         steps, recipe = [], self
         while recipe.previous is not None and recipe.step is not None:
             steps.append(recipe.step)
@@ -47,17 +53,14 @@ class _Recipe:
         return steps[::-1]
 
 
-class Chain:
+class Chain(Steps, PendingCall):
     """Steps to apply to a tensor. Each method adds one and returns this chain.
 
     Every registered operation is a step too, and reductions keep their axes.
     """
 
     def __init__(self, source: Tensor) -> None:
-        scope, key = current_mode().scope, (_Recipe, source._spec)
-        self._recipe: _Recipe = scope.cache.get(key) or scope.cached(
-            key, partial(_Recipe, None, None, source._spec)
-        )
+        self._recipe = _RECIPES.get(current_mode().scope, source._spec, _Recipe, None, None, source._spec)
         self._operands: list[Any] = [Snapshot(source)]
         self._slots = {id(source._array): 0}
 
@@ -98,7 +101,7 @@ class Chain:
         return self._add(_where, None, (condition, other))
 
     def inverse(self) -> NoReturn:
-        nk.inverse(self)
+        inverse(self)
 
     def sum_by_batch(self) -> Self:
         """The sum within each sample: over all axes but the first."""
@@ -109,7 +112,7 @@ class Chain:
         scope = current_mode().scope
         # A step such as tanh() or sum(0) is found again without reading its arguments.
         key = (self._recipe, name, args) if not kwargs and _INTEGERS.issuperset(map(type, args)) else None
-        if known := scope.cache.get(key):
+        if known := _RECIPES.entries(scope).get(key):
             self._recipe = known
             return self
         operation = scope.operation(name)
@@ -123,15 +126,8 @@ class Chain:
             raise ArgumentError(f"{name} cannot be a step: its first argument is not a tensor")
         self._add(resolution.resolve, (name, pattern), operands[1:])
         if key and len(operands) == 1:
-            scope.cached(key, lambda: self._recipe)
+            _RECIPES.get(scope, key, lambda: self._recipe)
         return self
-
-    def __getattr__(self, name: str) -> Callable[..., Self]:
-        scope, key = current_mode().scope, (Chain, name)
-        if not (scope.cache.get(key) or scope.cached(key, partial(scope.find, name))):
-            hint = "" if name.startswith("_") else suggest(name, [*scope.names(), *vars(Chain)])
-            raise AttributeError(f"a chain has no step '{name}'{hint}")
-        return partial(self.apply, name)
 
     def fork(self) -> Chain:
         """A chain with the same steps so far, which goes on by itself."""
@@ -147,10 +143,13 @@ class Chain:
 
     def explain(self) -> str:
         """`nk.explain` of this chain: the algorithms chosen, and the kernels."""
-        return nk.explain(self)
+        return explain(self)
 
     def __repr__(self) -> str:
         return f"<chain of {len(self._recipe.steps())} steps from {self._operands[0].tensor._spec}>"
+
+    def pending(self) -> tuple[calls.Body, Hashable, Sequence[object]]:
+        return replay, self._recipe, self._values()
 
     def _values(self) -> list[Any]:
         return [each.tensor if type(each) is Snapshot else each for each in self._operands]
@@ -160,7 +159,7 @@ class Chain:
         try:
             places = tuple(map(self._keep, operands))
             key = (self._recipe, body, subject, places)
-            self._recipe = scope.cache.get(key) or scope.cached(key, partial(_extended, *key))
+            self._recipe = _RECIPES.get(scope, key, _extended, *key)
         except BaseException:
             del self._operands[count:]
             self._slots = {data: slot for data, slot in self._slots.items() if slot < count}
@@ -203,7 +202,7 @@ def _extended(
     recipe: _Recipe, body: calls.Body, subject: Hashable, places: Sequence[tuple[int, Spec]]
 ) -> _Recipe:
     """`recipe` and one more step, which is traced, and so checked, but not run."""
-    step = _Step(body, subject, tuple(slot for slot, _ in places))
+    step = _Link(body, subject, tuple(slot for slot, _ in places))
     if recipe.has_several:
         raise ArgumentError("the last step has several results, so no step can follow it; run() the chain")
     if recipe.spec is None:
@@ -215,7 +214,7 @@ def _extended(
         raise WriteError("a chain leaves its tensors untouched, so an operation that writes cannot be a step")
     if program.pack is not None:
         return _Recipe(recipe, step, None, has_several=True)
-    return _Recipe(recipe, step, program.graph.outputs[0].spec)
+    return _Recipe(recipe, step, program.result_specs[0])
 
 
 def replay(recipe: _Recipe, *operands: Tensor) -> Any:
@@ -228,7 +227,7 @@ def replay(recipe: _Recipe, *operands: Tensor) -> Any:
         value = calls.run(body, subject, [value, *(operands[slot] for slot in slots)])
     if isinstance(value, Tensor):
         return separate(value)
-    return getattr(type(value), "_make", type(value))(map(separate, value))
+    return trees.packer(value)(map(separate, value))
 
 
 def _keeping_shape(name: str, x: Tensor, other: Tensor, alpha: Tensor | None = None) -> Any:

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from neureka_py.base.caches import cached_property
+from neureka_py.base.dtypes import is_bool
 from neureka_py.base.errors import ArgumentError, AxisError, IndexingError, ShapeError, suggest
-from neureka_py.base.shapes import as_axis
-from neureka_py.base.spec import Shape
+from neureka_py.base.shapes import Shape, as_axis
 from neureka_py.core.methods import indexing
 from neureka_py.core.tensors.tensor import Tensor
 
@@ -129,7 +129,7 @@ def _span(entry: Any) -> int:
     if entry is None or entry is ...:
         return 0
     values = entry if isinstance(entry, Tensor) else np.asarray(entry)
-    return values.ndim if values.dtype.kind == "b" else 1
+    return values.ndim if is_bool(values.dtype) else 1
 
 
 def _remaining(pairs: Sequence[tuple[Any, Axis]]) -> tuple[Axis, ...] | None:

@@ -8,32 +8,47 @@ An expression, a Function or an operation runs on the tensor's device. Any other
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-import neureka_py as nk
 from neureka_py.base import dtypes
-from neureka_py.base.errors import ArgumentError, ShapeError
-
-if TYPE_CHECKING:
-    from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.base.dtypes import is_complex, kind_of
+from neureka_py.base.errors import ArgumentError, AutogradError, ShapeError
+from neureka_py.core.engine import conversion
+from neureka_py.core.engine.registration import registry
+from neureka_py.core.registry.mode import is_grad_enabled
+from neureka_py.core.registry.operation import Operation
+from neureka_py.core.tensors.tensor import Tensor, extends_tensor
+from neureka_py.language.function import Function
 
 ItemFunction = Callable[[Any], Any] | str
 
 
+@extends_tensor
 class ItemMethods:
     def map(self: Tensor, function: ItemFunction, dtype: Any = None) -> Tensor:
         """`function` of each item. By default the dtype stays, unless the results are of another kind."""
-        if isinstance(function, str | nk.Function | nk.Operation):
-            result: Tensor = (nk.Function(function) if isinstance(function, str) else function)(self)
+        if isinstance(function, str | Function | Operation):
+            result: Tensor = (Function(function) if isinstance(function, str) else function)(self)
             if getattr(result, "shape", None) != self.shape:
-                raise ShapeError(f"{function} does not give one result for each item of shape {self.shape}")
+                name = getattr(function, "name", function)
+                raise ShapeError(f"{name} does not give one result for each item of shape {self.shape}")
             return result.to(dtype=dtype)
         if not callable(function):
             raise ArgumentError(f"expected a function of one item or an expression, not {function!r}")
         results = [function(item) for item in _items(self)]
-        builder = self.of(_dtype_for(results, self.dtype) if dtype is None else dtype)
+        chosen = _dtype_for(results, self.dtype) if dtype is None else dtypes.as_dtype(dtype)
+        if self.requires_grad and is_grad_enabled() and dtypes.is_inexact(chosen):
+            raise AutogradError(
+                "a Python function of the items would cut this tensor's gradient; "
+                "map an expression to keep it, or map the tensor's .detach() to do without it"
+            )
+        if dtype is None and dtypes.is_inexact(chosen) and not dtypes.is_inexact(self.dtype):
+            return conversion.operand(
+                [*map(complex if is_complex(chosen) else float, results)], self.device
+            ).reshape(self.shape)
+        builder = self.of(chosen)
         return builder.on(self.device).with_shape(self.shape).and_fill(results)
 
     def filter(self: Tensor, predicate: ItemFunction) -> Tensor:
@@ -53,7 +68,7 @@ class ItemMethods:
         """Given a predicate, whether it holds for any item. Else the operation `any`."""
         if len(args) == 1 and not kwargs and (callable(args[0]) or isinstance(args[0], str)):
             return not self.none(args[0])
-        return nk.registry["any"](self, *args, **kwargs)
+        return registry["any"](self, *args, **kwargs)
 
     def min_item(self: Tensor, key: Callable[[Any], Any] | None = None) -> Any:
         """The smallest item as a Python value, or the first whose `key` is smallest."""
@@ -69,24 +84,24 @@ def _items(tensor: Tensor) -> list[Any]:
 
 
 def _truths(tensor: Tensor, predicate: ItemFunction) -> Tensor:
-    if not callable(predicate) or isinstance(predicate, nk.Function | nk.Operation):
+    if not callable(predicate) or isinstance(predicate, Function | Operation):
         return tensor.map(predicate, dtypes.bool)
     return tensor.map(lambda item: bool(predicate(item)), dtypes.bool)
 
 
 def _dtype_for(results: list[Any], original: dtypes.DType) -> dtypes.DType:
-    kinds = [np.dtype(each).kind.replace("u", "i") for each in set(map(type, results))]
+    kinds = [kind_of(np.dtype(each)).replace("u", "i") for each in set(map(type, results))]
     if not kinds:
         return original
     if not set(kinds) <= dtypes.DEFAULTS.keys():
         return dtypes.object_
     kind = max(kinds, key="bifc".index)
-    return original if kind == original.kind.replace("u", "i") else dtypes.DEFAULTS[kind]
+    return original if kind == kind_of(original).replace("u", "i") else dtypes.DEFAULTS[kind]
 
 
 def _extreme_item(tensor: Tensor, choose: Callable[..., Any], key: Callable[[Any], Any] | None) -> Any:
     if not tensor.size:
         raise ShapeError(f"{choose.__name__}_item: shape {tensor.shape} has no items")
     if key is None and not tensor.dtype.hasobject:
-        return nk.registry[choose.__name__](tensor).item()
+        return registry[choose.__name__](tensor).item()
     return choose(_items(tensor), key=key)

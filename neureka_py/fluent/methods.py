@@ -5,35 +5,38 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any, overload
 
-import neureka_py as nk
 from neureka_py.base import dtypes
 from neureka_py.base.errors import ArgumentError
+from neureka_py.core.engine.registration import registry
+from neureka_py.core.tensors.tensor import Tensor, extends_tensor
+from neureka_py.fluent.builder import TensorBuilder
+from neureka_py.fluent.chain import Chain
+from neureka_py.fluent.frame import Axis, Frame
+from neureka_py.fluent.printing import describe, print_settings
+from neureka_py.fluent.slicing import SliceBuilder
 
-if TYPE_CHECKING:
-    from neureka_py.core.tensors.tensor import Tensor
-    from neureka_py.fluent import Chain, Frame, SliceBuilder, TensorBuilder
 
-
+@extends_tensor
 class FluentMethods:
     _frame: Frame | None = None
 
     @staticmethod
     def of(dtype: Any) -> TensorBuilder:
         """Start building: `Tensor.of(nk.float32).on("gpu").with_shape(2, 3).and_fill(1, 2, 3)`."""
-        return nk.fluent.TensorBuilder(dtypes.as_dtype(dtype))
+        return TensorBuilder(dtypes.as_dtype(dtype))
 
     @staticmethod
     def like(template: Tensor) -> TensorBuilder:
         """Start building with the dtype, device and shape of `template`."""
-        if not isinstance(template, FluentMethods):
+        if not isinstance(template, Tensor):
             raise ArgumentError(f"like takes a tensor, not {type(template).__name__}")
-        return nk.fluent.TensorBuilder(template.dtype, template.device, template.shape)
+        return TensorBuilder(template.dtype, template.device, template.shape)
 
     def chain(self: Tensor) -> Chain:
         """Start a lazy chain: `t.chain().add_i(2).sum(0).run()`."""
-        return nk.fluent.Chain(self)
+        return Chain(self)
 
     @overload
     def slice(self: Tensor) -> SliceBuilder: ...
@@ -41,12 +44,12 @@ class FluentMethods:
     def slice(self: Tensor, *args: Any, **kwargs: Any) -> Tensor: ...
     def slice(self: Tensor, *args: Any, **kwargs: Any) -> SliceBuilder | Tensor:
         """The slicing builder; or with arguments, the operation `slice`."""
-        return nk.registry["slice"](self, *args, **kwargs) if args or kwargs else nk.fluent.SliceBuilder(self)
+        return registry["slice"](self, *args, **kwargs) if args or kwargs else SliceBuilder(self)
 
     @property
     def frame(self: Tensor) -> Frame:
         """The labels of this tensor, of its axes and of their positions."""
-        return self._frame or nk.fluent.Frame((nk.fluent.frame.Axis(),) * self.ndim)
+        return self._frame or Frame((Axis(),) * self.ndim)
 
     def label(self: Tensor, name: str) -> Tensor:
         """Name this very tensor."""
@@ -68,7 +71,10 @@ class FluentMethods:
         """A view with labels as `label_axes` takes them."""
         return self[...].label_axes(*unnamed, **named)
 
+    def __repr__(self: Tensor) -> str:
+        return describe(self)
+
     def to_string(self: Tensor, **settings: Any) -> str:
         """The text that it prints as, with some print settings changed."""
-        with nk.fluent.print_settings(**settings):
+        with print_settings(**settings):
             return repr(self)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, fields, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,11 +16,9 @@ from neureka_py.base import dtypes
 from neureka_py.base.errors import ArgumentError, suggest
 from neureka_py.core.registry.mode import current_mode
 from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.fluent.frame import Frame
 from neureka_py.ir.graph import Node
 from neureka_py.runtime.device import HostArray
-
-if TYPE_CHECKING:
-    from neureka_py.fluent.frame import Frame
 
 _OPENING = "tensor("
 _GAP = "..."

@@ -8,6 +8,7 @@ from typing import Any
 
 from neureka_py.compiler.fusion import FUSIBLE
 from neureka_py.compiler.steps import Step
+from neureka_py.core.engine.choice import choice_of, choices_of
 from neureka_py.core.engine.program import Program
 from neureka_py.inspection import traced_calls
 from neureka_py.ir.graph import Role
@@ -37,17 +38,21 @@ def explain(subject: traced_calls.Subject, /, *args: Any, **kwargs: Any) -> Expl
 
 def kernels_of(program: Program) -> dict[str, Step]:
     """The steps that launch a kernel, each under its number and its algorithm."""
-    launches = [step for step in program.plan.steps if step.nodes[0].role in (*FUSIBLE, Role.OPAQUE)]
+    launches = [
+        step for step in program.plan.steps if step.nodes[0].role in (*FUSIBLE, Role.OPAQUE, Role.LOOP)
+    ]
     return {f"{number}. {_algorithm_of(step)}": step for number, step in enumerate(launches, 1)}
 
 
 def _algorithm_of(step: Step) -> str:
     first = step.nodes[0]
-    return "fused" if first.role in FUSIBLE or first.choice is None else first.choice.algorithm.name
+    if first.role is Role.LOOP:
+        return "loop"
+    return "fused" if first.role in FUSIBLE or first.choice is None else choice_of(first).algorithm.name
 
 
 def _choices(program: Program) -> Iterator[str]:
-    for choice in program.graph.choices:
+    for choice in choices_of(program.graph):
         ranked = sorted(choice.verdicts, key=lambda verdict: -verdict.score)
         call = f"{choice.operation.name}({', '.join(map(str, choice.specs))})"
         heading = f"  {call} on {choice.device}: {choice.algorithm.name}"

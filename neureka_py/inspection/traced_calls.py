@@ -2,34 +2,40 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, NoReturn
 
-import numpy as np
-
 from neureka_py.base import trees
 from neureka_py.base.errors import ArgumentError, NeurekaError
-from neureka_py.base.spec import NUMBER_SPECS
-from neureka_py.core.engine import calls, conversion, resolution, tape
-from neureka_py.core.engine.program import Program, spec_of_operand
+from neureka_py.core.engine import calls, resolution, tape
+from neureka_py.core.engine.program import Interpreted, Program, spec_of_operand
 from neureka_py.core.engine.trace import active_trace
 from neureka_py.core.registry.operation import Operation
 from neureka_py.core.tensors.tensor import Tensor
-from neureka_py.fluent.chain import Chain, replay
 from neureka_py.language.function import Function, traced_body
 from neureka_py.operations.creation import full
 from neureka_py.transforms.capture import Capture
 from neureka_py.transforms.compiled import compile
 
-Subject = str | Function | Operation | Chain | Callable[..., Any]
+
+class PendingCall(ABC):
+    """A call that holds its own operands and has yet to run, as a chain is."""
+
+    @abstractmethod
+    def pending(self) -> tuple[calls.Body, Hashable, Sequence[object]]:
+        """The arguments of `calls.run` that would run it."""
+
+
+Subject = str | Function | Operation | PendingCall | Callable[..., object]
 
 _SAMPLE_SHAPES = ((64, 64), (8, 8, 8, 8), (8, 8, 8))
 
 
 class Traced(NamedTuple):
     title: str
-    program: Program | calls.Interpreted
+    program: Program | Interpreted
     operands: Sequence[Any]
     names: Sequence[str] = ()
     """Those of the first operands."""
@@ -51,10 +57,10 @@ def trace(subject: Subject, args: Sequence[Any], kwargs: Mapping[str, Any]) -> T
     if isinstance(subject, Operation):
         operands, pattern = subject.parameters.split(args, kwargs)
         return _of_body(subject.name, resolution.resolve, (subject.name, pattern), operands)
-    if isinstance(subject, Chain):
+    if isinstance(subject, PendingCall):
         if args or kwargs:
             raise ArgumentError("a chain holds its own inputs, and takes no others")
-        return _of_body(repr(subject), replay, subject._recipe, subject._values())
+        return _of_body(repr(subject), *subject.pending())
     if not callable(subject):
         raise ArgumentError(
             f"expected an expression, an operation, a chain or a function, not a {type(subject).__name__}"
@@ -83,11 +89,7 @@ def _on_samples(function: Function) -> Traced:
 
 def _of_body(title: str, body: calls.Body, key: Hashable, operands: Sequence[Any]) -> Traced:
     device = calls.common_device([each._spec for each in operands if isinstance(each, Tensor)])
-    operands = [each.item() if isinstance(each, np.number | np.bool_) else each for each in operands]
-    operands = [
-        each if isinstance(each, Tensor) or type(each) in NUMBER_SPECS else conversion.borrow(each, device)
-        for each in operands
-    ]
+    operands = calls.borrowed(operands, device)
     return Traced(title, calls.program_for(body, key, list(map(spec_of_operand, operands))), operands)
 
 

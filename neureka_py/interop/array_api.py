@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import DType
+from neureka_py.base.dtypes import DType, float_info, kind_of
 from neureka_py.base.errors import ArgumentError, DTypeError
 from neureka_py.base.spec import NUMBER_SPECS
 from neureka_py.core.engine.conversion import asarray
@@ -71,7 +71,7 @@ class IntegerInfo(NamedTuple):
 
 def finfo(type: Any, /) -> FloatInfo:
     """The limits of a floating dtype or tensor. For a complex one, those of its parts."""
-    info = np.finfo(_dtype_of_kind("finfo", type, "fc"))
+    info = float_info(_dtype_of_kind("finfo", type, "fc"))
     return FloatInfo(
         info.bits, float(info.eps), float(info.max), float(info.min), float(info.smallest_normal), info.dtype
     )
@@ -107,7 +107,7 @@ def isdtype(dtype: Any, kind: Kind) -> bool:
         return dtypes.as_dtype(dtype) == dtypes.as_dtype(kind)
     if kind not in _KINDS:
         raise ArgumentError(f"{kind!r} is no kind of dtype; choose from {', '.join(map(repr, _KINDS))}")
-    return dtypes.as_dtype(dtype).kind in _KINDS[kind]
+    return kind_of(dtypes.as_dtype(dtype)) in _KINDS[kind]
 
 
 def from_dlpack(x: Any, /, *, device: DeviceLike = None, copy: bool | None = None) -> Tensor:
@@ -157,6 +157,6 @@ def _dtype_of(value: Any) -> DType:
 
 def _dtype_of_kind(function: str, value: Any, kinds: str) -> DType:
     dtype = _dtype_of(value)
-    if dtype.kind not in kinds:
+    if kind_of(dtype) not in kinds:
         raise DTypeError(f"{function} does not describe {dtype}; finfo is for floats, and iinfo for integers")
     return dtype

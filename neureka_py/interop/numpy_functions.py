@@ -11,15 +11,19 @@ from typing import Any, NoReturn, overload
 
 import numpy as np
 
+from neureka_py.base.dtypes import is_inexact
 from neureka_py.base.errors import ArgumentError, ShapeError
 from neureka_py.base.shapes import Axes, as_axis, integers
 from neureka_py.core.engine import calls
 from neureka_py.core.engine.conversion import tensor
 from neureka_py.core.engine.registration import registry
+from neureka_py.core.registry.promotion import as_device_tensor
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations import creation, joining, products, selection, views
 from neureka_py.operations.reductions import ValuesAndIndices
 from neureka_py.runtime.discovery import DeviceLike
+
+__all__ = ["convolve", "dot", "identity", "inverse", "max", "min", "split", "unique"]
 
 
 class Extreme:
@@ -93,7 +97,7 @@ def _convolved(mode: str, a: Tensor, v: Tensor) -> Tensor:
             f"convolve: it takes vectors with elements, as in numpy, not shapes {a.shape} and {v.shape}; "
             "Neureka's is nk.conv(a, b), or 'a x b' in an expression"
         )
-    shorter, longer = sorted((calls.as_device_tensor(x).flatten() for x in (a, v)), key=len)
+    shorter, longer = sorted((as_device_tensor(x).flatten() for x in (a, v)), key=len)
     n = len(shorter)
     widths = {"full": (n - 1, n - 1), "same": (n // 2, (n - 1) // 2), "valid": (0, 0)}[mode]
     return products.convolve(joining.pad(longer, widths), views.flip(shorter))
@@ -129,5 +133,5 @@ def split(
 def unique(x: Any, /) -> Tensor:
     """The distinct elements, ascending, with all NaNs as one."""
     values = selection.unique_values(x)
-    nans = int(values.isnan().count_nonzero()) if values.dtype.kind in "fc" else 0
+    nans = int(values.isnan().count_nonzero()) if is_inexact(values.dtype) else 0
     return values[: values.size - nans + 1] if nans > 1 else values

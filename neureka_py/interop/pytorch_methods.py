@@ -6,17 +6,17 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NoReturn, cast, overload
+from typing import Any, NoReturn, cast, overload
 
-import neureka_py as nk
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import is_complex
 from neureka_py.base.errors import ArgumentError, DTypeError, ShapeError
 from neureka_py.base.shapes import as_axis, integers, within
+from neureka_py.core.engine.registration import registry
 from neureka_py.core.tensors import copied_views
-
-if TYPE_CHECKING:
-    from neureka_py.core.tensors.tensor import Tensor
-    from neureka_py.operations.reductions import ValuesAndIndices
+from neureka_py.core.tensors.tensor import Tensor, extends_tensor
+from neureka_py.interop import numpy_functions
+from neureka_py.operations.reductions import ValuesAndIndices
 
 
 def _conversion(dtype: dtypes.DType) -> Callable[[Any], Tensor]:
@@ -24,13 +24,14 @@ def _conversion(dtype: dtypes.DType) -> Callable[[Any], Tensor]:
 
 
 def _renamed(name: str) -> Callable[..., Tensor]:
-    return lambda self, *args, **kwargs: nk.registry[name](self, *args, **kwargs)
+    return lambda self, *args, **kwargs: registry[name](self, *args, **kwargs)
 
 
 def _lengths(given: tuple[Any, ...]) -> tuple[int, ...]:
     return integers(given[0] if len(given) == 1 else given)
 
 
+@extends_tensor
 class PyTorchMethods:
     half, float, double = map(_conversion, (dtypes.float16, dtypes.float32, dtypes.float64))
     bool, int, long = map(_conversion, (dtypes.bool, dtypes.int32, dtypes.int64))
@@ -71,9 +72,8 @@ class PyTorchMethods:
 
     def new_full(self: Tensor, shape: Any, fill_value: Any, **options: Any) -> Tensor:
         """`nk.full`, by default with this tensor's dtype and device."""
-        return nk.registry["full"](
-            shape, fill_value, **{"dtype": self.dtype, "device": self.device, **options}
-        )
+        made = registry["full"](shape, fill_value, **{"dtype": self.dtype, "device": self.device, **options})
+        return made if "dtype" in options else made._as_weak_as(self)
 
     def ravel(self: Tensor) -> Tensor:
         return self.flatten()
@@ -89,11 +89,11 @@ class PyTorchMethods:
         """This tensor where `condition` holds, else `other`."""
         if getattr(condition, "dtype", None) != dtypes.bool:
             raise DTypeError("x.where(condition, y) takes bools first; it is nk.where(condition, x, y)")
-        return nk.registry["where"](condition, self, other, out=out)
+        return registry["where"](condition, self, other, out=out)
 
     def equal(self: Tensor, other: Tensor) -> builtins.bool:
         """Whether the shapes and all elements are equal. `==` and `nk.equal` compare element by element."""
-        if not isinstance(other, PyTorchMethods):
+        if not isinstance(other, Tensor):
             raise ArgumentError("x.equal(y) compares two whole tensors; x == y compares each element")
         return self.shape == other.shape and builtins.bool((self == other).all())
 
@@ -116,32 +116,32 @@ class PyTorchMethods:
         if position is not None and dim is not None:
             raise ArgumentError("sort: 'dim' is given twice")
         dim = next(each for each in (position, dim, -1) if each is not None)
-        pair = nk.registry["sort"](self, dim=dim, descending=builtins.bool(descending), stable=stable)
+        pair = registry["sort"](self, dim=dim, descending=builtins.bool(descending), stable=stable)
         return cast("ValuesAndIndices", pair)
 
     def flip(self: Tensor, *axes: Any, dims: Any = None, axis: Any = None) -> Tensor:
         """A copy that is reversed along these axes, by default all. `nk.flip` gives a view."""
         named = [each for each in (_lengths(axes) if axes else None, dims, axis) if each is not None]
-        return nk.registry["flip"](self, *named).clone()
+        return registry["flip"](self, *named).clone()
 
     def dot(self: Tensor, other: Any, *, out: Tensor | None = None) -> Tensor:
-        return nk.dot(self, other, out=out)
+        return numpy_functions.dot(self, other, out=out)
 
     def convolve(self: Tensor, other: Any, mode: str = "full") -> Tensor:
-        return nk.convolve(self, other, mode)
+        return numpy_functions.convolve(self, other, mode)
 
     def inverse(self: Tensor) -> NoReturn:
-        nk.inverse(self)
+        numpy_functions.inverse(self)
 
     @property
     def real(self: Tensor) -> Tensor:
         """A real tensor itself, or a read-only copy of the real parts."""
-        return copied_views.read_only(nk.registry["real"](self)) if self.dtype.kind == "c" else self
+        return copied_views.read_only(registry["real"](self)) if is_complex(self.dtype) else self
 
     @property
     def imag(self: Tensor) -> Tensor:
         """A read-only copy of the imaginary parts."""
-        return copied_views.read_only(nk.registry["imag"](self))
+        return copied_views.read_only(registry["imag"](self))
 
     def __contains__(self: Tensor, value: Any) -> builtins.bool:
         return builtins.bool((self == value).any())
@@ -180,9 +180,7 @@ class PyTorchMethods:
 
     def add_(self: Tensor, other: Any, *, alpha: Any = None) -> Tensor:
         """Add `alpha * other` to this tensor, in one pass."""
-        return (
-            self.add(other, out=self) if alpha is None else nk.registry["axpy"](alpha, other, self, out=self)
-        )
+        return self.add(other, out=self) if alpha is None else registry["axpy"](alpha, other, self, out=self)
 
     def sub_(self: Tensor, other: Any, *, alpha: Any = None) -> Tensor:
         """Subtract `alpha * other` from this tensor, in one pass."""

@@ -7,18 +7,14 @@ import itertools
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
+from neureka_py.base import dtypes
 from neureka_py.base.caches import cached_property
-from neureka_py.base.dtypes import DType, Number
-from neureka_py.base.spec import NUMBER_SPECS, Shape, Spec
-
-if TYPE_CHECKING:
-    from neureka_py.core.registry.algorithm import Algorithm, Verdict
-    from neureka_py.core.registry.arguments import Pattern
-    from neureka_py.core.registry.implementations import Implementation
-    from neureka_py.core.registry.operation import Operation
-    from neureka_py.runtime.device import Device
+from neureka_py.base.dtypes import Number
+from neureka_py.base.shapes import Shape
+from neureka_py.base.spec import NUMBER_SPECS, Spec, spec_of
+from neureka_py.ir.primitive import Primitive
 
 
 class Role(enum.IntEnum):
@@ -28,51 +24,41 @@ class Role(enum.IntEnum):
     HOST = enum.auto()  # Arithmetic on Python numbers alone.
     LIVE = enum.auto()  # A number that the Python function in `value` gives anew on every run.
     MAP = enum.auto()
-    REDUCE = enum.auto()
+    REDUCE = enum.auto()  # Over the axes in `value`, which it keeps with length 1.
     VIEW = enum.auto()  # Starts `value` elements into its input.
     OPAQUE = enum.auto()  # A kernel of its own.
+    LOOP = enum.auto()  # Runs the Loop in `value`.
+    PART = enum.auto()  # Result number `value` of an input that has several.
 
-    # Lowering removes these...
+    # The compiler's passes remove these...
     IDENTITY = enum.auto()
     DETACH = enum.auto()
     COMPOSITE = enum.auto()
     ASSEMBLE = enum.auto()
 
-    # ...and brings in these.
+    # ...and bring in these.
     ALLOCATE = enum.auto()
     STORE = enum.auto()  # Writes its first input into its second, once the rest have run.
     FILLED = enum.auto()  # Its first input, once the stores after it have run.
-
-
-@dataclass(frozen=True, eq=False)
-class Choice:
-    """How the registry resolved one call."""
-
-    operation: Operation
-    pattern: Pattern
-    device: Device
-    specs: tuple[Spec, ...]
-    algorithm: Algorithm
-    implementation: Implementation
-    verdicts: tuple[Verdict, ...]
-    operand_dtypes: tuple[DType, ...] = ()
-    body: Graph | None = None
 
 
 _serials = itertools.count()
 
 
 class Node:
-    """A value. Its serial number is higher than those of its inputs."""
+    """A step and its value. Its serial number is higher than those of its inputs.
 
-    __slots__ = ("_root", "choice", "inputs", "offset", "role", "serial", "spec", "value")
+    A step with several results has no value itself. Other nodes read its `parts`.
+    """
+
+    __slots__ = ("_root", "choice", "inputs", "offset", "parts", "role", "serial", "spec", "value")
 
     def __init__(
         self,
         role: Role,
         spec: Spec,
         inputs: tuple[Node, ...] = (),
-        choice: Choice | None = None,
+        choice: Primitive | None = None,
         value: Any = None,
     ) -> None:
         self.role, self.inputs, self.choice, self.value = role, inputs, choice, value
@@ -80,6 +66,32 @@ class Node:
         self.serial = next(_serials)
         self._root = inputs[0].root if role is Role.VIEW else None
         self.offset: int = inputs[0].offset + value if role is Role.VIEW else 0
+        self.parts: tuple[Node, ...] | None = None
+
+    def with_parts(self, specs: Iterable[Spec]) -> Node:
+        """Make this a step with several results."""
+        self.spec = spec_of((), dtypes.bool, self.spec.device)
+        self.parts = tuple(Node(Role.PART, spec, (self,), value=k) for k, spec in enumerate(specs))
+        return self
+
+    @property
+    def results(self) -> tuple[Node, ...]:
+        return (self,) if self.parts is None else self.parts
+
+    @property
+    def axes(self) -> tuple[int, ...]:
+        """Those that a reduction combines."""
+        assert self.role is Role.REDUCE
+        return tuple(self.value)
+
+    @property
+    def has_effects(self) -> bool:
+        """Whether it must run, once and in its turn, even if nothing reads its results."""
+        if self.role is Role.LIVE:
+            return not self.inputs  # Those with inputs only pick or check a number.
+        if self.role is Role.LOOP:
+            return any(graph.effects for graph in self.value)
+        return self.choice is not None and self.choice.has_effects
 
     @property
     def root(self) -> Node:
@@ -94,12 +106,15 @@ class Node:
     @property
     def name(self) -> str:
         if self.choice is not None:
-            return self.choice.operation.name
+            return self.choice.name
         return "copy" if self.role is Role.MAP else self.role.name.lower()
 
     def on(self, inputs: Sequence[Node], spec: Spec | None = None) -> Node:
         """The same step, taken on other inputs."""
-        return Node(self.role, spec or self.spec, tuple(inputs), self.choice, self.value)
+        if self.role is Role.PART:
+            return inputs[0].results[self.value]  # type: ignore[no-any-return]
+        node = Node(self.role, spec or self.spec, tuple(inputs), self.choice, self.value)
+        return node if self.parts is None else node.with_parts(part.spec for part in self.parts)
 
     def __repr__(self) -> str:
         return f"<{self.name} {self.spec}>"
@@ -132,9 +147,10 @@ class Graph:
     outputs: tuple[Node, ...]
     writes: tuple[tuple[int, Node], ...] = ()
     """The position of each input that is overwritten, with its final value."""
-    choices: tuple[Choice, ...] = ()
+    choices: tuple[Primitive, ...] = ()
+    """All that the registry chose while it was traced, composites included."""
     effects: tuple[Node, ...] = ()
-    """The live numbers, which are drawn in order whether or not anything uses them."""
+    """The nodes that run even if nothing reads them: those with effects, in their order, and checks of indices."""
 
     @property
     def ends(self) -> tuple[Node, ...]:
@@ -157,3 +173,12 @@ class Graph:
         writes = tuple((position, new[value]) for position, value in self.writes)
         outputs, effects = (tuple(new[each] for each in nodes) for nodes in (self.outputs, self.effects))
         return Graph(tuple(inputs), outputs, writes, self.choices, effects)
+
+
+class Loop(NamedTuple):
+    """Two graphs that take the inputs of their node: first the loop's state, then what it only reads."""
+
+    condition: Graph
+    """Gives one bool."""
+    body: Graph
+    """Gives the next state, contiguous like the first."""

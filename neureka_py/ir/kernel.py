@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import enum
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from neureka_py.base.dtypes import DType
-from neureka_py.base.spec import Shape, Spec, Strides, broadcast_strides
-from neureka_py.compiler.fusion import Group
-from neureka_py.compiler.simplify import is_copy
-from neureka_py.ir.graph import Node, Role
+from neureka_py.base.shapes import Shape
+from neureka_py.base.spec import Spec, Strides
+
+# A device's own handle on some memory. The engine only passes it around, next to its Spec.
+Array: TypeAlias = Any
 
 
 class Access(NamedTuple):
@@ -142,78 +143,8 @@ class Kernel:
         return all(each.strides[outer] == each.strides[inner] * self.shape[inner] for each in accesses)
 
 
-def build_kernel(group: Group, needed_later: Collection[Node]) -> tuple[Kernel, list[Node], list[Node]]:
-    """The group's kernel, with the nodes that are its arguments and its results."""
-    builder = _Builder(group.shape)
-    stores = []
-    for node in group.nodes:
-        value = builder.add(node)
-        if node.role is Role.STORE:
-            stores.append(Store(value, builder.access(node.inputs[1])))
-    results = [node for node in group.nodes if node.role is not Role.STORE and node in needed_later]
-    for position, node in enumerate(results, len(builder.arguments)):
-        stores.append(
-            Store(builder.values[node], Access(position, broadcast_strides(node.spec, group.shape), 0))
-        )
-    kernel = Kernel(
-        group.shape,
-        group.frame.axes if group.frame else (),
-        tuple(node.spec for node in builder.arguments),
-        tuple(node.spec for node in results),
-        tuple(builder.instructions),
-        tuple(stores),
-    )
-    return kernel, list(builder.arguments), results
+class Launcher(NamedTuple):
+    """A compiled Kernel. `run` takes the kernel's arguments and returns its fresh results."""
 
-
-class _Builder:
-    def __init__(self, shape: Shape) -> None:
-        self.arguments: dict[Node, int] = {}
-        self.instructions: list[Instruction] = []
-        self.values: dict[Node, int] = {}
-        self._shape = shape
-        self._converted: dict[tuple[Node, DType], int] = {}
-
-    def add(self, node: Node) -> int:
-        dtype, choice = node.spec.dtype, node.choice
-        if node.role is Role.STORE or is_copy(node):
-            value = self._operand(node.inputs[0], dtype)
-        else:
-            assert choice is not None
-            operands = tuple(map(self._operand, node.inputs, choice.operand_dtypes))
-            implementation: Any = choice.implementation
-            if node.role is Role.MAP:
-                value = self._emit(Action.APPLY, dtype, operands, implementation.form, node.name)
-            elif node.spec.shape == node.space:
-                value = operands[0]
-            else:
-                value = self._emit(Action.REDUCE, dtype, operands, implementation, node.name)
-        self.values[node] = value
-        return value
-
-    def access(self, node: Node) -> Access:
-        return Access(self._argument(node.root), broadcast_strides(node.spec, self._shape), node.offset)
-
-    def _operand(self, node: Node, dtype: DType) -> int:
-        if (node, dtype) not in self._converted:
-            if node.role is Role.CONSTANT:
-                value = self._emit(Action.CONSTANT, dtype, (), node.value)
-            elif node.spec.device is None:
-                value = self._emit(Action.NUMBER, dtype, (), self._argument(node))
-            else:
-                if node not in self.values:
-                    self.values[node] = self._emit(Action.LOAD, node.spec.dtype, (), self.access(node))
-                value = self.values[node]
-                if dtype != node.spec.dtype:
-                    value = self._emit(Action.CAST, dtype, (value,), None)
-            self._converted[node, dtype] = value
-        return self._converted[node, dtype]
-
-    def _argument(self, node: Node) -> int:
-        return self.arguments.setdefault(node, len(self.arguments))
-
-    def _emit(
-        self, action: Action, dtype: DType, operands: tuple[int, ...], detail: Any, name: str = ""
-    ) -> int:
-        self.instructions.append(Instruction(action, dtype, operands, detail, name))
-        return len(self.instructions) - 1
+    run: Callable[..., Sequence[Array]]
+    source: str

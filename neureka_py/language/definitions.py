@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copyreg
 import inspect
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,7 @@ from neureka_py.core.registry.operation import Operation
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.language import meaning
 from neureka_py.language.expansion import count_steps
-from neureka_py.language.expression import Expression, expression_of
+from neureka_py.language.expression import ParsedExpression, expression_of
 
 if TYPE_CHECKING:
     from neureka_py.language.function import Function
@@ -39,17 +40,17 @@ def define(name: str, text: str | Function, *, replace: bool = False) -> Operati
 
 
 class _Definition:
-    def __init__(self, expression: Expression) -> None:
+    def __init__(self, expression: ParsedExpression) -> None:
         self.expression = expression
         kinds = inspect.Parameter
         parameters = [
-            kinds(f"I{k}", kinds.POSITIONAL_ONLY, annotation="Tensor") for k in range(expression.arity)
+            kinds(f"I{k}", kinds.POSITIONAL_ONLY, annotation=Tensor) for k in range(expression.arity)
         ]
         if expression.takes_any_number:
-            parameters.append(kinds("Ij", kinds.VAR_POSITIONAL, annotation="Tensor"))
+            parameters.append(kinds("Ij", kinds.VAR_POSITIONAL, annotation=Tensor))
         kind = kinds.KEYWORD_ONLY if expression.takes_any_number else kinds.POSITIONAL_OR_KEYWORD
         try:
-            parameters += [kinds(name, kind, annotation="Tensor") for name in expression.names]
+            parameters += [kinds(name, kind, annotation=Tensor) for name in expression.names]
         except ValueError as error:
             raise ExpressionError(f"{error}; choose another name for that input") from None
         self.__signature__ = inspect.Signature(parameters)
@@ -95,3 +96,7 @@ def restore(texts: Mapping[str, str]) -> None:
 def restored_operation(name: str, texts: Mapping[str, str]) -> Operation:
     restore(texts)
     return registry[name]
+
+
+# An operation is pickled by name, with the text of any definition that it rests on.
+copyreg.pickle(Operation, lambda each: (restored_operation, (each.name, texts_behind([each.name]))))

@@ -7,13 +7,13 @@ from functools import reduce
 from typing import Any
 
 from neureka_grammar import syntax
-from neureka_grammar.syntax import Call, Input, Literal, Name, Operator, Tree
+from neureka_grammar.syntax import DERIVATIVE, Call, Input, Literal, Name, Operator, Tree
 from neureka_py.base.caches import bounded_cache
 from neureka_py.core.registry.algorithm import ADAgent, ExecutionCall
 from neureka_py.core.registry.mode import current_mode
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.language import meaning
-from neureka_py.language.expression import CONSTANTS, DERIVATIVE, Expression, is_indexer, trusted
+from neureka_py.language.expression import CONSTANTS, ParsedExpression, is_indexer, trusted
 
 _ZERO: Tree = Literal(0)
 _ONE: Tree = Literal(1)
@@ -31,12 +31,12 @@ def elementwise_agent(derivatives: tuple[str, ...]) -> ADAgent:
     return ADAgent(reverse)
 
 
-def wrapped(expression: Expression, by: Tree) -> Expression:
+def wrapped(expression: ParsedExpression, by: Tree) -> ParsedExpression:
     """`derivative(result, by)`, for the engine to work out."""
     return _for_each_result(expression, lambda result: Call(DERIVATIVE, children=(result, by)))
 
 
-def written_out(expression: Expression, by: Input | Name) -> Expression:
+def written_out(expression: ParsedExpression, by: Input | Name) -> ParsedExpression:
     """The same derivative as a formula. Parts that are not elementwise stay as `derivative(part, by)`."""
     slopes: dict[str, Tree] = {}
     steps = [each.name for each in expression.tree.children if isinstance(each, syntax.Step)]
@@ -64,11 +64,11 @@ def _identity(leaf: Tree) -> object:
     return (leaf.index, leaf.gradient) if isinstance(leaf, Input) else getattr(leaf, "name", None)
 
 
-def _for_each_result(expression: Expression, change: Any) -> Expression:
+def _for_each_result(expression: ParsedExpression, change: Any) -> ParsedExpression:
     *steps, last = expression.tree.children
     is_several = isinstance(last, syntax.Results)
     last = last.with_children(list(map(change, last.children))) if is_several else change(last)
-    return Expression(syntax.Script(children=(*steps, last)), expression.source)
+    return ParsedExpression(syntax.Script(children=(*steps, last)), expression.source)
 
 
 def _chain_rule(node: Tree, slopes: list[Tree]) -> Tree | None:
@@ -119,8 +119,10 @@ def _substituted(rule: Tree, call: Tree) -> Tree:
 
 
 @bounded_cache(512)
-def _times_error(text: str) -> Expression:
-    return Expression(syntax.Script(children=(_times(trusted(text).tree.children[0], Name("error")),)), text)
+def _times_error(text: str) -> ParsedExpression:
+    return ParsedExpression(
+        syntax.Script(children=(_times(trusted(text).tree.children[0], Name("error")),)), text
+    )
 
 
 def _times(derivative: Tree, factor: Tree) -> Tree:

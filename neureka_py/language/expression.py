@@ -1,29 +1,36 @@
-"""An Expression: parsed text whose names have been checked against the registry."""
+"""A ParsedExpression: parsed text whose names have been checked against the registry."""
 
 from __future__ import annotations
 
 import math
-from functools import partial, reduce
+from functools import reduce
 from typing import Any
 
 import neureka_grammar
 from neureka_grammar import syntax
-from neureka_grammar.syntax import RUNNING_SYMBOLS, Call, Input, Literal, Name, Operator, Tree
+from neureka_grammar.syntax import (
+    DERIVATIVE,
+    INDEXERS,
+    RUNNING_SYMBOLS,
+    SPECIAL_FORMS,
+    Call,
+    Input,
+    Literal,
+    Name,
+    Operator,
+    Tree,
+)
 from neureka_py.base import disk_cache, dtypes
 from neureka_py.base.caches import bounded_cache, cached_property
 from neureka_py.base.errors import ArgumentError, ExpressionError, UnknownNameError, suggest_operation
 from neureka_py.core.registry.mode import current_mode
+from neureka_py.core.registry.scope import ScopedCache
 
+_EXPRESSIONS: ScopedCache[str, ParsedExpression] = ScopedCache()
 CONSTANTS: dict[str, Any] = {"pi": math.pi, "inf": math.inf, "nan": math.nan, **dtypes.NUMERIC}
-INDEXERS = {
-    **dict.fromkeys(("sumJs", "sumjs", "summation"), "sumJs"),
-    **dict.fromkeys(("prodJs", "prodjs", "product"), "prodJs"),
-}
-DERIVATIVE = "derivative"
-SPECIAL_FORMS = (*INDEXERS, DERIVATIVE, "left_inline")
 
 
-class Expression:
+class ParsedExpression:
     """A tree, the text that its positions refer to, and the inputs that it reads."""
 
     def __init__(self, tree: Tree, source: str) -> None:
@@ -70,18 +77,17 @@ class Expression:
         return neureka_grammar.point_at(reason, self.source, node.position)
 
 
-def expression_of(text: str) -> Expression:
+def expression_of(text: str) -> ParsedExpression:
     """The checked expression in canonical spelling, cached in the current scope."""
     if not isinstance(text, str):
         raise ArgumentError(f"an expression is a string, not {type(text).__name__}")
-    scope, key = current_mode().scope, (Expression, text)
-    return scope.cache.get(key) or scope.cached(key, partial(_checked, text))
+    return _EXPRESSIONS.get(current_mode().scope, text, _checked, text)
 
 
 @bounded_cache(512)
-def trusted(text: str) -> Expression:
+def trusted(text: str) -> ParsedExpression:
     """One of the library's own expressions, whose names are only looked up when it runs."""
-    return Expression(_parse(text), text)
+    return ParsedExpression(_parse(text), text)
 
 
 def is_indexer(node: Tree) -> bool:
@@ -95,7 +101,7 @@ def _parse(text: str) -> syntax.Script:
         raise ExpressionError(str(error)) from None
 
 
-def _checked(text: str) -> Expression:
+def _checked(text: str) -> ParsedExpression:
     def mistake(reason: str, node: Tree, kind: type[ExpressionError] = ExpressionError) -> ExpressionError:
         return kind(neureka_grammar.point_at(reason, text, node.position))
 
@@ -124,7 +130,7 @@ def _checked(text: str) -> Expression:
             raise mistake("I[j] has a meaning only inside sumJs(...) or prodJs(...)", node)
         if isinstance(node, syntax.Step) and node.name in CONSTANTS:
             raise mistake(f"'{node.name}' is a constant; choose another name", node)
-    expression = Expression(tree, text)
+    expression = ParsedExpression(tree, text)
     steps: set[str] = set()
     for statement in tree.children:
         if isinstance(statement, syntax.Step):

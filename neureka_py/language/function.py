@@ -10,16 +10,19 @@ from typing import Any
 from neureka_grammar import syntax
 from neureka_py.base import dtypes
 from neureka_py.base.caches import cached_property
+from neureka_py.base.dtypes import is_complex, kind_of
 from neureka_py.base.errors import ArgumentError, AutogradError, suggest
 from neureka_py.core.engine import calls, conversion, writes
 from neureka_py.core.registry import promotion
 from neureka_py.core.registry.mode import current_mode, switched
+from neureka_py.core.registry.scope import ScopedCache
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.language import definitions, derivatives, meaning
 from neureka_py.language.expansion import count_steps
-from neureka_py.language.expression import CONSTANTS, Expression, expression_of, written_input
+from neureka_py.language.expression import CONSTANTS, ParsedExpression, expression_of, written_input
 from neureka_py.runtime import discovery
 
+_DERIVATIVES: ScopedCache[tuple[ParsedExpression, int | str], ParsedExpression] = ScopedCache()
 _OPTIONS = frozenset({"out", "device"})
 
 
@@ -49,9 +52,10 @@ class Function:
             isinstance(x, numbers.Real) for x in operands
         ):
             return calls.run(traced_body, subject, operands)
-        with switched(device=discovery.device("cpu"), trace=None):
-            doubles = [conversion.tensor(float(each), dtypes.float64) for each in operands]
-            results = calls.run(traced_body, subject, doubles)
+        cpu = discovery.device("cpu")
+        with switched(trace=None):
+            doubles = [conversion.tensor(float(each), dtypes.float64, cpu) for each in operands]
+            results = discovery.DefaultDevice(cpu).call(calls.run, traced_body, subject, doubles)
             return tuple(map(_as_float, results)) if isinstance(results, tuple) else _as_float(results)
 
     def _call_with(
@@ -65,16 +69,14 @@ class Function:
             ]
         if self._expression.writes and (device is not None or out is not None):
             raise ArgumentError("an expression that writes with '<-' takes neither out nor device")
-        with switched(device=current_mode().device if device is None else discovery.device(device)):
-            if out is None:
-                return calls.run(traced_body, subject, operands)
-            if not isinstance(out, Tensor):
-                raise ArgumentError(
-                    f"out must be a tensor, not {type(out).__name__}; nk.asarray shares an array"
-                )
-            writes.check_not_a_parameter(out)
-            calls.run(_traced_into, subject, [out, *operands])
-            return out
+        default = discovery.DefaultDevice(None if device is None else discovery.device(device))
+        if out is None:
+            return default.call(calls.run, traced_body, subject, operands)
+        if not isinstance(out, Tensor):
+            raise ArgumentError(f"out must be a tensor, not {type(out).__name__}; nk.asarray shares an array")
+        writes.check_not_a_parameter(out)
+        default.call(calls.run, _traced_into, subject, [out, *operands])
+        return out
 
     def derive(self, inputs: Sequence[Any] | Mapping[str, Any], index: int | str, /, **named: Any) -> Any:
         """The elementwise partial derivative by one input, in the shape of the result."""
@@ -128,7 +130,7 @@ class Function:
         return operands
 
     @property
-    def _shown(self) -> Expression:
+    def _shown(self) -> ParsedExpression:
         return self._expression
 
     @property
@@ -167,15 +169,15 @@ class _Derivative(Function):
             )
         if of._expression.writes:
             raise AutogradError("an expression that writes with '<-' has no derivative")
-        self._expression = current_mode().scope.cached((_Derivative, of._expression, index), self._wrapped)
+        self._expression = _DERIVATIVES.get(current_mode().scope, (of._expression, index), self._wrapped)
 
-    def _wrapped(self) -> Expression:
+    def _wrapped(self) -> ParsedExpression:
         expression = derivatives.wrapped(self._of._expression, self._by)
         count_steps(expression, expression.arity)
         return expression
 
     @cached_property
-    def _shown(self) -> Expression:
+    def _shown(self) -> ParsedExpression:
         return expression_of(derivatives.written_out(self._of._shown, self._by).text)
 
 
@@ -189,7 +191,7 @@ def _restored(text: str, defined: Mapping[str, str]) -> Function:
     return Function(text)
 
 
-def _traced_into(subject: tuple[Expression, int], out: Tensor, *operands: Tensor) -> tuple[()]:
+def _traced_into(subject: tuple[ParsedExpression, int], out: Tensor, *operands: Tensor) -> tuple[()]:
     result = traced_body(subject, *operands)
     if not isinstance(result, Tensor):
         raise ArgumentError(f"out takes one result, and the expression has {len(result)}")
@@ -198,7 +200,7 @@ def _traced_into(subject: tuple[Expression, int], out: Tensor, *operands: Tensor
     return ()
 
 
-def traced_body(subject: tuple[Expression, int], *operands: Tensor) -> Any:
+def traced_body(subject: tuple[ParsedExpression, int], *operands: Tensor) -> Any:
     expression, count = subject
     count_steps(expression, count)
     inputs, rest = operands[:count], iter(operands[count:])
@@ -210,7 +212,9 @@ def traced_body(subject: tuple[Expression, int], *operands: Tensor) -> Any:
     def on_device(value: Tensor) -> Tensor:
         if not value.is_number or not operands:
             return value
-        alike = [x for x in operands if x.dtype.kind == value.dtype.kind and not (x.is_number or x.is_weak)]
+        alike = [
+            x for x in operands if kind_of(x.dtype) == kind_of(value.dtype) and not (x.is_number or x.is_weak)
+        ]
         return (
             value.astype(promotion.common_dtype(value, *alike))
             if alike
@@ -232,4 +236,4 @@ def _gradient(inputs: Sequence[Any], index: int) -> Tensor:
 
 
 def _as_float(result: Tensor) -> Any:
-    return result if result.ndim or result.dtype.kind == "c" else float(result)
+    return result if result.ndim or is_complex(result.dtype) else float(result)

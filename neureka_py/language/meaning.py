@@ -9,17 +9,21 @@ from typing import Any
 import numpy as np
 
 from neureka_grammar import syntax
-from neureka_grammar.syntax import Call, Input, Operator, Tree, Visit
+from neureka_grammar.syntax import DERIVATIVE, Call, Input, Operator, Tree, Visit
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import Number, is_float
 from neureka_py.base.errors import ArgumentError, NeurekaError, TraceError
 from neureka_py.base.spec import NUMBER_SPECS
 from neureka_py.core.engine import calls, chain_rule, host
+from neureka_py.core.engine.trace import active_trace
 from neureka_py.core.registry import promotion
 from neureka_py.core.registry.arguments import thaw
 from neureka_py.core.registry.mode import current_mode, no_grad
-from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.core.registry.parameter_kinds import Kind
+from neureka_py.core.registry.promotion import as_device_tensor
+from neureka_py.core.tensors.tensor import Tensor, as_operand
 from neureka_py.ir.graph import Graph
-from neureka_py.language.expression import CONSTANTS, DERIVATIVE, Expression, is_indexer, trusted
+from neureka_py.language.expression import CONSTANTS, ParsedExpression, is_indexer, trusted
 
 _UNARY = {"-": "negative", "~": "bitwise_invert"}
 # How Python complains inside an operation that was given a setting of the wrong kind.
@@ -27,7 +31,7 @@ _MISUSE = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, 
 
 
 def evaluate(
-    expression: Expression,
+    expression: ParsedExpression,
     inputs: Sequence[Tensor],
     names: Mapping[str, Any],
     gradients: Mapping[int, Tensor] | None = None,
@@ -44,7 +48,7 @@ def evaluate_text(text: str, *inputs: Tensor, **names: Any) -> Any:
 class _Evaluation:
     def __init__(
         self,
-        expression: Expression,
+        expression: ParsedExpression,
         inputs: Sequence[Tensor],
         names: Mapping[str, Any],
         gradients: Mapping[int, Tensor],
@@ -101,7 +105,7 @@ class _Evaluation:
             case syntax.Transposed():
                 return _call("transpose", values[0])
             case syntax.Subscript():
-                return calls.as_device_tensor(_as_result(values[0]))[tuple(values[1:])]
+                return as_device_tensor(_as_result(values[0]))[tuple(values[1:])]
             case syntax.Slice():
                 return slice(*values)
             case syntax.Sequence():
@@ -163,12 +167,12 @@ def _operator(symbol: str, values: list[Any]) -> Any:
 def _call(name: str, /, *args: Any, **kwargs: Any) -> Any:
     called = current_mode().scope.operation(name)
     operands, pattern = called.parameters.split(called.parameters.packed(args), kwargs)
-    declared = called.parameters.signature.parameters
     # A real number among the settings becomes an operand further in.
-    reals = [thaw(x) for key, x in pattern if key in declared and declared[key].annotation == "float"]
+    reals = [thaw(x) for key, x in pattern if called.parameters.kinds.get(key) is Kind.REAL]
     _check_operands([*operands, *reals], called.name)
-    if called.is_elementwise and operands and all(type(each) in NUMBER_SPECS for each in operands):
-        return host.evaluate(called.name, pattern, operands)
+    numbers = [each for each in operands if isinstance(each, Number) and type(each) in NUMBER_SPECS]
+    if called.is_elementwise and 0 < len(numbers) == len(operands):
+        return host.evaluate(called.name, pattern, numbers)
     return calls.apply(called.name, operands, pattern)
 
 
@@ -186,18 +190,17 @@ def _check_operands(operands: Sequence[Any], taker: str) -> None:
 def _as_result(value: Any) -> Tensor:
     if not isinstance(value, Tensor) and type(value) not in NUMBER_SPECS:
         raise ArgumentError(f"expected a tensor or a number here, not {type(value).__name__}")
-    return calls.as_operand(value)
+    return as_operand(value)
 
 
 def _derivative(result: Tensor, by: Tensor) -> Tensor:
     """How `result` changes when every element of `by` grows alike."""
-    trace = current_mode().trace
-    if trace is None:
+    if current_mode().trace is None:
         raise TraceError("derivative(...) cannot go with operations whose shapes depend on values")
-    source, end = trace.read(by), trace.read(result)
-    ones = calls.as_operand(1).astype(by.dtype, device=by.device).broadcast_to(by.shape)
+    source, end = map(active_trace().read, (by, result))
+    ones = as_operand(1).astype(by.dtype, device=by.device).broadcast_to(by.shape)
     tangent = chain_rule.forward(Graph((source,), (end,)), {source: ones}).get(end)
     if tangent is None:
-        like = result if result.dtype.kind == "f" and not result.is_number else by
+        like = result if is_float(result.dtype) and not result.is_number else by
         return result.zeros_like(dtype=like.dtype)._as_weak_as(like)
     return tangent.clone()._as_weak_as(result)

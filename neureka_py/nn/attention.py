@@ -9,8 +9,9 @@ from functools import reduce
 from typing import Any
 
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import kind_of
 from neureka_py.base.errors import ArgumentError, DTypeError, ShapeError
-from neureka_py.base.spec import Shape
+from neureka_py.base.shapes import Shape
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.nn import functional as F
 from neureka_py.nn import init
@@ -140,7 +141,7 @@ def _additive(name: str, mask: Tensor, shapes: Mapping[Shape, Shape]) -> Tensor:
     """`mask` as floats. `shapes` leads from each shape that it may have to one that fits the scores."""
     if mask.shape not in shapes:
         raise ShapeError(f"{name} must have shape {' or '.join(map(str, shapes))}, not {mask.shape}")
-    if mask.dtype.kind not in "bf":
+    if kind_of(mask.dtype) not in "bf":
         raise DTypeError(f"{name} is bool, to hide, or float, to add, and not {mask.dtype}")
     floats = where(mask, -math.inf, 0.0) if mask.dtype == dtypes.bool else mask
     return floats.reshape(shapes[mask.shape])

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from neureka_py.base.dtypes import can_write
 from neureka_py.base.errors import ArgumentError, NeurekaError, StateDictError
 from neureka_py.core.engine import conversion, writes
 from neureka_py.core.registry.mode import no_grad
@@ -75,6 +76,6 @@ def _fitted(value: Any, target: Tensor) -> Tensor:
     if tuple(value.shape) != target.shape:
         raise StateDictError(f"its shape is {tuple(value.shape)}, but the module's is {target.shape}")
     source = value if isinstance(value, Tensor) else np.asarray(value)
-    if not np.can_cast(source.dtype, target.dtype, "same_kind"):
+    if not can_write(source.dtype, target.dtype):
         raise StateDictError(f"it is {source.dtype}, but the module's is {target.dtype}")
     return conversion.tensor(source, target.dtype, target.device)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 import numpy as np
 
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import is_float
 from neureka_py.base.errors import ArgumentError, DTypeError, suggest
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.nn import loading
@@ -240,11 +241,11 @@ class Module:
         if dtype is None and isinstance(device, np.dtype | type):
             device, dtype = None, device
         floats = None if dtype is None else dtypes.as_dtype(dtype)
-        if floats is not None and floats.kind != "f":
+        if floats is not None and not is_float(floats):
             raise DTypeError(f"a module converts to floats only, not to {floats}")
         target = None if device is None else discovery.device(device)
         moves = [
-            (each, target or each.device, floats if each.dtype.kind == "f" else None)
+            (each, target or each.device, floats if is_float(each.dtype) else None)
             for each in (*self.parameters(), *self.buffers())
         ]
         for tensor, place, kind in moves:

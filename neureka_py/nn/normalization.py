@@ -7,8 +7,7 @@ from typing import Any, ClassVar
 
 from neureka_py.base import dtypes
 from neureka_py.base.errors import ArgumentError, ShapeError
-from neureka_py.base.shapes import as_shape
-from neureka_py.base.spec import Shape
+from neureka_py.base.shapes import Shape, as_shape
 from neureka_py.core.registry.mode import no_grad
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.nn import functional as F

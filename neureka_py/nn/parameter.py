@@ -20,7 +20,8 @@ class Parameter(Tensor):
         parameter = source._alias(None)
         parameter.__class__ = cls
         assert isinstance(parameter, cls)
-        return parameter.requires_grad_(requires_grad)
+        parameter.requires_grad = requires_grad
+        return parameter
 
     def __repr__(self) -> str:
         return f"Parameter containing:\n{super().__repr__()}"

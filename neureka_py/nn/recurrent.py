@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 from neureka_py.base.errors import ArgumentError, ShapeError
-from neureka_py.base.spec import Shape
+from neureka_py.base.shapes import Shape
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.nn import functional as F
 from neureka_py.nn import init

@@ -7,9 +7,9 @@ import math
 from neureka_py.base.errors import ArgumentError
 from neureka_py.base.shapes import Axes
 from neureka_py.core.registry.algorithm import ExecutionCall
-from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.core.tensors.tensor import Operand, Tensor
 from neureka_py.operations.comparison import maximum, where
-from neureka_py.operations.declare import Operand, composite, formula, in_floats
+from neureka_py.operations.declare import composite, formula, in_floats
 
 _SELU_SCALE, _SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
 

@@ -10,14 +10,16 @@ from __future__ import annotations
 import numpy as np
 
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import is_exact, is_float, is_integer, is_signed
 from neureka_py.base.errors import NumberRangeError
 from neureka_py.core.engine.trace import checked
 from neureka_py.core.registry.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
 from neureka_py.core.registry.implementations import Expansion
+from neureka_py.core.registry.operation import Operation
 from neureka_py.core.registry.promotion import common_dtype
-from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.core.tensors.tensor import Operand, Tensor
 from neureka_py.operations.comparison import where
-from neureka_py.operations.declare import Operand, composite, elementwise, to_float, to_real
+from neureka_py.operations.declare import composite, elementwise, to_float, to_real
 from neureka_py.runtime.device import HostArray
 
 
@@ -27,7 +29,7 @@ def _wrapping(expression: str) -> str:
     return f"as_{{T}}(({{U}})({expression.format(*operands)}))"
 
 
-add = elementwise(
+add: Operation = elementwise(
     "add",
     "The sum.",
     numpy=np.add,
@@ -46,7 +48,7 @@ subtract = elementwise(
     aliases=["sub"],
     is_cheap=True,
 )
-multiply = elementwise(
+multiply: Operation = elementwise(
     "multiply",
     "The elementwise product.",
     numpy=np.multiply,
@@ -141,7 +143,7 @@ remainder = elementwise(
 
 
 def _numpy_power(base: HostArray, exponent: HostArray, out: HostArray) -> None:
-    if out.dtype.kind != "i":
+    if not is_signed(out.dtype):
         np.power(base, exponent, out=out)
         return
     is_negative = exponent < 0
@@ -151,7 +153,7 @@ def _numpy_power(base: HostArray, exponent: HostArray, out: HostArray) -> None:
 
 def _is_integer_to_a_number(call: ExecutionCall) -> float | str:
     base, exponent = call.inputs
-    applies = exponent.is_number and not base.is_number and common_dtype(base, exponent).kind in "iu"
+    applies = exponent.is_number and not base.is_number and is_integer(common_dtype(base, exponent))
     return 0.6 if applies else "it is for an integer tensor to the power of a Python integer"
 
 
@@ -293,7 +295,7 @@ conj = elementwise(
 
 def _keeps_integers(name: str, doc: str, ufunc: np.ufunc, function: str, **forms: str) -> None:
     def rounded(x: HostArray, out: HostArray) -> None:
-        np.copyto(out, x) if x.dtype.kind in "biu" else ufunc(x, out=out)
+        np.copyto(out, x) if is_exact(x.dtype) else ufunc(x, out=out)
 
     elementwise(
         name,
@@ -316,7 +318,7 @@ _keeps_integers(
 @composite("round_away(3 * a)")
 def round_away(x: Tensor, /) -> Tensor:
     """Rounded to the nearest integer, halves away from zero."""
-    if x.dtype.kind != "f":
+    if not is_float(x.dtype):
         return x.clone()
     whole = x.trunc()
     return where(abs(x - whole) >= 0.5, whole + x.sign(), whole)

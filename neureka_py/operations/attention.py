@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import is_float
 from neureka_py.base.errors import DTypeError, ShapeError
 from neureka_py.base.shapes import broadcast_shapes
 from neureka_py.core.tensors.tensor import Tensor
@@ -62,7 +63,7 @@ def _masked(scores: Tensor, attn_mask: Tensor | None, is_causal: bool) -> Tensor
             )
         if attn_mask.dtype == dtypes.bool:
             scores = where(attn_mask, scores, -math.inf)
-        elif attn_mask.dtype.kind == "f":
+        elif is_float(attn_mask.dtype):
             scores = scores + attn_mask.astype(scores.dtype, copy=False)
         else:
             raise DTypeError(f"a mask is bool, to select, or float, to add, and not {attn_mask.dtype}")

@@ -6,10 +6,11 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from neureka_py.base.dtypes import is_float
 from neureka_py.base.shapes import broadcast_shapes
 from neureka_py.core.registry.algorithm import ANY_DEVICE, ADAgent, Algorithm, ExecutionCall
 from neureka_py.core.registry.implementations import Expansion
-from neureka_py.core.registry.mode import ROOT_SCOPE
+from neureka_py.core.registry.scope import ROOT_SCOPE
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.attention import attention_weights, scaled_dot_product_attention
 from neureka_py.operations.comparison import where
@@ -56,7 +57,7 @@ def _blocks(call: ExecutionCall, size: int) -> Iterator[_Block]:
             mask = (
                 is_earlier
                 if mask is None
-                else where(is_earlier, mask, -math.inf if mask.dtype.kind == "f" else False)
+                else where(is_earlier, mask, -math.inf if is_float(mask.dtype) else False)
             )
         yield _Block(
             rows, keys, attention_weights(query[..., rows, :], key[..., keys, :], mask, scale=params["scale"])

@@ -7,19 +7,19 @@ from typing import Any
 import numpy as np
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import DType
+from neureka_py.base.dtypes import DType, is_complex, is_integer, is_signed, kind_of
 from neureka_py.core.registry.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
 from neureka_py.core.registry.implementations import Expansion
 from neureka_py.core.registry.operation import Operation, Result, broadcasting_rule
 from neureka_py.core.registry.promotion import common_dtype
-from neureka_py.core.tensors.tensor import Tensor
-from neureka_py.operations.declare import Operand, composite, elementwise, in_floats, to_bool
+from neureka_py.core.tensors.tensor import Operand, Tensor
+from neureka_py.operations.declare import composite, elementwise, in_floats, to_bool
 from neureka_py.runtime.device import HostArray
 
 
 def _mix_signs(*operands: Tensor) -> bool:
     tensors = [each.dtype for each in operands if not each.is_number]
-    return dtypes.uint64 in tensors and any(dtype.kind == "i" for dtype in tensors)
+    return dtypes.uint64 in tensors and any(is_signed(dtype) for dtype in tensors)
 
 
 def _is_across_signs(call: ExecutionCall) -> float | str:
@@ -29,7 +29,7 @@ def _is_across_signs(call: ExecutionCall) -> float | str:
 
 def _across_signs(call: ExecutionCall) -> Tensor:
     first, second = (each.astype(dtypes.uint64, copy=False) for each in call.inputs)
-    is_first_signed = call.inputs[0].dtype.kind == "i"
+    is_first_signed = is_signed(call.inputs[0].dtype)
     if_negative = call.operation(*((0, 1) if is_first_signed else (1, 0)))
     return where(call.inputs[0 if is_first_signed else 1] < 0, if_negative, call.operation(first, second))
 
@@ -44,7 +44,7 @@ def _compared_dtype(*operands: Tensor) -> DType:
     if _mix_signs(*operands):
         return dtypes.uint64  # As `_across_signs` compares them.
     dtype = common_dtype(*operands)
-    is_narrow = dtype.kind in "iu" and dtype.itemsize < 8
+    is_narrow = is_integer(dtype) and dtype.itemsize < 8
     return dtypes.int64 if is_narrow and any(each.is_number for each in operands) else dtype
 
 
@@ -162,12 +162,12 @@ def _where_rule(condition: Tensor, x1: Tensor, x2: Tensor) -> Result:
     dtype = common_dtype(x1, x2)
     if dtypes.is_inexact(dtype) and all(x.is_number or not dtypes.is_inexact(x.dtype) for x in (x1, x2)):
         wide = common_dtype(condition, x1, x2)  # The result is weak only if no operand is a float tensor.
-        dtype = wide if dtype.kind == "c" else dtypes.real_part(wide)
+        dtype = wide if is_complex(dtype) else dtypes.real_part(wide)
     return Result(broadcasting_rule(condition, x1, x2).shape, dtype, (dtypes.bool, dtype, dtype))
 
 
 def _numpy_where(condition: HostArray, x1: HostArray, x2: HostArray, out: HostArray) -> None:
-    if out.dtype.kind not in "biuf" or out.size < 2048:
+    if kind_of(out.dtype) not in "biuf" or out.size < 2048:
         np.copyto(out, x2)
         np.copyto(out, x1, where=condition)
         return
@@ -195,7 +195,7 @@ where = elementwise(
     example="where(mask, a, b)",
     is_cheap=True,
 )
-maximum = elementwise(
+maximum: Operation = elementwise(
     "maximum",
     "The larger. NaN wins, and a tie shares the gradient.",
     numpy=np.maximum,
@@ -206,7 +206,7 @@ maximum = elementwise(
     ),
     is_cheap=True,
 )
-minimum = elementwise(
+minimum: Operation = elementwise(
     "minimum",
     "The smaller. NaN wins, and a tie shares the gradient.",
     numpy=np.minimum,

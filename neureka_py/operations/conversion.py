@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import DType
+from neureka_py.base.dtypes import DType, is_complex, is_float, is_integer, kind_of
 from neureka_py.base.errors import ArgumentError, DTypeError, NumberRangeError
 from neureka_py.core.registry.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
-from neureka_py.core.registry.implementations import Elementwise, Layout, Prepared, View
+from neureka_py.core.registry.implementations import Prepared
 from neureka_py.core.registry.operation import Result
 from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.ir.forms import Elementwise, Layout, View
 from neureka_py.operations.declare import composite, primitive
 from neureka_py.runtime import discovery
 from neureka_py.runtime.device import HostArray
@@ -33,7 +34,7 @@ def _saturating(x: HostArray, out: HostArray) -> None:
 
 
 def _drops_fractions(x: Tensor, dtype: DType) -> bool:
-    return x.dtype.kind == "f" and dtype.kind in "iu" and not x.is_number
+    return is_float(x.dtype) and is_integer(dtype) and not x.is_number
 
 
 def _parsing(x: HostArray, out: HostArray) -> None:
@@ -80,7 +81,7 @@ def cast(x: Tensor, /, dtype: Any, order: str = "K", device: DeviceLike = None) 
     if order not in orders:
         raise ArgumentError(f"order is 'C' (rows), 'F' (columns) or 'K' (as it is), not {order!r}")
     dtype = dtypes.as_dtype(dtype)
-    if x.dtype.kind == "c" and dtype.kind in "iuf":
+    if is_complex(x.dtype) and kind_of(dtype) in "iuf":
         raise DTypeError(f"{dtype} would drop the imaginary part; take real(x) or abs(x) first")
     is_checked = _drops_fractions(x, dtype) or x.dtype.hasobject
     return Result(x.shape, dtype, (x.dtype if is_checked else dtype,), order=orders[order], device=x.device)

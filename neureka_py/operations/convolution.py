@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from neureka_py.base.errors import ArgumentError, DTypeError, ShapeError
-from neureka_py.base.spec import Shape
+from neureka_py.base.shapes import Shape
 from neureka_py.core.registry.algorithm import ExecutionCall
-from neureka_py.core.registry.operation import Result, common_dtype
+from neureka_py.core.registry.operation import Result
+from neureka_py.core.registry.promotion import common_dtype
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations import convolution_algorithms as algorithms
 from neureka_py.operations.declare import composite, primitive

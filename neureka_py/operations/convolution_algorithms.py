@@ -7,8 +7,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from neureka_py.base.shapes import replaced
-from neureka_py.base.spec import Shape
+from neureka_py.base.shapes import Shape, replaced
 from neureka_py.core.registry.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
 from neureka_py.core.registry.implementations import Expansion
 from neureka_py.core.tensors.tensor import Tensor

@@ -9,15 +9,14 @@ from typing import Any
 import numpy as np
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import DType
+from neureka_py.base.dtypes import DType, is_integer, kind_of
 from neureka_py.base.errors import ArgumentError, ShapeError
 from neureka_py.base.shapes import as_shape
-from neureka_py.core.engine.calls import as_operand
 from neureka_py.core.registry.operation import Result
 from neureka_py.core.registry.promotion import floating
-from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.core.tensors.tensor import Operand, Tensor, as_operand
 from neureka_py.operations.comparison import where
-from neureka_py.operations.declare import Operand, composite, primitive
+from neureka_py.operations.declare import composite, primitive
 from neureka_py.runtime.discovery import DeviceLike
 
 ShapeLike = int | Sequence[int]
@@ -42,7 +41,7 @@ def full(shape: ShapeLike, fill_value: Operand, *, dtype: Any = None, device: De
     """A tensor of one value."""
     value = as_operand(fill_value)
     if dtype is None:
-        dtype = dtypes.DEFAULTS[value.dtype.kind] if value.is_number else value.dtype
+        dtype = dtypes.DEFAULTS[kind_of(value.dtype)] if value.is_number else value.dtype
     return filled(shape, value, dtype, device).layout()
 
 
@@ -100,7 +99,7 @@ def arange(
     is_whole = all(isinstance(each, int) for each in (start, stop, step))
     dtype = dtypes.as_dtype(dtype if dtype is not None else int if is_whole else float)
     counts = iota(max(0, -((start - stop) // step) if is_whole else math.ceil((stop - start) / step)))
-    if not is_whole or dtype.kind not in "iu":
+    if not is_whole or not is_integer(dtype):
         return (counts.astype(floating(counts.dtype)) * step + start).astype(dtype, copy=False)
     for end in (start, start + step * (counts.size - 1)) if counts.size else ():
         dtypes.convert_number(end, dtype)

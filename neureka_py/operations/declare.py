@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import DType
+from neureka_py.base.dtypes import DType, is_integer, kind_of
 from neureka_py.base.errors import DTypeError
 from neureka_py.core.engine.registration import registry
 from neureka_py.core.registry.algorithm import ANY_DEVICE, ADAgent, Algorithm, ExecutionCall
 from neureka_py.core.registry.arguments import taking_operands
-from neureka_py.core.registry.implementations import Elementwise, Implementation
+from neureka_py.core.registry.implementations import Implementation
 from neureka_py.core.registry.operation import Operation, Result, broadcasting_rule
 from neureka_py.core.registry.promotion import common_dtype, floating
 from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.ir.forms import Elementwise
 from neureka_py.language.derivatives import elementwise_agent
 from neureka_py.language.meaning import evaluate_text
 
 F = TypeVar("F", bound=Callable[..., Any])
-Operand = Tensor | dtypes.Number
 Reverse = Callable[[ExecutionCall, Tensor, int], Tensor | None]
 
 # From the operands' common dtype to the dtype they are computed in and that of the result.
@@ -68,9 +69,9 @@ def elementwise(
     def typed_rule(*operands: Tensor) -> Result:
         shape, dtype = broadcasting_rule(*operands).shape, common(*operands)
         operand_dtype, result_dtype = typing(dtype)
-        if operand_dtype.kind not in forms:
+        if kind_of(operand_dtype) not in forms:
             raise DTypeError(f"it does not take {dtype}; convert with astype")
-        if any(each.dtype.kind in "iu" and not each.is_number for each in operands):
+        if any(is_integer(each.dtype) and not each.is_number for each in operands):
             operand_dtype = dtypes.above_half(operand_dtype)  # A count beyond 65,504 is no infinity.
         return Result(shape, result_dtype, (operand_dtype,) * len(operands))
 
@@ -149,5 +150,8 @@ def _described(
     name: str, doc: str, derivatives: tuple[str, ...], arity: int, options: dict[str, Any]
 ) -> dict[str, Any]:
     example = f"{name}({', '.join('abc'[:arity])})"
+    options["shortcuts"] = {
+        at: partial(evaluate_text, text) for at, text in options.get("shortcuts", {}).items()
+    }
     agent = elementwise_agent(derivatives) if derivatives else None
     return {"doc": doc, "derivatives": derivatives, "ad_agent": agent, "example": example, **options}

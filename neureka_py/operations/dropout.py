@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from neureka_py.base import dtypes
 from neureka_py.base.errors import ArgumentError, ShapeError
-from neureka_py.base.spec import Shape
+from neureka_py.base.shapes import Shape
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.comparison import where
 from neureka_py.operations.declare import composite

@@ -10,8 +10,9 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import is_float
 from neureka_py.base.errors import ArgumentError, ShapeError
-from neureka_py.core.registry.operation import common_dtype
+from neureka_py.core.registry.promotion import common_dtype
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.creation import iota
 from neureka_py.operations.declare import composite
@@ -108,7 +109,7 @@ def _contracted(left: _Term, right: _Term, kept: set[str], lengths: dict[str, in
     else:
         product = (
             first.squeeze(-2).vecdot(second.squeeze(-1))
-            if first.dtype.kind == "f"
+            if is_float(first.dtype)
             else (first * second.mT).sum(-1, dtype=first.dtype)
         )
     labels = [*batch, *rows, *columns]

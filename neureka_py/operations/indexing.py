@@ -7,20 +7,19 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import DType
+from neureka_py.base.dtypes import DType, is_inexact, is_integer, kind_of
 from neureka_py.base.errors import IndexingError, ShapeError
-from neureka_py.base.shapes import as_axis, broadcast_shapes, within
-from neureka_py.base.spec import Shape
+from neureka_py.base.shapes import Shape, as_axis, broadcast_shapes, within
 from neureka_py.core.engine.trace import active_trace
 from neureka_py.core.engine.writes import fitted
 from neureka_py.core.methods.indexing import TENSOR
 from neureka_py.core.registry.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
 from neureka_py.core.registry.implementations import Expansion
 from neureka_py.core.registry.operation import Result
-from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.core.tensors.tensor import Operand, Tensor
 from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import filled, iota, positions
-from neureka_py.operations.declare import Operand, composite, primitive
+from neureka_py.operations.declare import composite, primitive
 from neureka_py.operations.views import strided_slice
 from neureka_py.runtime.device import HostArray
 
@@ -41,7 +40,7 @@ def check_indices(operation: str, shape: Shape, indices: Sequence[HostArray], ax
 def _gathered_shape(x: Tensor, indices: Sequence[Tensor], axis: int) -> Shape:
     if not indices or not 0 <= axis <= x.ndim - len(indices):
         raise IndexingError(f"{len(indices)} indices from axis {axis} on do not fit shape {x.shape}")
-    if wrong := [each.dtype for each in indices if each.dtype.kind not in "iu"]:
+    if wrong := [each.dtype for each in indices if not is_integer(each.dtype)]:
         raise IndexingError(f"indices are integers, not {wrong[0]}")
     try:
         picked = broadcast_shapes(*(each.shape for each in indices))
@@ -80,7 +79,7 @@ _MOST_PLAIN_ADDS = 4096  # One after another in float32, more could be off by ov
 
 def _accumulator(call: ExecutionCall) -> DType:
     x, _, *indices = call.inputs
-    if not call.params["add"] or x.dtype.kind not in "fc":
+    if not call.params["add"] or not is_inexact(x.dtype):
         return x.dtype
     picks = math.prod(broadcast_shapes(*(each.shape for each in indices)))
     is_long = picks > _MOST_PLAIN_ADDS and not call.device.refusal(dtypes.float64)
@@ -175,7 +174,7 @@ def _check_if_empty(x: Tensor, indices: Sequence[Tensor], axis: int) -> None:
         trace.effects.append(trace.read(probe))
 
 
-@composite("cube[0, ..., None, ::2], cube[[0, 1], :, 1]")
+@composite("cube[0, ..., None, ::2], cube[[0, 1], :, 1]", ignores_offsets=True)
 def subscript(x: Tensor, tensors: Sequence[Tensor], /, *, key: Sequence[Any]) -> Tensor:
     """What `x[...]` calls. Each placeholder in `key` stands for the next of `tensors`."""
     view, indices, axis = _select(x, tensors, key)
@@ -183,7 +182,7 @@ def subscript(x: Tensor, tensors: Sequence[Tensor], /, *, key: Sequence[Any]) ->
     return gather_at(view, indices, axis=axis) if indices else view
 
 
-@composite("subscript_assign(clone(a), v, (), key=(1,))")
+@composite("subscript_assign(clone(a), v, (), key=(1,))", ignores_offsets=True)
 def subscript_assign(
     x: Tensor, value: Operand, tensors: Sequence[Tensor], /, *, key: Sequence[Any]
 ) -> Tensor:
@@ -205,7 +204,7 @@ def take(x: Tensor, indices: Tensor, /, axis: int | None = None) -> Tensor:
 
 
 def _as_index(index: Tensor) -> Tensor:
-    return index.astype(dtypes.DEFAULTS[index.dtype.kind]) if index.is_number else index
+    return index.astype(dtypes.DEFAULTS[kind_of(index.dtype)]) if index.is_number else index
 
 
 def _along_axis(x: Tensor, indices: Tensor, axis: int) -> list[Tensor]:

@@ -9,13 +9,13 @@ from typing import Any
 
 from neureka_py.base.errors import ArgumentError, ShapeError
 from neureka_py.base.shapes import Axes, as_axis, as_shape, broadcast_shapes, integers, replaced
-from neureka_py.core.engine.calls import as_operand
 from neureka_py.core.registry.algorithm import ExecutionCall
 from neureka_py.core.registry.implementations import Assembly
-from neureka_py.core.registry.operation import Result, common_dtype
-from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.core.registry.operation import Result
+from neureka_py.core.registry.promotion import common_dtype
+from neureka_py.core.tensors.tensor import Operand, Tensor, as_operand
 from neureka_py.operations.creation import filled
-from neureka_py.operations.declare import Operand, composite, primitive
+from neureka_py.operations.declare import composite, primitive
 from neureka_py.operations.views import along, regions_of, strided_slice
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import is_integer, is_signed
 from neureka_py.base.errors import ArgumentError, DTypeError, ShapeError
 from neureka_py.base.shapes import as_axis
 from neureka_py.core.registry.promotion import has_precision
@@ -14,9 +15,9 @@ from neureka_py.operations.declare import composite
 
 def never_wrapping(indices: Tensor) -> Tensor:
     """Class or token numbers as indices. A negative one is out of range, and does not count from the end."""
-    if indices.dtype.kind not in "iu":
+    if not is_integer(indices.dtype):
         raise DTypeError(f"class and token numbers are integers, not {indices.dtype}; convert with astype")
-    return indices.astype(dtypes.uint64) if indices.dtype.kind == "i" else indices
+    return indices.astype(dtypes.uint64) if is_signed(indices.dtype) else indices
 
 
 def widened_for(x: Tensor, *others: Tensor | None) -> Tensor:

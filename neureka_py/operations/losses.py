@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import is_float
 from neureka_py.base.errors import ArgumentError, ShapeError
 from neureka_py.core.registry.algorithm import ExecutionCall
 from neureka_py.core.tensors.tensor import Tensor
@@ -238,7 +239,7 @@ def cross_entropy(
         log_total = (x - largest).exp().sum(1, keepdims=True).log()
         surprise = _weighted(log_total - (x - largest), None if weight is None else per_channel(weight, x))
         uniform = label_smoothing / x.shape[1]
-        if target.dtype.kind == "f" and target.shape == x.shape:
+        if is_float(target.dtype) and target.shape == x.shape:
             if ignore_index >= 0:
                 raise ArgumentError("ignore_index is for class numbers, and this target holds probabilities")
             target = target.astype(x.dtype, copy=False)

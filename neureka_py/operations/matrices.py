@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from neureka_py.base.errors import ShapeError
 from neureka_py.core.engine.calls import apply_named
-from neureka_py.core.tensors.tensor import Tensor
-from neureka_py.operations.declare import Operand, composite
+from neureka_py.core.tensors.tensor import Operand, Tensor
+from neureka_py.operations.declare import composite
 
 _ROW, _COLUMN = 0, 1  # The axis along which each kind of vector repeats.
 

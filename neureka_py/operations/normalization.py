@@ -5,16 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import float_info
 from neureka_py.base.errors import ArgumentError, ShapeError
 from neureka_py.base.shapes import Axes, as_axes, as_shape
 from neureka_py.core.registry.algorithm import ExecutionCall
 from neureka_py.core.registry.mode import no_grad
-from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.core.tensors.tensor import Operand, Tensor
 from neureka_py.operations.comparison import where
-from neureka_py.operations.declare import Operand, composite, in_floats
+from neureka_py.operations.declare import composite, in_floats
 from neureka_py.operations.layers import per_channel, widened_for
 
 
@@ -98,7 +97,7 @@ def rms_norm(
     axes = tuple(_trailing_axes(input, normalized_shape, weight))
 
     def normalised(x: Tensor) -> Tensor:
-        floor = float(np.finfo(x.dtype).eps) if eps is None else eps
+        floor = float(float_info(x.dtype).eps) if eps is None else eps
         scaled = x * _inverse_root(x.square().mean(axes, keepdims=True), floor)
         return scaled if weight is None else scaled * weight
 

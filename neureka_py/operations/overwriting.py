@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from neureka_py.core.tensors.tensor import Tensor
-from neureka_py.operations.declare import Operand, composite
+from neureka_py.core.tensors.tensor import Operand, Tensor
+from neureka_py.operations.declare import composite
 
 
 @composite("copy_(clone(a), v)", name="copy_", aliases=["fill_"])

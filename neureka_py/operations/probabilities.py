@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-import numpy as np
-
+from neureka_py.base.dtypes import float_info, is_float, is_integer
 from neureka_py.base.errors import DTypeError, IndexingError, ShapeError
 from neureka_py.base.shapes import integers
 from neureka_py.base.spec import spec_of
@@ -14,10 +13,10 @@ from neureka_py.core.registry.algorithm import ExecutionCall
 from neureka_py.core.registry.implementations import Prepared
 from neureka_py.core.registry.operation import Result
 from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.ir.kernel import Array
 from neureka_py.operations.creation import positions
 from neureka_py.operations.declare import composite, in_floats, primitive
 from neureka_py.operations.joining import stack
-from neureka_py.runtime.device import Array
 
 
 def _checking_range(call: ExecutionCall) -> Callable[[Array], Array]:
@@ -44,7 +43,7 @@ def _checking_range(call: ExecutionCall) -> Callable[[Array], Array]:
 @primitive("checked_classes(index, 3)", everywhere=Prepared(_checking_range))
 def checked_classes(classes: Tensor, /, count: int, caller: str = "checked_classes") -> Result:
     """A copy of class indices, or an error in the name of `caller` if one is not in range(count)."""
-    if classes.dtype.kind not in "iu":
+    if not is_integer(classes.dtype):
         raise DTypeError(f"class indices are integers, not {classes.dtype}")
     integers((count,))
     return Result(classes.shape, classes.dtype)
@@ -52,9 +51,9 @@ def checked_classes(classes: Tensor, /, count: int, caller: str = "checked_class
 
 def _wanted(p: Tensor, target: Tensor, caller: str) -> Tensor:
     """The distribution that `target` asks for, in the shape and dtype of p."""
-    if p.dtype.kind != "f":
+    if not is_float(p.dtype):
         raise DTypeError(f"probabilities are real floats, not {p.dtype}")
-    if p.ndim and target.dtype.kind in "iu" and target.shape in (p.shape[:-1], (*p.shape[:-1], 1)):
+    if p.ndim and is_integer(target.dtype) and target.shape in (p.shape[:-1], (*p.shape[:-1], 1)):
         classes = checked_classes(target.reshape(*p.shape[:-1], 1), p.shape[-1], caller)
         return (classes == positions(p.shape, -1)).astype(p.dtype)
     if not p.ndim or target.shape != p.shape:
@@ -72,7 +71,7 @@ def cross_entropy_of_probabilities(p: Tensor, target: Tensor, /) -> Tensor:
 
     def losses(p: Tensor) -> Tensor:
         wanted = _wanted(p, target, "cross_entropy_of_probabilities")
-        return -(wanted * p.maximum(float(np.finfo(p.dtype).tiny)).log()).sum(-1)
+        return -(wanted * p.maximum(float(float_info(p.dtype).tiny)).log()).sum(-1)
 
     return in_floats(losses, p)
 

@@ -6,14 +6,15 @@ import math
 from collections.abc import Sequence
 
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import is_complex
 from neureka_py.base.errors import ShapeError
-from neureka_py.base.shapes import as_axes, as_axis, broadcast_shapes
-from neureka_py.base.spec import Shape
+from neureka_py.base.shapes import Shape, as_axes, as_axis, broadcast_shapes
 from neureka_py.core.registry.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
 from neureka_py.core.registry.implementations import Expansion
-from neureka_py.core.registry.operation import Result, common_dtype
-from neureka_py.core.tensors.tensor import Tensor
-from neureka_py.operations.declare import Operand, composite, primitive
+from neureka_py.core.registry.operation import Result
+from neureka_py.core.registry.promotion import common_dtype
+from neureka_py.core.tensors.tensor import Operand, Tensor
+from neureka_py.operations.declare import composite, primitive
 from neureka_py.operations.joining import pad
 from neureka_py.operations.views import flip
 
@@ -118,7 +119,7 @@ def vecdot(x1: Tensor, x2: Tensor, /, *, axis: int = -1) -> Tensor:
     axis = as_axis(axis, ndim) - ndim
     if x1.shape[as_axis(axis, x1.ndim)] != x2.shape[as_axis(axis, x2.ndim)]:
         raise ShapeError(f"shapes {x1.shape} and {x2.shape} differ along axis {axis}")
-    return sum_of_products(x1.conj() if x1.dtype.kind == "c" else x1, x2, [axis])
+    return sum_of_products(x1.conj() if is_complex(x1.dtype) else x1, x2, [axis])
 
 
 @composite("outer(v, a[:, 0])")

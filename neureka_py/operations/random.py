@@ -13,18 +13,16 @@ import secrets
 from typing import Any
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import DType
+from neureka_py.base.dtypes import DType, is_float
 from neureka_py.base.errors import ArgumentError, DTypeError
 from neureka_py.base.locks import SafeLock
-from neureka_py.base.shapes import as_shape
-from neureka_py.base.spec import Shape
+from neureka_py.base.shapes import Shape, as_shape
 from neureka_py.core.engine import conversion
-from neureka_py.core.engine.calls import as_operand
 from neureka_py.core.engine.trace import live
-from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.core.tensors.tensor import Operand, Tensor, as_operand
 from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import ShapeLike, iota, shape_of
-from neureka_py.operations.declare import Operand, composite
+from neureka_py.operations.declare import composite
 from neureka_py.runtime.discovery import DeviceLike
 
 _GAMMA = 0x9E3779B97F4A7C15
@@ -115,9 +113,13 @@ def _fraction(bits: Tensor, dtype: DType, skipped: int = 0) -> Tensor:
     return whole.astype(dtypes.int64 if digits > 31 else dtypes.int32).astype(dtype) * 2.0**-digits
 
 
+def _float_like(x: Tensor) -> DType:
+    return x.dtype if dtypes.is_inexact(x.dtype) and not x.is_number else dtypes.DEFAULTS["f"]
+
+
 def _float_dtype(dtype: Any) -> DType:
     found = dtypes.as_dtype(float if dtype is None else dtype)
-    if found.kind != "f":
+    if not is_float(found):
         raise DTypeError(f"it makes floats, not {found}; for integers use randint")
     return found
 
@@ -181,19 +183,19 @@ def randperm(n: int, *, dtype: Any = dtypes.int64, device: DeviceLike = None) ->
 @composite("rand_like(a)")
 def rand_like(x: Tensor, /, *, dtype: Any = None, seed: int | None = None) -> Tensor:
     """Uniform on [0, 1), with the shape of x."""
-    return rand(x.shape, dtype=dtypes.floating(x.dtype) if dtype is None else dtype, seed=seed)
+    return rand(x.shape, dtype=_float_like(x) if dtype is None else dtype, seed=seed)
 
 
 @composite("randn_like(a)", aliases=["random"])
 def randn_like(x: Tensor, /, *, dtype: Any = None, seed: int | None = None) -> Tensor:
     """Standard normal, with the shape of x."""
-    return randn(x.shape, dtype=dtypes.floating(x.dtype) if dtype is None else dtype, seed=seed)
+    return randn(x.shape, dtype=_float_like(x) if dtype is None else dtype, seed=seed)
 
 
 @composite("bernoulli(abs(u))")
 def bernoulli(p: Tensor, /) -> Tensor:
     """1 with probability p, else 0."""
-    dtype = dtypes.DEFAULTS["f"] if p.is_number else dtypes.floating(p.dtype)
+    dtype = _float_like(p)
     return (rand(p.shape, dtype=dtypes.above_half(dtype)) < p).astype(dtype)
 
 

@@ -9,14 +9,15 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import DType
+from neureka_py.base.dtypes import DType, float_info, is_bool, is_complex, is_float, is_inexact, is_integer
 from neureka_py.base.errors import ArgumentError, DTypeError, ShapeError
 from neureka_py.base.shapes import Axes, as_axes
-from neureka_py.core.engine.calls import apply_named, as_device_tensor
+from neureka_py.core.engine.calls import apply_named
 from neureka_py.core.registry.algorithm import Algorithm, ExecutionCall
-from neureka_py.core.registry.implementations import Elementwise, Reduction
 from neureka_py.core.registry.operation import Operation, Result
+from neureka_py.core.registry.promotion import as_device_tensor
 from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.ir.forms import Elementwise, Reduction
 from neureka_py.operations.arithmetic import add, multiply
 from neureka_py.operations.comparison import maximum, minimum, where
 from neureka_py.operations.creation import iota
@@ -30,7 +31,7 @@ def _reduction(
     def rule(x: Tensor, /, axis: Axes = None) -> Result:
         axes = as_axes(axis, x.ndim)
         if combine in (maximum, minimum):
-            if x.dtype.kind == "c":
+            if is_complex(x.dtype):
                 raise DTypeError("complex numbers have no order")
             if any(x.shape[k] == 0 for k in axes):
                 raise ShapeError(f"shape {x.shape} has no elements to choose from along axes {axes}")
@@ -54,9 +55,9 @@ def _reduction(
 
 def extreme_of(dtype: DType, sign: int) -> Any:
     """The dtype's largest value, or with a negative sign its least."""
-    if dtype.kind in "iu":
+    if is_integer(dtype):
         return int(np.iinfo(dtype).max if sign > 0 else np.iinfo(dtype).min)
-    return sign > 0 if dtype.kind == "b" else sign * math.inf
+    return sign > 0 if is_bool(dtype) else sign * math.inf
 
 
 def _first_position(x: Tensor, axis: Axes, extreme: Operation) -> tuple[Tensor, Tensor]:
@@ -203,7 +204,7 @@ def _of_floats(
     dtype: Any = None,
 ) -> Tensor:
     if dtype is not None:
-        if dtypes.as_dtype(dtype).kind not in "fc":
+        if not is_inexact(dtypes.as_dtype(dtype)):
             raise DTypeError(f"it computes in floats, not in {dtypes.as_dtype(dtype)}")
         x = x.astype(dtype, copy=False)
     return _reduced(x, axis, keepdims, lambda x, axes: in_floats(lambda floats: reduce(floats, axes), x))
@@ -220,12 +221,12 @@ def mean(x: Tensor, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool =
 
 
 def _squared_size(x: Tensor) -> Tensor:
-    return (abs(x) if x.dtype.kind == "c" else x).square()
+    return (abs(x) if is_complex(x.dtype) else x).square()
 
 
 def _variance(deviations: Tensor, axes: tuple[int, ...], correction: float) -> Tensor:
     count, total = _count(deviations, axes), reduce_sum(_squared_size(deviations), axes)
-    if count and total.dtype.kind == "f":
+    if count and is_float(total.dtype):
         # The mean was rounded, so the deviations have a mean of their own, which matters far from zero.
         excess = _squared_size(_mean(deviations.detach(), axes)) * count
         total = total - where(total.isfinite(), minimum(excess, total.detach()), 0)
@@ -235,8 +236,8 @@ def _variance(deviations: Tensor, axes: tuple[int, ...], correction: float) -> T
 def _root_of(powers: Callable[[Tensor], Tensor], x: Tensor, axes: tuple[int, ...], p: float) -> Tensor:
     """powers(x) ** (1 / p), with x scaled where its p-th powers would leave the range. Its slope at 0 is 0."""
     scale: Tensor | int = 1
-    if p > 1 and x.size and x.dtype.kind in "fc":
-        largest, limits = reduce_max(abs(x.detach()), axes), np.finfo(x.dtype)
+    if p > 1 and x.size and is_inexact(x.dtype):
+        largest, limits = reduce_max(abs(x.detach()), axes), float_info(x.dtype)
         limit = float(limits.max) ** (0.5 / p)
         is_far = ((largest > limit) | (largest < 1 / limit)) & largest.isfinite()
         scale = where(is_far, maximum(largest, float(limits.tiny)), 1)

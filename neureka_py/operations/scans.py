@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import is_integer
 from neureka_py.base.errors import ArgumentError, AxisError, DTypeError
 from neureka_py.base.shapes import as_axis, integers, replaced
-from neureka_py.core.engine.calls import as_device_tensor
 from neureka_py.core.registry.algorithm import ExecutionCall
-from neureka_py.core.registry.operation import Operation, Result, common_dtype
+from neureka_py.core.registry.operation import Operation, Result
+from neureka_py.core.registry.promotion import as_device_tensor, common_dtype
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import filled
@@ -100,7 +101,7 @@ def diff(
         return x.clone()
     if len(parts) > 1:
         border, dtype = replaced(x.shape, axis, 1), common_dtype(*parts)
-        if dtype.kind in "iu" and dtype.itemsize < 8 and any(each.is_number for each in parts):
+        if is_integer(dtype) and dtype.itemsize < 8 and any(each.is_number for each in parts):
             dtype = dtypes.int64  # As in numpy, where the steps between pixels then do not wrap around.
         x = concat([each if each.ndim else filled(border, each, dtype) for each in parts], axis)
     for _ in range(min(n, x.shape[axis])):

@@ -6,10 +6,11 @@ import math
 from typing import NamedTuple
 
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import is_integer
 from neureka_py.base.errors import ArgumentError, DTypeError, ShapeError
 from neureka_py.base.shapes import as_axis, as_shape, replaced
-from neureka_py.core.engine.calls import as_device_tensor
 from neureka_py.core.registry.operation import Result
+from neureka_py.core.registry.promotion import as_device_tensor
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.creation import filled, iota
 from neureka_py.operations.declare import composite, primitive
@@ -139,7 +140,7 @@ def repeat(x: Tensor, repeats: int | Tensor, /, axis: int | None = None) -> Tens
     x = _flat(x) if axis is None else x
     axis = as_axis(axis or 0, x.ndim)
     if isinstance(repeats, Tensor):
-        if repeats.dtype.kind not in "iu" and repeats.size:
+        if not is_integer(repeats.dtype) and repeats.size:
             raise DTypeError(f"counts are integers, not {repeats.dtype}")
         if repeats.shape not in ((), (1,), (x.shape[axis],)):
             raise ShapeError(f"counts of shape {repeats.shape} do not fit axis {axis} of shape {x.shape}")

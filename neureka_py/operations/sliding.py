@@ -7,8 +7,7 @@ from functools import reduce
 
 from neureka_py.base.errors import ArgumentError, ShapeError
 from neureka_py.base.shapes import integers
-from neureka_py.core.tensors.tensor import Tensor
-from neureka_py.operations.declare import Operand
+from neureka_py.core.tensors.tensor import Operand, Tensor
 from neureka_py.operations.joining import stack
 from neureka_py.operations.views import along
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import is_complex, is_float, kind_of
 from neureka_py.base.errors import ArgumentError, DTypeError, ShapeError
 from neureka_py.base.shapes import as_axis, integers
-from neureka_py.core.engine.calls import as_device_tensor
 from neureka_py.core.registry.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
 from neureka_py.core.registry.implementations import Expansion
-from neureka_py.core.registry.operation import Result, common_dtype
+from neureka_py.core.registry.operation import Result
+from neureka_py.core.registry.promotion import as_device_tensor, common_dtype
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import iota
@@ -35,7 +36,7 @@ def _part_by_part(call: ExecutionCall) -> Tensor:
     algorithms=[
         Algorithm(
             "part by part",
-            suitability=lambda call: 0.6 if call.inputs[0].dtype.kind == "c" else "it is for complex numbers",
+            suitability=lambda call: 0.6 if is_complex(call.inputs[0].dtype) else "it is for complex numbers",
             implementations={ANY_DEVICE: Expansion(_part_by_part)},
         )
     ],
@@ -76,7 +77,7 @@ def sort(
 
 
 def _best_of_each(groups: Tensor, largest: bool) -> Tensor:
-    if largest or groups.dtype.kind != "f":
+    if largest or not is_float(groups.dtype):
         return groups.max(-1) if largest else groups.min(-1)
     is_nan = groups.isnan()
     return where(is_nan.all(-1), math.nan, where(is_nan, math.inf, groups).min(-1))
@@ -87,7 +88,7 @@ def top_positions(rows: Tensor, /, k: int, largest: bool) -> Tensor:
     """The step behind topk: the first k positions of a stable sort of the last axis."""
     *batch, length = rows.shape
     size = math.isqrt(length // k) if k else 0
-    if size < _SMALLEST_GROUP or rows.dtype.kind not in "biuf":
+    if size < _SMALLEST_GROUP or kind_of(rows.dtype) not in "biuf":
         return row_order(rows, descending=largest)[..., :k]
     # The best k lie in the k groups with the best leaders, or in the tail that fills no group.
     count, tail = divmod(length, size)
@@ -116,7 +117,7 @@ def insertion_points(x1: Tensor, x2: Tensor, /, *, side: str = "left") -> Result
         raise ArgumentError(f"side is 'left' or 'right', not {side!r}")
     if x1.ndim != 1:
         raise ShapeError(f"it searches a vector, not shape {x1.shape}")
-    if x1.dtype != x2.dtype or x1.dtype.kind == "c":
+    if x1.dtype != x2.dtype or is_complex(x1.dtype):
         raise DTypeError(f"it takes real values of one dtype, not {x1.dtype} and {x2.dtype}")
     return Result(x2.shape, dtypes.int64)
 

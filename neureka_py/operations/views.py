@@ -8,13 +8,23 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from neureka_py.base.errors import ArgumentError, AxisError, IndexingError, ShapeError
-from neureka_py.base.shapes import Axes, as_axes, as_axis, as_shape, broadcast_shapes, integers, replaced
-from neureka_py.base.spec import Shape, Spec, broadcast_strides, contiguous_runs, dense_strides
-from neureka_py.core.engine.calls import as_device_tensor
-from neureka_py.core.registry.algorithm import ExecutionCall
-from neureka_py.core.registry.implementations import Layout, View
+from neureka_py.base.shapes import (
+    Axes,
+    Shape,
+    as_axes,
+    as_axis,
+    as_shape,
+    broadcast_shapes,
+    integers,
+    replaced,
+)
+from neureka_py.base.spec import Spec, broadcast_strides, contiguous_runs, dense_strides
+from neureka_py.core.registry.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
+from neureka_py.core.registry.implementations import Expansion
 from neureka_py.core.registry.operation import Result
+from neureka_py.core.registry.promotion import as_device_tensor
 from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.ir.forms import Layout, View
 from neureka_py.operations.declare import composite, primitive
 
 Params = Mapping[str, Any]
@@ -36,35 +46,52 @@ def _reshaped(source: Spec, shape: Shape, params: Params | None = None) -> Layou
     return Layout(tuple(reversed(strides)))
 
 
+def _is_viewable(call: ExecutionCall) -> float | str:
+    """It takes a call whose strides allow a view, unless that asks for a copy."""
+    if call.params["copy"]:
+        return "copy=True asks for a copy"
+    x = call.inputs[0]
+    return (
+        0.5 if _reshaped(x.spec, call.output.shape) else f"strides {x.stride()} allow no view of this shape"
+    )
+
+
+def _may_copy(call: ExecutionCall) -> float:
+    """It takes every call, with a lower score than a view."""
+    return 0.4
+
+
+def _reshaped_copy(call: ExecutionCall) -> Tensor:
+    return reshape(call.inputs[0].layout(), call.output.shape)
+
+
 @primitive(
-    "regroup(a, (2, 6))",
-    everywhere=View(_reshaped),
-    reverse=lambda call, error, _: error.regroup(call.inputs[0].shape),
+    "reshape(a.T, (-1, 2)), reshape(a, (2, 6))",
+    algorithms=[
+        Algorithm("view", suitability=_is_viewable, implementations={ANY_DEVICE: View(_reshaped)}),
+        Algorithm(
+            "copy",
+            suitability=_may_copy,
+            implementations={ANY_DEVICE: Expansion(_reshaped_copy, is_transparent=True)},
+        ),
+    ],
+    reverse=lambda call, error, _: error.reshape(call.inputs[0].shape),
+    aliases=["regroup"],
+    ignores_offsets=True,
 )
-def regroup(x: Tensor, /, shape: Shape) -> Result:
-    """The primitive behind reshape: the same elements, row by row, in another shape."""
-    if math.prod(as_shape(shape)) != x.size:
-        raise ShapeError(f"shape {x.shape} has {x.size} elements, which do not make shape {shape}")
-    return Result(shape, x.dtype)
-
-
-@composite("reshape(a.T, (-1, 2))")
-def reshape(x: Tensor, /, shape: int | Sequence[int], *, copy: bool | None = None) -> Tensor:
+def reshape(x: Tensor, /, shape: int | Sequence[int], *, copy: bool | None = None) -> Result:
     """The same elements, row by row, in another shape. One length may be -1. A view where strides allow."""
     lengths = integers(shape)
-    if lengths.count(-1) == 1:
-        known = math.prod(as_shape([length for length in lengths if length != -1]))
-        if not known or x.size % known:
-            raise ShapeError(f"shape {x.shape} has {x.size} elements, which do not make shape {lengths}")
+    known = math.prod(as_shape([length for length in lengths if length != -1]))
+    if lengths.count(-1) == 1 and known and x.size % known == 0:
         lengths = tuple(x.size // known if length == -1 else length for length in lengths)
-    if x.is_number and not lengths:
-        return x
-    result = regroup(x.layout() if copy else x, lengths)
+    if -1 in lengths or math.prod(lengths) != x.size:
+        raise ShapeError(f"shape {x.shape} has {x.size} elements, which do not make shape {lengths}")
     if copy is False and _reshaped(x._spec, lengths) is None:
         raise ArgumentError(
             f"strides {x.stride()} allow no view of shape {lengths}, and copy=False forbids a copy"
         )
-    return result
+    return Result(lengths, x.dtype)
 
 
 def _permuted(source: Spec, shape: Shape, params: Params) -> Layout:
@@ -126,6 +153,7 @@ def _slice_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
     "cube[1:, ::-2, 1:3]",
     everywhere=View(_sliced),
     reverse=_slice_reverse,
+    ignores_offsets=True,
 )
 def strided_slice(x: Tensor, /, slices: Sequence[slice]) -> Result:
     """The primitive behind basic indexing: one slice for each axis."""

@@ -15,7 +15,7 @@ from neureka_py.core.registry.mode import switched
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.optim.optimizer import Optimizer
 from neureka_py.optim.scheduled import Scheduled, mark_out_of_date
-from neureka_py.runtime.device import current_replay
+from neureka_py.runtime.replay import current_replay
 
 __all__ = ["CosineAnnealingLR", "LRScheduler", "LambdaLR", "StepLR"]
 

@@ -6,8 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
+from neureka_py.base.dtypes import float_info
 from neureka_py.base.errors import ArgumentError
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.language.function import Function
@@ -27,7 +26,7 @@ def _averaged(average: Tensor, value: Tensor, memory: float, *, squared: bool = 
 
 def _root(spread: Tensor, eps: float) -> Tensor:
     """The root of `spread`, kept above zero if `eps` is too small to stand in for squares that underflow."""
-    tiny = float(np.finfo(spread.dtype).tiny)
+    tiny = float(float_info(spread.dtype).tiny)
     return (spread.maximum(tiny) if eps < math.sqrt(tiny) else spread).sqrt()
 
 
@@ -198,7 +197,7 @@ class RMSprop(_BuiltIn):
         if settings.centered:
             square = _averaged(buffers.grad_avg, gradient, settings.alpha).square()
             # The variance is known only down to one rounding error of its terms, and both can overflow.
-            limits = np.finfo(spread.dtype)
+            limits = float_info(spread.dtype)
             spread = spread - square.minimum(spread * (1 - float(limits.eps))).minimum(float(limits.max))
         direction = gradient / (_root(spread, settings.eps) + settings.eps)
         if settings.momentum:

@@ -10,13 +10,14 @@ from types import SimpleNamespace
 from typing import Any
 
 from neureka_py.base import dtypes, trees
+from neureka_py.base.dtypes import is_float
 from neureka_py.base.errors import ArgumentError, ShapeError, TraceError
 from neureka_py.core.engine import calls, conversion
-from neureka_py.core.engine.trace import Trace, live
+from neureka_py.core.engine.trace import Trace, active_trace, live
 from neureka_py.core.registry.mode import current_mode, enable_grad, keeping_mode, no_grad, switched
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.optim.scheduled import Scheduled
-from neureka_py.runtime.device import current_replay
+from neureka_py.runtime.replay import current_replay
 
 Group = dict[str, Any]
 # Entries of a group that no update depends on. The last four choose among PyTorch's implementations.
@@ -75,7 +76,7 @@ class Optimizer:
         if params and all(isinstance(each, tuple) for each in params):
             names, params = {"param_names": [name for name, _ in params]}, [each for _, each in params]
         known = set(self._parameters())
-        if not all(isinstance(each, Tensor) and each.is_leaf and each.dtype.kind == "f" for each in params):
+        if not all(isinstance(each, Tensor) and each.is_leaf and is_float(each.dtype) for each in params):
             raise ArgumentError("an optimizer takes floating-point tensors that no recorded operation made")
         if len(known.union(params)) < len(known) + len(params):
             raise ArgumentError("a parameter is given to the optimizer twice")
@@ -198,7 +199,8 @@ class Optimizer:
         )
         subject: Any = (type(self), settings, names)
         count = len(self.coefficients(group, 1))
-        if trace := current_mode().trace:
+        if current_mode().trace is not None:
+            trace = active_trace()
             trace.final_checks.append(partial(_check_rate, trace, group, group["lr"]))
         stepped = [(each, gradient) for each in parameters if (gradient := each.grad) is not None]
         states = [self._state_of(parameter, starts) for parameter, _ in stepped]
@@ -275,7 +277,7 @@ def _copied(tree: Any, parameter: Tensor | None = None) -> Any:
         if parameter is None:
             return conversion.tensor(array, device=array.device if isinstance(array, Tensor) else "cpu")
         source = array if isinstance(array, Tensor) else conversion.asarray(array, device="cpu")
-        dtype = dtypes.promote([source.dtype, parameter.dtype]) if source.dtype.kind == "f" else None
+        dtype = dtypes.promote([source.dtype, parameter.dtype]) if is_float(source.dtype) else None
         return conversion.tensor(source, dtype, parameter.device)
 
     leaves, structure = trees.flatten(tree)

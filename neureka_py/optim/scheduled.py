@@ -6,12 +6,11 @@ from typing import Generic, TypeVar
 from weakref import WeakKeyDictionary
 
 from neureka_py.base.errors import TraceError
-from neureka_py.core.engine.trace import Trace
-from neureka_py.core.registry.mode import current_mode
+from neureka_py.core.registry.mode import Tracer, current_mode
 
 T = TypeVar("T")
 
-_OUT_OF_DATE: WeakKeyDictionary[Trace, set[int]] = WeakKeyDictionary()
+_OUT_OF_DATE: WeakKeyDictionary[Tracer, set[int]] = WeakKeyDictionary()
 
 
 def mark_out_of_date(*owners: object) -> None:

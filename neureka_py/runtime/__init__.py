@@ -1,1 +1,1 @@
-"""What a backend implements, and how its devices are found."""
+"""What a backend implements, and finding one."""

@@ -2,64 +2,22 @@
 
 from __future__ import annotations
 
-import importlib
 import os
-import pkgutil
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
 from neureka_py.base.dtypes import DType
-from neureka_py.base.spec import Spec
+from neureka_py.base.spec import Place, Spec
+from neureka_py.ir.kernel import Array, Kernel, Launcher
 
-if TYPE_CHECKING:
-    from neureka_py.core.registry.algorithm import Algorithm
-    from neureka_py.core.tensors.tensor import Tensor
-    from neureka_py.ir.kernel import Kernel
-
-# A device's own handle on some memory. The engine only passes it around, next to its Spec.
-Array: TypeAlias = Any
 HostArray: TypeAlias = np.ndarray[Any, Any]
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 """How many this process may run on."""
-
-
-class Replay:
-    """One call of a compiled function. An index out of range loses it, and what it did on the host is undone."""
-
-    may_report_later = False
-    is_lost = False
-    _undos: tuple[Callable[[], None], ...] = ()
-
-    def if_lost(self, undo: Callable[[], None]) -> None:
-        self._undos = (undo, *self._undos)
-
-    def lose(self) -> None:
-        self.is_lost = True
-        undos, self._undos = self._undos, ()
-        for undo in undos:
-            undo()
-
-
-class ContainedReplay(Replay):
-    """It changes its state in place, where a device can hold the writes back, so its error need not come at once."""
-
-    may_report_later = True
-
-
-REPLAYING: ContextVar[Replay | None] = ContextVar("neureka_py.replaying", default=None)
-current_replay = REPLAYING.get
-
-
-def is_replaying() -> bool:
-    """Whether a compiled function is being replayed for which a device should not make the host wait."""
-    replay = current_replay()
-    return replay is not None and replay.may_report_later
 
 
 def argument_slots(dtype: DType) -> int:
@@ -67,20 +25,17 @@ def argument_slots(dtype: DType) -> int:
     return 3 if dtype.itemsize > 8 else 1
 
 
-class Launcher(NamedTuple):
-    """A compiled Kernel. `run` takes the kernel's arguments and returns its fresh results."""
+class Movable(Protocol):
+    """A tensor, to a device that borrows it."""
 
-    run: Callable[..., Sequence[Array]]
-    source: str
+    def _visiting(self, device: Device) -> AbstractContextManager[None]: ...
 
 
-class Device(ABC):
+class Device(Place, ABC):
     """Somewhere that tensors live and operations run."""
 
     kind: str
     """The key under which algorithms list their implementations for this device."""
-    key: str
-    """What `nk.device` finds it by."""
     name: str
     vendor = ""
     is_gpu = False
@@ -97,16 +52,8 @@ class Device(ABC):
     is_settled = True
     """False while it is not known whether a replay was lost; see `settle`."""
 
-    def __str__(self) -> str:
-        return self.key
-
     def __repr__(self) -> str:
         return f"<device {self.key}: {self.name}>"
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        from neureka_py.runtime.discovery import device
-
-        return device, (self.key,)
 
     @abstractmethod
     def allocate(self, spec: Spec) -> Array:
@@ -165,17 +112,17 @@ class Device(ABC):
         """Measure this device's competing algorithms and remember the winners, yielding lines of progress."""
         yield f"{self} has nothing to tune"
 
-    def synchronize(self) -> None:  # noqa: B027
+    def synchronize(self) -> None:
         """Wait until all work sent so far is done."""
 
-    def settle(self) -> None:  # noqa: B027
+    def settle(self) -> None:
         """Find out which replays so far were lost, and `lose` those. Their error waits for the next read."""
 
-    def release_memory(self) -> None:  # noqa: B027
+    def release_memory(self) -> None:
         """Give back the memory that is pooled for reuse."""
 
     @contextmanager
-    def borrow(self, *tensors: Tensor) -> Iterator[Device]:
+    def borrow(self, *tensors: Movable) -> Iterator[Device]:
         """Keep `tensors` on this device for one block. They go home afterwards, even if it raises."""
         with ExitStack() as visits:
             for tensor in tensors:
@@ -183,24 +130,7 @@ class Device(ABC):
             yield self
 
 
-class Backend(ABC):
-    """A plug-in, named in the entry-point group `neureka_py.backends` after its kind of device."""
-
-    @abstractmethod
-    def devices(self) -> Sequence[Device]:
-        """The devices on this machine. Called once."""
-
-    def algorithms(self) -> Iterable[tuple[str, Algorithm]]:
-        """Pairs of an operation's name and an algorithm to add to it."""
-        return ()
-
-    def advice(self) -> str:
-        """What to install when none of this backend's devices will do."""
-        return ""
-
-
-def algorithms_in(package: str) -> list[tuple[str, Algorithm]]:
-    """What the modules of a backend's package list in their `ALGORITHMS`. They may share one list."""
-    found = pkgutil.iter_modules(importlib.import_module(package).__path__, f"{package}.")
-    modules = [importlib.import_module(each.name) for each in found]
-    return [*dict.fromkeys(entry for module in modules for entry in getattr(module, "ALGORITHMS", ()))]
+def device_of(spec: Spec) -> Device:
+    """The device of a spec that is not a Python number's."""
+    assert isinstance(spec.device, Device)
+    return spec.device

@@ -2,23 +2,48 @@
 
 from __future__ import annotations
 
+import copyreg
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from typing import ParamSpec, TypeVar
 
 from neureka_py.base.caches import clear_caches
 from neureka_py.base.errors import DeviceError, suggest
 from neureka_py.base.locks import SafeLock
-from neureka_py.core.registry.mode import ROOT_SCOPE, current_mode
-from neureka_py.runtime.device import Backend, Device
+from neureka_py.runtime.backend import Backend
+from neureka_py.runtime.device import Device
 
+P = ParamSpec("P")
+T = TypeVar("T")
 DeviceLike = Device | str | None
 
 _VENDORS = ("amd", "intel", "nvidia", "apple")
 _PYTORCH_GPUS = ("cuda", "mps", "xpu", "rocm", "hip")
 _loaded: dict[str, tuple[Backend, Sequence[Device]]] = {}
 _loading = SafeLock()
+_default: ContextVar[DefaultDevice | None] = ContextVar("neureka_py.default_device", default=None)
+on_load: list[Callable[[Backend], None]] = []
+"""These are called with each backend before its devices are handed out."""
+
+
+class DefaultDevice:
+    """Where tensors are made that name no device, for the length of one call. None leaves that as it is."""
+
+    def __init__(self, device: Device | None) -> None:
+        outer = _default.get()
+        self.device: Device | None = device or (outer.device if outer else None)
+        self.was_read = False
+
+    def call(self, function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        outer = _default.get()
+        try:
+            _default.set(self)
+            return function(*args, **kwargs)
+        finally:
+            _default.set(outer)
 
 
 def devices() -> list[Device]:
@@ -31,10 +56,11 @@ def device(key: DeviceLike = None) -> Device:
     if isinstance(key, Device):
         return key
     if key is None:
-        mode = current_mode()
-        if mode.trace is not None:
-            mode.trace.reads_default_device = True
-        return mode.device or _find(os.environ.get("NEUREKA_DEVICE") or "cpu")
+        if (default := _default.get()) is not None:
+            default.was_read = True
+            if default.device is not None:
+                return default.device
+        return _find(os.environ.get("NEUREKA_DEVICE") or "cpu")
     if not isinstance(key, str):
         raise DeviceError(f"a device is named by a string such as 'cpu' or 'gpu', not by {key!r}")
     return _find(key.strip().lower())
@@ -53,7 +79,6 @@ def synchronize(key: DeviceLike = None) -> None:
 
 def empty_cache() -> None:
     """Drop every cached plan, and give back the memory that devices hold for reuse."""
-    ROOT_SCOPE.forget()
     clear_caches()
     for each in opened_devices():
         each.release_memory()
@@ -69,8 +94,10 @@ def _load(kind: str) -> tuple[Backend, Sequence[Device]]:
         if kind not in _loaded:
             backend: Backend = _plug_ins()[kind].load()
             listed = backend.devices()
-            for name, algorithm in backend.algorithms():
-                ROOT_SCOPE.add_algorithm(name, algorithm)
+            for kind_of_device in set(map(type, listed)):
+                copyreg.pickle(kind_of_device, lambda each: (device, (each.key,)))
+            for listener in on_load:
+                listener(backend)
             _loaded[kind] = backend, listed
         return _loaded[kind]
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from neureka_py.base.errors import TraceError
 from neureka_py.core.engine import tape
-from neureka_py.core.engine.trace import Trace, symbolic
+from neureka_py.core.engine.trace import Trace
 from neureka_py.core.registry.mode import current_mode
 from neureka_py.core.tensors.storage import Storage
-from neureka_py.core.tensors.tensor import Tensor, wrap
+from neureka_py.core.tensors.tensor import TapeEntry, Tensor, symbolic, wrap
 from neureka_py.ir.graph import Graph, Node, Role
 
 _GATHERS = ("gather_at", "take_along_axis")
@@ -23,7 +23,7 @@ class Capture(Trace):
         """The real tensor behind each of `arguments`."""
         self.read_gradients: dict[Tensor, Tensor | None] = {}
         """What `.grad` held, for each tensor whose `.grad` was read before it was set."""
-        self.spent: set[tape.Record] = set()
+        self.spent: set[TapeEntry] = set()
         self.gathered: list[Node] = []
         """Results that backward may go through, and whose computation checks indices."""
         self._inputs: dict[Tensor, Node] = {}
@@ -36,11 +36,11 @@ class Capture(Trace):
 
     def inline(self, graph: Graph, operands: Sequence[Any]) -> Sequence[Node]:
         outputs = super().inline(graph, operands)
-        if current_mode().grad and any(each.operation.name in _GATHERS for each in graph.choices):
+        if current_mode().grad and any(each.name in _GATHERS for each in graph.choices):
             self.gathered += outputs[:1]
         return outputs
 
-    def passes(self, record: tape.Record, frees: bool) -> None:
+    def passes(self, record: TapeEntry, frees: bool) -> None:
         if record.serial < self._first_serial:
             raise TraceError(
                 "backward inside a compiled function reached a computation from outside it; "

@@ -20,7 +20,7 @@ from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.runtime import discovery
 from neureka_py.transforms.guards import PLAIN
 from neureka_py.transforms.routine import DECLINED, Routine, declining
-from neureka_py.transforms.traced_function import Recording, is_traced, signature_of
+from neureka_py.transforms.traced_function import TracedFunction, is_traced, signature_of
 
 MAX_SIGNATURES = 64
 _RECORDINGS_PER_SIGNATURE = 4  # Enough to switch between training and evaluation without tracing again.
@@ -43,7 +43,7 @@ class Compiled:
             )
 
         self._call = with_own_results
-        self._recordings: dict[Hashable, list[Recording]] = {}
+        self._recordings: dict[Hashable, list[TracedFunction]] = {}
         self._latest: Routine = declining
         self._tracing = SafeLock()
         register_cache(self)
@@ -97,7 +97,7 @@ class Compiled:
     ) -> Any:
         with self._tracing:
             self.traces += 1
-            recording = Recording([self._function, *others], tensors)
+            recording = TracedFunction([self._function, *others], tensors)
             result = recording.trace(call, mode)
             if recording.is_repeatable:
                 recordings = self._recordings

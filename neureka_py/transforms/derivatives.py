@@ -7,11 +7,12 @@ from functools import wraps
 from typing import Any
 
 from neureka_py.base import trees
+from neureka_py.base.dtypes import is_float
 from neureka_py.base.errors import ArgumentError, DTypeError, ShapeError
 from neureka_py.base.shapes import integers
 from neureka_py.core.engine import conversion, tape
 from neureka_py.core.registry.mode import DIFFERENTIATING, enable_grad, is_grad_enabled, switched
-from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.core.tensors.tensor import Edge, Tensor
 
 
 def value_and_grad(
@@ -44,7 +45,7 @@ def value_and_grad(
 
         if len({position % len(args) for position in positions}) < len(positions):
             raise ArgumentError(f"argnums {argnums} names one argument twice")
-        recording = _Recording(of_chosen, [args[position] for position in positions])
+        recording = _TapedRun(of_chosen, [args[position] for position in positions])
         gradients = recording.pull_back(None, retain=False)
         return recording.value(), gradients[0] if isinstance(argnums, int) else gradients
 
@@ -59,7 +60,7 @@ def grad(fn: Callable[..., Any], argnums: int | Sequence[int] = 0) -> Callable[.
 
 def vjp(fn: Callable[..., Any], *primals: Any) -> tuple[Any, Callable[[Any], tuple[Any, ...]]]:
     """`fn(*primals)`, and a function from an error on that result to the gradient of each primal."""
-    recording = _Recording(fn, primals)
+    recording = _TapedRun(fn, primals)
     return recording.value(), lambda error: recording.pull_back(error, retain=True)
 
 
@@ -69,18 +70,18 @@ def jvp(fn: Callable[..., Any], primals: Any, tangents: Any) -> tuple[Any, Any]:
         primals, tangents = (primals,), (tangents,)
     if not isinstance(tangents, tuple | list) or len(tangents) != len(primals):
         raise ArgumentError(f"jvp needs one tangent for each of its {len(primals)} primals")
-    recording = _Recording(fn, primals)
+    recording = _TapedRun(fn, primals)
     return recording.value(), recording.push_forward(tuple(tangents))
 
 
-class _Recording:
+class _TapedRun:
     """One run of a function, with a fresh leaf on the tape for each tensor among its arguments."""
 
     def __init__(self, fn: Callable[..., Any], arguments: Sequence[Any]) -> None:
         given, self._structure = trees.flatten(tuple(arguments))
         device = next((each.device for each in given if isinstance(each, Tensor)), None)
         tensors = [conversion.operand(each, device, copy=True) for each in given]
-        if wrong := [each.dtype for each in tensors if each.dtype.kind != "f"]:
+        if wrong := [each.dtype for each in tensors if not is_float(each.dtype)]:
             raise DTypeError(f"gradients are for real floats, and an argument is {wrong[0]}")
         self._is_inside = is_grad_enabled()
         self._leaves = [tape.Leaf(None, tape.edge_of(each) if self._is_inside else None) for each in tensors]
@@ -120,7 +121,7 @@ class _Recording:
     def push_forward(self, tangents: tuple[Any, ...]) -> Any:
         given = trees.flatten_like(self._structure, tangents)
         with switched(grad=self._records(given)):
-            seeds: dict[tape.Edge, Tensor] = {
+            seeds: dict[Edge, Tensor] = {
                 (leaf, 0): tape.seed_for(primal, tangent)
                 for leaf, primal, tangent in zip(self._leaves, self._inputs, given, strict=True)
             }

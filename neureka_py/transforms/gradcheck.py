@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from neureka_py.base import dtypes, trees
+from neureka_py.base.dtypes import is_float
 from neureka_py.base.errors import ArgumentError, AutogradError
 from neureka_py.core.engine import conversion
 from neureka_py.core.tensors.tensor import Tensor
@@ -32,8 +33,8 @@ def gradcheck(
         raise ArgumentError("gradcheck takes an order of 1 or more, and the modes 'reverse' and 'forward'")
     given = inputs if isinstance(inputs, tuple | list) else (inputs,)
     tensors = [conversion.asarray(each).detach() for each in given]
-    tensors = [each.astype(dtypes.float64) if each.dtype.kind == "f" else each for each in tensors]
-    varying = [position for position, each in enumerate(tensors) if each.dtype.kind == "f"]
+    tensors = [each.astype(dtypes.float64) if is_float(each.dtype) else each for each in tensors]
+    varying = [position for position, each in enumerate(tensors) if is_float(each.dtype)]
     if not varying:
         raise ArgumentError("gradcheck needs at least one floating-point input")
     random = np.random.default_rng(0)
@@ -97,7 +98,7 @@ def _inner(left: Sequence[Tensor], right: Sequence[Tensor]) -> Tensor:
 
 def _float_results(returned: Any) -> list[Tensor]:
     results = [
-        each for each in trees.flatten(returned)[0] if isinstance(each, Tensor) and each.dtype.kind == "f"
+        each for each in trees.flatten(returned)[0] if isinstance(each, Tensor) and is_float(each.dtype)
     ]
     if not results:
         raise ArgumentError("gradcheck needs a function that returns a floating-point tensor")

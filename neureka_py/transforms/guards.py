@@ -55,7 +55,7 @@ class Slot(NamedTuple):
             setattr(self.holder, self.key, value)
 
 
-class Surroundings:
+class Guards:
     """All that `roots` can reach. Of other people's objects, only attributes that some code names count."""
 
     def __init__(self, roots: Iterable[Any]) -> None:

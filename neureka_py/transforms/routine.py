@@ -15,13 +15,13 @@ from neureka_py.core.registry.mode import Mode
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.ir.graph import Node
 from neureka_py.runtime import discovery
-from neureka_py.runtime.device import REPLAYING, Replay
-from neureka_py.transforms.guards import Surroundings
+from neureka_py.runtime.replay import REPLAYING, Replay
+from neureka_py.transforms.guards import Guards
 
 DECLINED = object()
 
 Routine = Callable[[Mode, Sequence[Any]], Any]
-"""Does what `Recording.replay` would for these arguments, or gives DECLINED before it has done anything."""
+"""Does what `TracedFunction.replay` would for these arguments, or gives DECLINED before it has done anything."""
 
 
 class Flow(NamedTuple):
@@ -42,7 +42,7 @@ def declining(mode: Mode, arguments: Sequence[Any]) -> Any:
 def write_routine(
     program: Program,
     flow: Flow,
-    around: Surroundings,
+    guards: Guards,
     held: Collection[Tensor],
     mode: Mode,
     reads_device: bool,

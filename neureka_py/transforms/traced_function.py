@@ -12,14 +12,15 @@ from neureka_py.base import trees
 from neureka_py.base.errors import IndexingError, TraceError
 from neureka_py.core.engine import tape, writes
 from neureka_py.core.engine.program import Program, weak_among
-from neureka_py.core.engine.trace import detached, symbolic
+from neureka_py.core.engine.trace import detached
 from neureka_py.core.registry.arguments import freeze
 from neureka_py.core.registry.mode import Mode, keeping_mode, switched
-from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.core.tensors.tensor import Tensor, symbolic
 from neureka_py.ir.graph import Node, ancestors
-from neureka_py.runtime.device import REPLAYING, ContainedReplay, Replay
+from neureka_py.runtime.discovery import DefaultDevice
+from neureka_py.runtime.replay import REPLAYING, ContainedReplay, Replay
 from neureka_py.transforms.capture import Capture
-from neureka_py.transforms.guards import ABSENT, PLAIN, Slot, Surroundings
+from neureka_py.transforms.guards import ABSENT, PLAIN, Guards, Slot
 from neureka_py.transforms.routine import Flow, Routine, declining, write_routine
 
 # From each tensor that the trace saw to the one that stands in its place now.
@@ -35,26 +36,26 @@ def signature_of(tensor: Tensor) -> tuple[Any, ...]:
     )
 
 
-class Recording:
+class TracedFunction:
     """Tracing runs the function's Python for real, and its tensor operations only on paper."""
 
     def __init__(self, roots: Sequence[Any], arguments: Sequence[Tensor]) -> None:
         self._roots, self._arguments = roots, arguments
-        self._around = Surroundings(roots)
-        self._expected, self._sizes = self._around.first_values, self._around.first_sizes
+        self._guards = Guards(roots)
+        self._expected, self._sizes = self._guards.first_values, self._guards.first_sizes
         self._held = {tensor for value in self._expected for tensor in _tensors_in(value)}
         self._signatures = {tensor: signature_of(tensor) for tensor in (*self._held, *arguments)}
-        self.is_repeatable = not (self._around.has_iterators and "next" in self._around.names)
+        self.is_repeatable = not (self._guards.has_iterators and "next" in self._guards.names)
 
     @keeping_mode
     def trace(self, call: Callable[[], Any], mode: Mode) -> Any:
         """Trace `call`, run what it recorded, and return its result."""
-        slots, random_states = self._around.slots(), self._around.random_states()
+        slots, random_states = self._guards.slots(), self._guards.random_states()
         edges = {tensor: tensor._edge for tensor in self._signatures}
-        capture = Capture()
+        capture, default = Capture(), DefaultDevice(None)
         try:
             with switched(trace=capture):
-                returned = call()
+                returned = default.call(call)
                 self._settle(capture, returned, slots, mode)
         except BaseException:
             for slot, value in zip(slots, self._expected, strict=True):
@@ -64,7 +65,7 @@ class Recording:
         finally:
             for tensor, edge in edges.items():
                 tensor._edge = edge
-        if random_states != self._around.random_states() or self._around.arrays_changed():
+        if random_states != self._guards.random_states() or self._guards.arrays_changed():
             self.is_repeatable = False
         # The traced tensors that outlive the call become real where they are.
         for traced, result in zip(self._outputs, self._run({}, mode, Replay()), strict=True):
@@ -75,14 +76,14 @@ class Recording:
             self._signatures[each][1:] != (None, None) for each in self._arguments
         )
         self._keep_no_values()
-        self.routine = self._routine(mode, capture.reads_default_device, are_plain)
+        self.routine = self._routine(mode, default.was_read, are_plain)
         return returned
 
     def rebinding(self, arguments: Sequence[Tensor]) -> Rebound | None:
         """What has been replaced since the trace, or None if the trace no longer holds."""
-        around = self._around
-        values = around.values()
-        if len(values) != len(self._expected) or around.sizes() != self._sizes or around.arrays_changed():
+        guards = self._around
+        values = guards.values()
+        if len(values) != len(self._expected) or guards.sizes() != self._sizes or guards.arrays_changed():
             return None
         rebound = dict(zip(self._arguments, arguments, strict=True))
         if any(map(is_not, values, self._expected)):
@@ -145,7 +146,7 @@ class Recording:
 
     def _run(self, rebound: Rebound, mode: Mode, replay: Replay) -> list[Tensor]:
         inputs = [rebound.get(each, each) for each in self._inputs]
-        mode = mode if self._is_differentiable else Mode(mode.scope, False, None, mode.device, None)
+        mode = mode if self._is_differentiable else Mode(mode.scope, False, None, None)
         outside = REPLAYING.get()
         try:
             REPLAYING.set(replay)
@@ -164,9 +165,9 @@ class Recording:
                 f"a compiled function returns tensors and plain values, in tuples, lists and dicts, "
                 f"not {type(odd[0]).__name__}"
             )
-        values = self._around.values()
+        values = self._guards.values()
         self._assignments: list[tuple[Slot, Any]] = []
-        if self._around.sizes() == self._sizes:
+        if self._guards.sizes() == self._sizes:
             for slot, old, new in zip(slots, self._expected, values, strict=True):
                 if old is not new and slot is not None and _is_value(new):
                     self._assignments.append((slot, new))
@@ -174,7 +175,7 @@ class Recording:
                     self.is_repeatable = False
         else:
             self.is_repeatable = False
-        left_behind = values if self.is_repeatable else Surroundings(self._roots).values()
+        left_behind = values if self.is_repeatable else Guards(self._roots).values()
         self._set_gradients = [each for each in capture.gradients.items() if not is_traced(each[0])]
         kept = [*self._returned, *left_behind, *(gradient for _, gradient in self._set_gradients)]
         self._outputs = list(
@@ -238,7 +239,7 @@ class Recording:
         flow = Flow(
             self._arguments, self._inputs, self._outputs, self._set_gradients, self._returned, self._structure
         )
-        return write_routine(self._program, flow, self._around, self._held, mode, reads_device, self._kind)
+        return write_routine(self._program, flow, self._guards, self._held, mode, reads_device, self._kind)
 
     def _keep_no_values(self) -> None:
         """Swap the first call's arguments, gradients and results for stand-ins, so that their memory can go."""

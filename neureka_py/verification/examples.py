@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
 from typing import Any
 
 import numpy as np
 
 from neureka_py.base import dtypes, trees
-from neureka_py.base.dtypes import DType
+from neureka_py.base.dtypes import DType, is_float, kind_of
 from neureka_py.base.errors import ArgumentError
 from neureka_py.core.engine import conversion
-from neureka_py.core.registry.mode import switched
 from neureka_py.core.registry.operation import Operation
 from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.inspection.samples import samples
 from neureka_py.language.function import Function
 from neureka_py.operations.random import get_rng_state, manual_seed, set_rng_state
 from neureka_py.runtime import discovery
@@ -24,28 +23,6 @@ from neureka_py.transforms.gradcheck import gradcheck
 Arrays = Mapping[str, HostArray]
 
 TOLERANCES = {dtypes.float32: 2e-5, dtypes.float64: 1e-12}
-
-
-@cache
-def samples() -> dict[str, HostArray]:
-    """The inputs that examples may name. Each float is exact in float32."""
-    random = np.random.default_rng(7)
-
-    def normal(*shape: int) -> HostArray:
-        return random.standard_normal(shape, np.float32).astype(np.float64)
-
-    return {
-        **{name: normal(3, 4) for name in "abc"},
-        "v": normal(4),
-        "cube": normal(2, 3, 4),
-        "image": normal(2, 4, 5, 6),
-        "p": (np.abs(normal(3, 4)) + 0.5).astype(np.float32).astype(np.float64),
-        "u": random.uniform(-0.9, 0.9, (3, 4)).astype(np.float32).astype(np.float64),
-        "z": normal(3, 4) + 1j * normal(3, 4),
-        "k": random.integers(-9, 10, (3, 4)),
-        "index": np.array([2, 0, 2, 1]),
-        "mask": normal(3, 4) > 0,
-    }
 
 
 def check_values(operation: Operation, device: discovery.DeviceLike, dtype: DType) -> None:
@@ -104,7 +81,7 @@ def _inputs(function: Function, named: Arrays, device: discovery.DeviceLike, dty
     narrowed = {"f": dtype, "c": dtypes.promote([dtype, dtypes.complex64])}
     arrays = [named[name] for name in function.names]
     return [
-        conversion.tensor(x, narrowed.get(x.dtype.kind), device, requires_grad=x.dtype.kind == "f")
+        conversion.tensor(x, narrowed.get(kind_of(x.dtype)), device, requires_grad=is_float(x.dtype))
         for x in arrays
     ]
 
@@ -116,12 +93,9 @@ def _leaves(returned: Any) -> Sequence[Tensor]:
 def _results_and_gradients(
     function: Function, arrays: Arrays, device: discovery.DeviceLike, dtype: DType
 ) -> list[HostArray]:
-    with switched(device=discovery.device(device)):
-        inputs = _inputs(function, arrays, device, dtype)
-        results = _leaves(_call(function)(*inputs))
-        for result in results:
-            if result.requires_grad and result.dtype.kind == "f":
-                result.backward(
-                    np.arange(result.size).reshape(result.shape) % 5 / 4 - 0.25, retain_graph=True
-                )
+    inputs = _inputs(function, arrays, device, dtype)
+    results = _leaves(discovery.DefaultDevice(discovery.device(device)).call(_call(function), *inputs))
+    for result in results:
+        if result.requires_grad and is_float(result.dtype):
+            result.backward(np.arange(result.size).reshape(result.shape) % 5 / 4 - 0.25, retain_graph=True)
     return [each.numpy() for each in (*results, *(x.grad for x in inputs)) if each is not None]

@@ -4,79 +4,68 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from neureka_py.base.errors import ArgumentError, DeviceError, TraceError, WriteError
 from neureka_py.base.spec import NUMBER_SPECS, Spec
-from neureka_py.core.engine import conversion, resolution, tape, writes
+from neureka_py.core.engine import conversion, fast_path, resolution, writes
 from neureka_py.core.engine import program as programs
-from neureka_py.core.registry.mode import Mode, current_mode, switched
-from neureka_py.core.registry.promotion import as_device_tensor as as_device_tensor
-from neureka_py.core.tensors.tensor import Tensor, wrap
+from neureka_py.core.registry.arguments import Pattern
+from neureka_py.core.registry.mode import current_mode
+from neureka_py.core.registry.promotion import as_device_tensor
+from neureka_py.core.tensors.tensor import Operand, Tensor, as_operand
+from neureka_py.ir.graph import Graph
 from neureka_py.runtime import discovery
-from neureka_py.runtime.device import Device
+from neureka_py.runtime.device import Device, device_of
 
-if TYPE_CHECKING:
-    from neureka_py.core.registry.arguments import Pattern
-
-# What to trace: called with the subject of the call, then its operands. Both together key the cache.
 Body = Callable[..., Any]
+"""What to trace. It is called with a request, which is all that it needs to know besides the operands that follow."""
 
 _MAX_NESTING = 40
-_new = object.__new__
+_MAX_FAST_OPERANDS = 32
+_fast_paths: dict[int, Callable[..., Any]] = {}
 
 
-def run(body: Body, subject: Hashable, operands: Sequence[Any]) -> Any:
-    """The result of `body(subject, *operands)`, from the Program cached for these operands' specs."""
-    mode = current_mode()
-    key: list[Any] = [body, subject]
-    arrays = []
-    is_direct = mode.trace is None
-    for operand in operands:
-        if isinstance(operand, Tensor):
-            key.append(operand._spec)
-            arrays.append(operand._array)
-            if (operand._edge is not None or operand._base is not None) and mode.grad:
-                is_direct = is_direct and tape.edge_of(operand) is None
-        elif type(operand) in NUMBER_SPECS:
-            key.append(NUMBER_SPECS[type(operand)])
-            arrays.append(operand)
-        else:
-            return run(body, subject, _converted(body, subject, operands))
+def run(body: Body, request: Hashable, operands: Sequence[object]) -> Any:
+    """The result of `body(request, *operands)`, from the Program cached for these operands' specs."""
+    count = len(operands)
+    if count not in _fast_paths:
+        if not 0 < count <= _MAX_FAST_OPERANDS:
+            return run_in_full(body, request, operands)
+        _fast_paths[count] = fast_path.with_request(count, run_in_full)
+    return _fast_paths[count](body, request, *operands)
+
+
+def run_in_full(body: Body, request: Hashable, operands: Sequence[Any]) -> Any:
+    """`run`, for any call: the first, one in a trace, one with arrays or lists, or one with several results."""
+    specs = [each._spec if isinstance(each, Tensor) else NUMBER_SPECS.get(type(each)) for each in operands]
+    if None in specs:
+        return run(body, request, _converted(body, request, operands))
     try:
-        program = mode.scope.cache.get(tuple(key)) or program_for(body, subject, key[2:])
+        program = program_for(body, request, specs)  # type: ignore[arg-type]
     except WriteError:
         if not _materialized(operands):
             raise
-        return run(body, subject, operands)
+        return run(body, request, operands)
     except DeviceError:
         if (gathered := _weak_scalars_moved(operands)) is None:
             raise
-        return run(body, subject, gathered)
-    if is_direct and program.is_plain:
-        plan = program.plan  # type: ignore[union-attr]
-        result = _new(Tensor)
-        try:
-            (result._array,), result._spec = plan.run(*arrays), plan.specs[0]
-        except Exception:
-            programs.refuse_leaked(arrays)
-            raise
-        return result
+        return run(body, request, gathered)
     for alias in program.aliases:
         if alias.steps and operands[alias.input].is_virtual:
             operands[alias.input].materialize()
-            return run(body, subject, operands)
-    return program.call(operands, mode)
+            return run(body, request, operands)
+    return program.call(operands, current_mode())
 
 
-def apply(name: str, operands: Sequence[Any], pattern: Pattern) -> Any:
+def apply(name: str, operands: Sequence[object], pattern: Pattern) -> Any:
     """Run an operation. Given Python numbers alone, an elementwise one gives a tensor that `is_number`."""
     return run(resolution.resolve, (name, pattern), operands)
 
 
-def apply_to_tensors(name: str, operands: Sequence[Any], pattern: Pattern) -> Tensor:
+def apply_to_tensors(name: str, operands: Sequence[object], pattern: Pattern) -> Tensor:
     """Like `apply`, but plain Python numbers in give a real tensor out."""
     result: Tensor = run(resolution.resolve, (name, pattern), operands)
     if type(result) is Tensor and result._spec.device is None and Tensor not in map(type, operands):
@@ -84,18 +73,19 @@ def apply_to_tensors(name: str, operands: Sequence[Any], pattern: Pattern) -> Te
     return result
 
 
-def apply_named(name: str, *args: Any, **kwargs: Any) -> Any:
+def apply_named(name: str, *args: object, **kwargs: object) -> Any:
     """`apply`, with the arguments as a user would write them."""
     return apply(name, *current_mode().scope.operation(name).parameters.split(args, kwargs))
 
 
-def apply_into(out: Tensor, name: str, operands: Sequence[Any], pattern: Pattern) -> Tensor:
+def apply_into(out: Tensor, name: str, operands: Sequence[object], pattern: Pattern) -> Tensor:
     """Run an operation and write its result into `out`, in one pass."""
     if not isinstance(out, Tensor):
         raise ArgumentError(f"{name}: out must be a tensor, not {type(out).__name__}")
     writes.check_not_a_parameter(out)
     # Passed twice, `out` would look like another tensor that overlaps it, and be copied.
-    is_out, others = [], [out]
+    is_out: list[bool] = []
+    others: list[object] = [out]
     for operand in operands:
         is_out.append(operand is out)
         if operand is not out:
@@ -104,52 +94,42 @@ def apply_into(out: Tensor, name: str, operands: Sequence[Any], pattern: Pattern
     return out
 
 
-def program_for(body: Body, subject: Hashable, specs: Sequence[Spec]) -> programs.Program | Interpreted:
+def program_for(
+    body: Body, request: Hashable, specs: Sequence[Spec]
+) -> programs.Program | programs.Interpreted:
+    scope = current_mode().scope
+    key: tuple[Hashable, ...] = (body, request, *specs)
+    if found := programs.PROGRAMS.entries(scope).get(key):
+        return found
     device = common_device(specs)
-    key: tuple[Hashable, ...] = (body, subject, *specs)
     if device is None:
         device = discovery.device()
         key += (device,)
-    return current_mode().scope.cached(key, partial(_trace, partial(body, subject), specs, device))
+    return programs.PROGRAMS.get(scope, key, _trace, partial(body, request), specs, device)
+
+
+def graph_for(body: Body, request: Hashable, specs: Sequence[Spec]) -> Graph:
+    """The graph of a body that needs no values."""
+    program = program_for(body, request, specs)
+    assert isinstance(program, programs.Program)
+    return program.graph
 
 
 def common_device(specs: Sequence[Spec]) -> Device | None:
-    found = list(dict.fromkeys(spec.device for spec in specs if spec.device is not None))
+    found = list(dict.fromkeys(device_of(spec) for spec in specs if spec.device is not None))
     if len(found) > 1:
         listed = " and ".join(map(str, found))
         raise DeviceError(f"the tensors lie on different devices, {listed}; move them with .to('{found[0]}')")
     return found[0] if found else None
 
 
-class Interpreted:
-    """Stands in for the Program of a body that needs values, by running it operation by operation."""
-
-    is_plain = False
-    aliases: Sequence[programs.Alias] = ()
-
-    def __init__(self, body: Callable[..., Any], device: Device, reason: str) -> None:
-        self._body, self._device, self.reason = body, device, reason
-
-    def call(self, operands: Sequence[Any], mode: Mode) -> Any:
-        if mode.trace is not None:
-            raise TraceError(self.reason)
-        with switched(device=self._device):
-            return self._body(*map(as_operand, operands))
-
-
-def interpret(body: Callable[..., Any], operands: Sequence[Any]) -> Any:
+def interpret(body: Body, operands: Sequence[object]) -> Any:
     """Run `body` operation by operation, on operands of which some are tensors."""
     device = common_device([each._spec for each in operands if isinstance(each, Tensor)])
-    with switched(device=device):
-        return body(*map(as_operand, _borrowed(operands, device)))
+    return discovery.DefaultDevice(device).call(body, *map(as_operand, borrowed(operands, device)))
 
 
-def as_operand(value: Any) -> Tensor:
-    """A tensor as it is, and a Python number as a tensor that `is_number`."""
-    return value if isinstance(value, Tensor) else wrap(value, NUMBER_SPECS[type(value)])
-
-
-def _trace(body: Callable[..., Any], specs: Sequence[Spec], device: Device) -> programs.Program | Interpreted:
+def _trace(body: Body, specs: Sequence[Spec], device: Device) -> programs.Program | programs.Interpreted:
     mode, traces = current_mode(), set()
     while mode.outer is not None:
         mode = mode.outer
@@ -159,26 +139,28 @@ def _trace(body: Callable[..., Any], specs: Sequence[Spec], device: Device) -> p
     try:
         return programs.trace_program(body, specs, device)
     except TraceError as error:
-        return Interpreted(body, device, str(error))
+        return programs.Interpreted(body, device, str(error))
 
 
-def _materialized(operands: Iterable[Any]) -> bool:
+def _materialized(operands: Iterable[Operand]) -> bool:
     """Give the constant tensors among `operands` real memory, and say whether there were any."""
-    return bool([each.materialize() for each in operands if getattr(each, "is_virtual", False)])
+    return bool([each.materialize() for each in operands if isinstance(each, Tensor) and each.is_virtual])
 
 
-def _weak_scalars_moved(operands: Sequence[Any]) -> list[Any] | None:
+def _weak_scalars_moved(operands: Sequence[Operand]) -> list[Operand] | None:
     """Like the number that it was made of, `nk.sqrt(2.0)` goes to the device of the other operands."""
     tensors = [each for each in operands if isinstance(each, Tensor) and not each.is_number]
     scalars = {id(each) for each in tensors if each.is_weak and not each.ndim}
     device = common_device([each._spec for each in tensors if id(each) not in scalars])
     if device is None or all(each.device is device for each in tensors):
         return None
-    return [each.to(device) if id(each) in scalars else each for each in operands]
+    return [
+        each.to(device) if isinstance(each, Tensor) and id(each) in scalars else each for each in operands
+    ]
 
 
-def resolve_into(subject: tuple[str, Pattern, tuple[bool, ...]], out: Tensor, *others: Tensor) -> tuple[()]:
-    name, pattern, is_out = subject
+def resolve_into(request: tuple[str, Pattern, tuple[bool, ...]], out: Tensor, *others: Tensor) -> tuple[()]:
+    name, pattern, is_out = request
     remaining = iter(others)
     result = apply(name, [out if same else next(remaining) for same in is_out], pattern)
     writes.check_result_fits(name, result, out)
@@ -186,18 +168,19 @@ def resolve_into(subject: tuple[str, Pattern, tuple[bool, ...]], out: Tensor, *o
     return ()
 
 
-def _borrowed(operands: Sequence[Any], device: Device | None) -> list[Any]:
+def borrowed(operands: Sequence[object], device: Device | None) -> list[Any]:
+    """Each operand as a tensor or a Python number, for the length of one call."""
     plain = [each.item() if isinstance(each, np.number | np.bool_) else each for each in operands]
     return [
         x if isinstance(x, Tensor) or type(x) in NUMBER_SPECS else conversion.borrow(x, device) for x in plain
     ]
 
 
-def _converted(body: Body, subject: Hashable, operands: Sequence[Any]) -> list[Any]:
+def _converted(body: Body, request: Hashable, operands: Sequence[object]) -> list[Operand]:
     """Arrays, lists and other values as tensors on the device of the rest."""
     device = common_device([each._spec for each in operands if isinstance(each, Tensor)])
-    converted = _borrowed(operands, device)
-    program = program_for(body, subject, [programs.spec_of_operand(each) for each in converted])
+    converted = borrowed(operands, device)
+    program = program_for(body, request, [programs.spec_of_operand(each) for each in converted])
     is_tracked = any(isinstance(each, Tensor) and each.requires_grad for each in operands)
     if program.is_plain and not is_tracked and current_mode().trace is None:
         return converted

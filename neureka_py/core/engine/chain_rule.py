@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from neureka_py.base.dtypes import is_complex, is_float, is_inexact
 from neureka_py.base.errors import AutogradError
 from neureka_py.base.shapes import replaced
 from neureka_py.base.spec import Spec
-from neureka_py.core.engine import calls, resolution
-from neureka_py.core.engine.trace import active_trace, symbolic
+from neureka_py.core.engine import calls, choice, trace
 from neureka_py.core.registry.algorithm import ADAgent, ADMode
-from neureka_py.core.registry.mode import switched
-from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.core.tensors.tensor import Tensor, as_operand, symbolic
 from neureka_py.ir.graph import Graph, Node, Role
+from neureka_py.runtime.device import device_of
+from neureka_py.runtime.discovery import DefaultDevice
 
 
 class _Piece(NamedTuple):
@@ -27,8 +28,9 @@ def influenced(graph: Graph, sources: Iterable[Node]) -> set[Node]:
     """`sources`, and the nodes that vary smoothly with them."""
     found = set(sources)
     for node in graph.nodes:
-        if node.spec.dtype.kind in "fc" and node.name != "detach" and not found.isdisjoint(node.inputs):
-            found.add(node)
+        if node.name != "detach" and node.role is not Role.PART and not found.isdisjoint(node.inputs):
+            floats = [each for each in node.results if is_inexact(each.spec.dtype)]
+            found.update([node, *floats] if floats else [])
     return found
 
 
@@ -53,25 +55,24 @@ def reverse(
 
     for node in reversed(graph.nodes):
         settle(node)
-        if node not in errors:
+        if node.role is Role.PART or errors.keys().isdisjoint(node.results):
             continue
-        error = errors.pop(node)
-        if (piece := _as_piece(node, error)) and node.inputs[0] in active:
+        found = {each: errors.pop(each) for each in node.results if each in errors}
+        if node in found and (piece := _as_piece(node, found[node])) and node.inputs[0] in active:
             pieces[node.inputs[0]].append(piece)
             continue
         for index, operand in enumerate(node.inputs):
             if operand not in active:
                 continue
             if index == 1 and node in shared:
-                uses[operand].append((node, error))
+                uses[operand].append((node, found[node]))
                 continue
             try:
-                with switched(device=operand.spec.device):
-                    share = _reverse_step(node, error, index, ADMode.REVERSE)
+                share = _on_device_of(operand).call(_reverse_step, node, found, index, ADMode.REVERSE)
             except AutogradError:
                 if survey is None:
                     raise
-                share = calls.as_operand(0.0)
+                share = as_operand(0.0)
             if share is not None:
                 _accumulate(errors, operand, _fitted(share, operand.spec))
                 if survey is not None:
@@ -84,65 +85,84 @@ def reverse(
 def forward(graph: Graph, seeds: Mapping[Node, Tensor]) -> dict[Node, Tensor]:
     """The tangent at every node that `seeds` reach."""
     tangents, active = dict(seeds), influenced(graph, seeds)
-    for node in filter(active.__contains__, graph.nodes):
-        for index, operand in enumerate(node.inputs):
-            with switched(device=node.spec.device):
-                share = _forward_step(node, tangents[operand], index) if operand in tangents else None
-            if share is not None:
-                _accumulate(tangents, node, _fitted(share, node.spec))
+    for node in graph.nodes:
+        for result in filter(active.__contains__, () if node.role is Role.PART else node.results):
+            for index, operand in enumerate(node.inputs):
+                if operand in tangents:
+                    share = _on_device_of(result).call(_forward_step, node, result, tangents[operand], index)
+                    if share is not None:
+                        _accumulate(tangents, result, _fitted(share, result.spec))
     return tangents
 
 
-def _reverse_step(node: Node, error: Tensor, index: int, wanted: ADMode) -> Tensor | None:
+def _on_device_of(node: Node) -> DefaultDevice:
+    return DefaultDevice(None if node.spec.device is None else device_of(node.spec))
+
+
+def _reverse_step(node: Node, errors: Mapping[Node, Tensor], index: int, wanted: ADMode) -> Tensor | None:
+    """The error at one input of `node`, from those at some of its results."""
+    if node.role is Role.LOOP:
+        raise AutogradError(
+            "a traced while_loop has no derivative, since the number of its steps is not known"
+        )
     if node.choice is None:
-        return error
-    agent = _agent(node, wanted)
-    inputs = [symbolic(each) for each in node.inputs]
+        return errors[node]
+    chosen, agent = choice.choice_of(node), _agent(node, wanted)
     if agent is not None and agent.reverse is not None:
-        return agent.reverse(resolution.call_of(node, inputs, symbolic(node)), error, index)
-    if agent is not None or node.choice.operation.definition is None:
+        every = tuple(errors[each] if each in errors else _no_error(each) for each in node.results)
+        return agent.reverse(chosen.call_at(node), every[0] if node.parts is None else every, index)
+    if agent is not None or chosen.operation.definition is None:
         raise AutogradError(
             f"{node.name} has no {str(wanted.name).lower()}-mode rule: give it an ADAgent with one"
         )
     # Another algorithm computed this composite, and the definition still says how it varies.
     source = Node(Role.IDENTITY, node.inputs[index].spec, (node.inputs[index],))
-    inputs[index] = symbolic(source)
-    defined = node.choice.operation.expand(resolution.call_of(node, inputs, None))
-    return _pulled_to(source, defined, error, stop=node.inputs)
+    inputs = [symbolic(source if k == index else each) for k, each in enumerate(node.inputs)]
+    defined = chosen.operation.expand(chosen.call_on(inputs, None))
+    ends = zip(node.results, [defined] if isinstance(defined, Tensor) else defined, strict=True)
+    return _pulled_to(source, [(end, errors[each]) for each, end in ends if each in errors], stop=node.inputs)
 
 
-def _forward_step(node: Node, tangent: Tensor, index: int) -> Tensor | None:
-    if node.choice is None:
+def _no_error(result: Node) -> Tensor | None:
+    return _fitted(0.0, result.spec) if is_inexact(result.spec.dtype) else None
+
+
+def _forward_step(node: Node, result: Node, tangent: Tensor, index: int) -> Tensor | None:
+    """What the tangent at one input of `node` adds to that at one of its results."""
+    if node.choice is None and node.role is not Role.LOOP:
         return tangent
-    agent = _agent(node, ADMode.FORWARD)
+    agent = None if node.choice is None else _agent(node, ADMode.FORWARD)
     if agent is not None and agent.forward is not None:
-        inputs = [symbolic(each) for each in node.inputs]
-        return agent.forward(resolution.call_of(node, inputs, symbolic(node)), tangent, index)
+        shares = agent.forward(choice.choice_of(node).call_at(node), tangent, index)
+        return shares[int(result.value)] if isinstance(shares, Sequence) else shares
     # A reverse rule is linear in its error, so its own reverse is the forward rule.
-    error = Node(Role.INPUT, node.spec.dense())
-    share = _reverse_step(node, symbolic(error), index, ADMode.FORWARD)
+    error = Node(Role.INPUT, result.spec.dense())
+    share = _reverse_step(node, {result: symbolic(error)}, index, ADMode.FORWARD)
     if share is None:
         return None
-    return _pulled_to(error, _fitted(share, node.inputs[index].spec), tangent, stop=(node, *node.inputs))
+    end = _fitted(share, node.inputs[index].spec)
+    return _pulled_to(error, [(end, tangent)], stop=(*node.results, *node.inputs))
 
 
-def _pulled_to(source: Node, end: Tensor, error: Tensor, stop: Iterable[Node]) -> Tensor:
-    last = active_trace().read(end)
-    graph = Graph((source, *stop), (last,))
+def _pulled_to(source: Node, ends: Sequence[tuple[Tensor, Tensor]], stop: Iterable[Node]) -> Tensor:
+    """The error at `source`, from pairs of a tensor and its error."""
+    seeds = [(trace.active_trace().read(end), error) for end, error in ends]
+    graph = Graph((source, *stop), tuple(end for end, _ in seeds))
     active = influenced(graph, [source])
-    errors = reverse(graph, active, [(last, error)]) if last in active else {}
-    return errors[source] if source in errors else calls.as_operand(0.0)
+    errors = reverse(graph, active, [each for each in seeds if each[0] in active])
+    return errors[source] if source in errors else as_operand(0.0)
 
 
 def _agent(node: Node, wanted: ADMode) -> ADAgent | None:
-    assert node.choice is not None
-    algorithm = node.choice.algorithm
-    if any(each.spec.dtype.kind == "c" for each in (node, *node.inputs)):
+    chosen = choice.choice_of(node)
+    if any(is_complex(each.spec.dtype) for each in (*node.results, *node.inputs)):
         raise AutogradError(f"gradients are for real floats, and {node.name} works on complex numbers here")
-    if wanted not in algorithm.ad_modes:
+    if wanted not in chosen.algorithm.ad_modes:
         mode = str(wanted.name).lower()
-        raise AutogradError(f"algorithm '{algorithm.name}' of {node.name} does not support {mode} mode")
-    return algorithm.ad_agent or node.choice.operation.ad_agent
+        raise AutogradError(
+            f"algorithm '{chosen.algorithm.name}' of {node.name} does not support {mode} mode"
+        )
+    return chosen.ad_agent
 
 
 def _accumulate(totals: dict[Node, Tensor], node: Node, share: Tensor) -> None:
@@ -154,8 +174,9 @@ def _shared_weights(graph: Graph) -> set[Node]:
     products = [
         node
         for node in graph.nodes
-        if node.name == "matrix_product" and node.choice and node.spec.dtype.kind == "f"
-        if (node.choice.algorithm.ad_agent, node.choice.algorithm.ad_modes) == (None, ADMode.BOTH)
+        if node.name == "matrix_product" and node.choice and is_float(node.spec.dtype)
+        if (algorithm := choice.choice_of(node).algorithm).ad_agent is None
+        and algorithm.ad_modes == ADMode.BOTH
         if len(node.spec.shape) == 2 and node.spec.shape[0] < node.spec.shape[1]
     ]
     counts = Counter(node.inputs[1] for node in products)
@@ -168,23 +189,17 @@ def _weight_error(uses: list[tuple[Node, Tensor]]) -> Tensor:
     rows = calls.apply_named("join", [symbolic(node.inputs[0]) for node in nodes], axis=0)
     if len({each.shape for each in errors}) == 1:
         # Stacked as the errors of the steps' inputs are, so that one buffer serves both.
-        errors = tuple(each.regroup((1, *each.shape)) for each in errors)
-    stacked = calls.apply_named("join", errors, axis=0).flatten(0, -2)
-    return stacked.mT.matrix_product(rows).mT  # type: ignore[no-any-return]
+        errors = tuple(each.reshape((1, *each.shape)) for each in errors)
+    stacked: Tensor = calls.apply_named("join", errors, axis=0).flatten(0, -2)
+    return stacked.mT.matrix_product(rows).mT
 
 
 def _as_piece(node: Node, error: Tensor) -> _Piece | None:
     """The error of a plain slice along one axis. Many of those are joined, where each alone would be padded."""
-    choice = node.choice
-    if (
-        node.name != "strided_slice"
-        or node.role is not Role.VIEW
-        or node.spec.dtype.kind != "f"
-        or not choice
-    ):
+    if node.name != "strided_slice" or node.role is not Role.VIEW or not is_float(node.spec.dtype):
         return None
     slices, shape = (
-        choice.operation.parameters.join([None], choice.pattern)["slices"],
+        choice.choice_of(node).call_at(node).params["slices"],
         node.inputs[0].spec.shape,
     )
     cuts = [
@@ -201,7 +216,7 @@ def _accumulate_pieces(totals: dict[Node, Tensor], node: Node, pieces: list[_Pie
     spec = node.spec
     while pieces:
         axis, reached, parts, left = pieces[0].axis, 0, [], []
-        zero = calls.as_operand(0).astype(spec.dtype, device=spec.device)
+        zero = as_operand(0).astype(spec.dtype, device=device_of(spec))
         for piece in sorted(pieces, key=lambda piece: piece.start):
             if piece.axis != axis or piece.start < reached:
                 left.append(piece)
@@ -217,9 +232,9 @@ def _accumulate_pieces(totals: dict[Node, Tensor], node: Node, pieces: list[_Pie
 
 def _fitted(share: Tensor | float, spec: Spec) -> Tensor:
     """Undo broadcasting and promotion, for all operations at once."""
-    share = calls.as_operand(share)
+    share = as_operand(share)
     if share.is_number:
-        share = share.astype(spec.dtype, device=spec.device)
+        share = share.astype(spec.dtype, device=device_of(spec))
     if share.shape != spec.shape:
         surplus = share.ndim - len(spec.shape)
         stretched = [

@@ -10,17 +10,18 @@ from typing import Any
 import numpy as np
 
 from neureka_py.base import dtypes, trees
-from neureka_py.base.dtypes import DType
+from neureka_py.base.dtypes import DType, is_float, is_inexact, kind_of
 from neureka_py.base.errors import ArgumentError, DTypeError, NumberRangeError, ShapeError
+from neureka_py.base.shapes import MAX_AXES
 from neureka_py.base.size import Size
 from neureka_py.base.spec import spec_of
 from neureka_py.core.registry import promotion
-from neureka_py.core.registry.mode import ROOT_SCOPE, current_mode
+from neureka_py.core.registry.mode import current_mode
+from neureka_py.core.registry.scope import ROOT_SCOPE
 from neureka_py.core.tensors.tensor import Tensor, wrap
 from neureka_py.runtime import discovery
 from neureka_py.runtime.device import Device, HostArray
 
-_MAX_AXES = 64
 # From one to the other, arrays are converted by astype, since numpy's result is undefined or drops a part.
 _LOSSY_KINDS = {"fi", "fu", "ci", "cu", "cf"}
 # Unlike arrays and buffers, these bring no dtype of their own.
@@ -53,7 +54,11 @@ def asarray(
         obj, copy = _stacked(obj, dtype, device), copy or None
     elif any(hasattr(kind, "filled") and issubclass(kind, np.ndarray) for kind in kinds):
         _refuse_hidden_values(obj)
-    if dtype is not None and isinstance(obj, np.ndarray) and obj.dtype.kind + dtype.kind in _LOSSY_KINDS:
+    if (
+        dtype is not None
+        and isinstance(obj, np.ndarray)
+        and kind_of(obj.dtype) + kind_of(dtype) in _LOSSY_KINDS
+    ):
         obj, device = asarray(obj, device="cpu"), discovery.device(device)
     if isinstance(obj, Tensor):
         result = obj.to(device, dtype)
@@ -105,10 +110,10 @@ def operand(value: Any, device: discovery.DeviceLike, copy: bool | None = None) 
 def set_default_dtype(dtype: Any) -> None:
     """Choose the float that Python numbers, `zeros`, `randn` and new layers get, for the whole process."""
     chosen = dtypes.as_dtype(dtype)
-    if chosen.kind != "f":
+    if not is_float(chosen):
         raise DTypeError(f"the default dtype is a real float, not {chosen}")
     dtypes.DEFAULTS.update(f=chosen, c=dtypes.promote([chosen, dtypes.complex64]))
-    ROOT_SCOPE.forget()
+    ROOT_SCOPE.cache_clear()
 
 
 def get_default_dtype() -> DType:
@@ -142,8 +147,8 @@ def _host_array(data: Any, dtype: DType | None, is_typed: bool) -> HostArray:
             if array.dtype == object and not is_typed and dtype is None and _holds_only_numbers(array):
                 raise OverflowError("an integer does not fit 64 bits")
             wanted = dtypes.as_dtype(array.dtype)
-            if dtype is None and not is_typed and wanted.kind in "fc":
-                wanted = dtypes.DEFAULTS[wanted.kind]
+            if dtype is None and not is_typed and is_inexact(wanted):
+                wanted = dtypes.DEFAULTS[kind_of(wanted)]
             converted = array.astype(wanted, copy=False)
     except OverflowError as error:
         raise NumberRangeError(f"{error}; choose a wider dtype") from None
@@ -169,7 +174,7 @@ def _kinds_in(data: Any) -> set[type]:
         return {type(data)}
     found: set[type] = set()
     level: Sequence[Any] = data
-    for _ in range(_MAX_AXES):  # A list may hold itself.
+    for _ in range(MAX_AXES):  # A list may hold itself.
         kinds = set(map(type, level))
         nested = {kind for kind in kinds if issubclass(kind, list | tuple)}
         found |= kinds - nested

@@ -1,133 +1,112 @@
-"""`calls.run`, unrolled for operations on one and two operands, where its loop costs as much as the work.
+"""The fast path: running a Program that is already cached, where Python's own overhead is most of the cost.
 
-A shortcut only runs a Program that the registry has chosen before. Any other call goes to `otherwise`.
+The conditions stand once, in the template. It is written out for each number of operands, since a loop over
+them would cost as much as a small operation. Whatever it does not take goes to `otherwise`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
+from functools import cache
+from types import CodeType, FunctionType
 from typing import Any
 
-from neureka_py.base.spec import NUMBER_SPECS, Spec
-from neureka_py.core.engine import calls, resolution, tape, writes
-from neureka_py.core.engine import program as programs
+from neureka_py.base.spec import NUMBER_SPECS
+from neureka_py.core.engine import program, tape, writes
 from neureka_py.core.registry.mode import current_mode
 from neureka_py.core.tensors.tensor import Tensor
-from neureka_py.ir.graph import Node
 
-_new = object.__new__
-
-
-class _Known:
-    """A plain Program, under a key that is quicker to hash. Its plan is made only if it is run untracked."""
-
-    __slots__ = ("program", "run", "spec")
-
-    def __init__(self, program: programs.Program) -> None:
-        self.program, self.run = program, self._first_run
-
-    def _first_run(self, *arrays: Any) -> Sequence[Any]:
-        plan = self.program.plan
-        self.spec = plan.specs[0]
-        self.run = plan.run
-        return plan.run(*arrays)
-
-
-def _learn(key: tuple[Any, ...], subject: Hashable) -> None:
-    scope = current_mode().scope
-    program = scope.cache.get((resolution.resolve, subject, *key[1:]))
-    if program is not None and program.is_plain:
-        scope.cached(key, lambda: _Known(program))
-
-
-def unary(subject: Hashable, otherwise: Callable[..., Any]) -> Callable[..., Any]:
-    def call(*args: Any, **kwargs: Any) -> Any:
-        if len(args) != 1 or kwargs or not isinstance(x := args[0], Tensor):
-            return otherwise(*args, **kwargs)
-        mode, data = current_mode(), x._array
-        known = mode.scope.cache.get((call, x._spec))
-        if known is None or mode.trace is not None or type(data) is Node:
-            _learn((call, x._spec), subject)
-            return otherwise(x)
-        edge = x._edge if x._base is None else tape.edge_of(x)
-        if edge is not None and mode.grad:
-            return known.program.linearization((True,)).call(args, (data,), (edge,))
-        result = _new(Tensor)
-        (result._array,), result._spec = known.run(data), known.spec
-        return result
-
-    return call
-
-
-def binary(subject: Hashable, otherwise: Callable[..., Any]) -> Callable[[Any, Any], Any]:
-    """Either operand may be a Python number."""
-
-    def call(a: Any, b: Any) -> Any:
-        mode = current_mode()
-        a_spec: Spec | None
-        b_spec: Spec | None
-        if isinstance(a, Tensor):
-            a_spec, a_data, a_edge = a._spec, a._array, a._edge if a._base is None else tape.edge_of(a)
-        else:
-            a_spec, a_data, a_edge = NUMBER_SPECS.get(type(a)), a, None
-        if isinstance(b, Tensor):
-            b_spec, b_data, b_edge = b._spec, b._array, b._edge if b._base is None else tape.edge_of(b)
-        else:
-            b_spec, b_data, b_edge = NUMBER_SPECS.get(type(b)), b, None
-        known = mode.scope.cache.get((call, a_spec, b_spec))
-        if known is None or mode.trace is not None:
-            _learn((call, a_spec, b_spec), subject)
-            return otherwise(a, b)
+_READ = """
+    if isinstance(x{k}, Tensor):
+        spec{k}, array{k} = x{k}._spec, x{k}._array
+        edge{k} = x{k}._edge if x{k}._base is None else tape.edge_of(x{k})
+    else:
+        spec{k}, array{k}, edge{k} = NUMBER_SPECS.get(type(x{k})), x{k}, None"""
+_TEMPLATE = """{header}
+    {read}
+    mode = current_mode()
+    found = mode.scope.caches[programs].get((body, request, {specs}))
+    if found is not None and mode.trace is None:
         try:
-            if (a_edge is not None or b_edge is not None) and mode.grad:
-                linearization = known.program.linearization((a_edge is not None, b_edge is not None))
-                return linearization.call((a, b), (a_data, b_data), (a_edge, b_edge))
-            result = _new(Tensor)
-            (result._array,), result._spec = known.run(a_data, b_data), known.spec
+            if mode.grad and ({any_edge}):
+                if found.is_plain:
+                    return found.linearization(({tracked})).call(({operands}), ({arrays}), ({edges}))
+            elif found.is_plain:
+                plan, result = found.plan, new(Tensor)
+                (result._array,), result._spec = plan.run({arrays}), plan.specs[0]
+                return result
+            elif found.view_steps and not x0.is_virtual:
+                plan, view = found.plan, new(Tensor)
+                (view._array,), view._spec = plan.run({arrays}), plan.specs[0]
+                writes.link_view(view, x0, found.view_steps, mode.grad)
+                return view
+            elif found.is_update and writes.announce_if_alone(x0, ({others})):
+                found.plan.run({arrays})
+                return x0
         except Exception:
-            programs.refuse_leaked((a_data, b_data))
+            program.refuse_leaked(({arrays}))
             raise
-        return result
+    return otherwise({passed_on})
+"""
 
-    return call
 
-
-def of_arity(arity: int, subject: Hashable, otherwise: Callable[..., Any]) -> Callable[..., Any]:
-    """A function that takes any arguments, and a shortcut where they are just `arity` operands."""
-    if arity == 1:
-        return unary(subject, otherwise)
-    of_two = binary(subject, otherwise)
-    return lambda *args, **kwargs: (
-        of_two(*args) if len(args) == arity == 2 and not kwargs else otherwise(*args, **kwargs)
+def with_request(count: int, otherwise: Callable[..., object]) -> Callable[..., Any]:
+    """A function of a body, a request and `count` operands. `otherwise` gets the operands as a tuple."""
+    return _function(
+        _code(count, "def run(body, request, {operands}):", "body, request, ({operands})"), otherwise
     )
 
 
-def writing(
-    body: calls.Body, subject: Hashable, otherwise: Callable[[Tensor, Any], Any]
+def for_operator(
+    body: Callable[..., object], request: Hashable, count: int, otherwise: Callable[..., object]
 ) -> Callable[..., Any]:
-    """For a Program that writes to `a`, where neither operand is on the tape and their memory lies apart."""
+    """A function of exactly `count` operands, for one request."""
+    return _function(
+        _code(count, "def call({operands}):", "{operands}"), otherwise, body=body, request=request
+    )
 
-    def call(a: Tensor, b: Any) -> Any:
-        mode, storage = current_mode(), a._storage
-        b_spec: Spec | None
-        if isinstance(b, Tensor):
-            b_spec, b_data, other = b._spec, b._array, b._storage
-            if b is a or (other and (other is storage or other.is_borrowed)) or type(b_data) is Node:
-                return otherwise(a, b)
-            if mode.grad and (b._edge or (b._base is not None and b._base._edge)):
-                return otherwise(a, b)
-        else:
-            b_spec, b_data = NUMBER_SPECS.get(type(b)), b
-        program = mode.scope.cache.get((body, subject, a._spec, b_spec))
-        if type(program) is not programs.Program or mode.trace is not None or type(a._array) is Node:
-            return otherwise(a, b)
-        if a.is_virtual or (mode.grad and (a._edge or (a._base is not None and a._base._edge))):
-            return otherwise(a, b)
-        if storage is not None:
-            if storage.is_borrowed or (a._steps and (a._steps.read_only or storage.spec.overlaps)):
-                return otherwise(a, b)
-            writes.announce(a)
-        program.plan.run(a._array, b_data)
-        return a
 
-    return call
+def for_function(
+    body: Callable[..., object], request: Hashable, count: int, otherwise: Callable[..., object]
+) -> Callable[..., Any]:
+    """As `for_operator`, but a call with further arguments goes to `otherwise` too."""
+    header = f"""def call(*arguments, **options):
+    if options or len(arguments) != {count}:
+        return otherwise(*arguments, **options)
+    {{operands}} = arguments"""
+    return _function(_code(count, header, "{operands}"), otherwise, body=body, request=request)
+
+
+def _function(code: CodeType, otherwise: Callable[..., object], **bound: object) -> Callable[..., Any]:
+    modules = {"program": program, "tape": tape, "writes": writes, "programs": program.PROGRAMS}
+    names = {
+        "Tensor": Tensor,
+        "NUMBER_SPECS": NUMBER_SPECS,
+        "current_mode": current_mode,
+        "new": object.__new__,
+    }
+    # Each function gets its own code object, in which Python caches where it found its globals.
+    return FunctionType(code.replace(), {**modules, **names, **bound, "otherwise": otherwise})
+
+
+@cache
+def _code(count: int, header: str, passed_on: str) -> CodeType:
+    def each(form: str, joint: str = "", start: int = 0) -> str:
+        return joint.join(form.format(k=k) for k in range(start, count))
+
+    operands = each("x{k}, ")
+    source = _TEMPLATE.format(
+        header=header.format(operands=operands),
+        passed_on=passed_on.format(operands=operands),
+        read=each(_READ),
+        operands=operands,
+        others=each("x{k}, ", start=1),
+        specs=each("spec{k}, "),
+        arrays=each("array{k}, "),
+        edges=each("edge{k}, "),
+        any_edge=each("edge{k}", " or "),
+        tracked=each("edge{k} is not None, "),
+    )
+    return next(
+        x for x in compile(source, "<neureka fast path>", "exec").co_consts if isinstance(x, CodeType)
+    )

@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from neureka_py.base import dtypes
 from neureka_py.base.dtypes import Number
-from neureka_py.base.errors import DTypeError, NumberRangeError
+from neureka_py.base.errors import DTypeError
 from neureka_py.base.spec import NUMBER_SPECS, spec_of
 from neureka_py.core.engine import calls
+from neureka_py.core.registry.arguments import Pattern
 from neureka_py.core.registry.mode import switched
 from neureka_py.core.tensors.tensor import wrap
-from neureka_py.ir.graph import Node
 from neureka_py.runtime import discovery
-
-if TYPE_CHECKING:
-    from neureka_py.core.registry.arguments import Pattern
 
 
 def evaluate(name: str, pattern: Pattern, numbers: Sequence[Number]) -> Number:
@@ -32,15 +28,6 @@ def evaluate(name: str, pattern: Pattern, numbers: Sequence[Number]) -> Number:
             if isinstance(estimate, float) and (not estimate.is_integer() or abs(estimate) >= 2.0**63):
                 return estimate
         return _on_cpu(name, pattern, numbers)
-
-
-def evaluate_node(node: Node, *numbers: Number) -> Number:
-    """The value of a host node, whose kind was settled before its operands were known."""
-    assert node.choice is not None
-    value = evaluate(node.name, node.choice.pattern, numbers)
-    if isinstance(value, float) and node.spec.dtype.kind == "i":
-        raise NumberRangeError(f"{node.name}{numbers} is {value}, which is no 64-bit integer; pass floats")
-    return value
 
 
 def _on_cpu(name: str, pattern: Pattern, numbers: Sequence[Number]) -> Number:

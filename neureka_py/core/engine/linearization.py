@@ -7,14 +7,14 @@ from typing import Any
 
 from neureka_py.base.errors import AutogradError
 from neureka_py.base.spec import NUMBER_SPECS, Spec
-from neureka_py.core.engine import chain_rule, tape
+from neureka_py.core.engine import chain_rule, choice, tape
 from neureka_py.core.engine import program as programs
-from neureka_py.core.engine.trace import Trace, symbolic
-from neureka_py.core.registry.mode import Mode, keeping_mode
+from neureka_py.core.engine import trace as traces
+from neureka_py.core.registry.mode import Mode, keeping_mode, switched
 from neureka_py.core.tensors.storage import Storage
-from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.core.tensors.tensor import Edge, Operand, Tensor, symbolic
 from neureka_py.ir.graph import Node, Role, ancestors
-from neureka_py.runtime.device import Array
+from neureka_py.ir.kernel import Array
 
 _Sweep = Callable[[Mapping[int, Tensor]], dict[int, Tensor]]
 # Marks an error that views other memory, so that it is copied before it becomes anyone's gradient.
@@ -52,16 +52,16 @@ class Linearization:
         return ", ".join(list(names)[:6])
 
     def call(
-        self, operands: Sequence[Any], arrays: Sequence[Array], edges: Sequence[tape.Edge | None]
+        self, operands: Sequence[Operand], arrays: Sequence[Array], edges: Sequence[Edge | None]
     ) -> Tensor:
         """The result of a plain program outside any trace, put on the tape."""
         results = self.forward.evaluate(arrays)
-        tape.record(self, operands, edges, results, None)
+        tape.record(self, operands, edges, results, False)
         return results[0]
 
     def pull_back(
         self, record: tape.Record, errors: Mapping[int, Tensor], mode: Mode
-    ) -> list[tuple[tape.Edge | None, Tensor]]:
+    ) -> list[tuple[Edge | None, Tensor]]:
         """From errors by position of result to the errors that go along the record's edges."""
         key: list[Any] = ["reverse", *errors]
         arrays = []
@@ -81,7 +81,7 @@ class Linearization:
                     shares[output]._storage = _NOT_ITS_OWN
                 else:
                     shares[output] = [*errors.values()][position - len(self.saved)]
-        sent: list[tuple[tape.Edge | None, Tensor]] = []
+        sent: list[tuple[Edge | None, Tensor]] = []
         for share in shares:
             sent.append((record.edges[positions[len(sent)]], share))
         return sent
@@ -122,7 +122,7 @@ class Linearization:
     def _trace(
         self, sweep: _Sweep, seeded: list[int], specs: list[Spec]
     ) -> tuple[programs.Program, list[int]]:
-        with programs.tracing(trace := Trace(), scope=self._program.scope):
+        with switched(trace=(trace := traces.Trace()), grad=True, scope=self._program.scope):
             trace.arguments = [symbolic(node) for node in self._kept]
             found = sweep(dict(zip(seeded, map(trace.argument, specs[len(self._kept) :]), strict=True)))
             program = programs.Program.of(trace, list(found.values()), list)
@@ -134,18 +134,18 @@ class Linearization:
     def _values_to_keep(self) -> list[Node]:
         graph = self._program.graph
         shares: list[Tensor] = []
-        with programs.tracing(trace := Trace(), scope=self._program.scope):
+        with switched(trace=(trace := traces.Trace()), grad=True, scope=self._program.scope):
             ends = [(k, node) for k, node in enumerate(graph.outputs) if node in self._active]
             self._reverse({k: trace.argument(node.spec.dense()) for k, node in ends}, shares)
-            needs = [*map(trace.read, shares)]
+            needs = [*map(trace.read, shares), *trace.effects]
         for node in graph.nodes:
-            agent = node.choice and (node.choice.algorithm.ad_agent or node.choice.operation.ad_agent)
+            agent = node.choice and choice.choice_of(node).ad_agent
             if node in self._active and agent and agent.forward is not None:
-                needs += [node, *node.inputs]
+                needs += [*node.results, *node.inputs]
         stored = {*graph.inputs, *(node for node in graph.outputs if node.role not in _FREE)}
         for node in graph.nodes:
-            if not _is_recomputed(node):
-                stored.add(node)
+            if node.role is not Role.PART and not _is_recomputed(node):
+                stored.update(node.results)
                 if node.role is not Role.REDUCE:
                     stored.update(each.root for each in node.inputs if each.root.role not in _FREE)
         used = {*needs, *(each for node in ancestors(needs, stop=stored) for each in node.inputs)}
@@ -155,5 +155,5 @@ class Linearization:
 def _is_recomputed(node: Node) -> bool:
     if node.role is Role.COMPOSITE:
         assert node.choice is not None and node.choice.body is not None
-        return all(map(_is_recomputed, node.choice.body.nodes))
+        return not node.has_effects and all(map(_is_recomputed, node.choice.body.nodes))
     return node.role is Role.MAP or node.role in _FREE

@@ -2,26 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
+from neureka_py.base import trees
 from neureka_py.base.caches import cached_property
 from neureka_py.base.errors import TraceError
 from neureka_py.base.spec import NUMBER_SPECS, Spec
 from neureka_py.compiler.plan import Plan, make_plan
 from neureka_py.core.engine import tape, writes
 from neureka_py.core.engine.linearization import Linearization
-from neureka_py.core.engine.trace import Trace
+from neureka_py.core.engine.trace import Trace, active_trace
+from neureka_py.core.registry.implementations import Results
 from neureka_py.core.registry.mode import Mode, current_mode, keeping_mode, switched
-from neureka_py.core.registry.scope import Scope
+from neureka_py.core.registry.scope import Scope, ScopedCache
 from neureka_py.core.tensors.storage import ViewStep, steps_between
-from neureka_py.core.tensors.tensor import Tensor, wrap
+from neureka_py.core.tensors.tensor import Operand, Tensor, as_operand, wrap
 from neureka_py.ir.graph import Graph, Node
-from neureka_py.runtime.device import Array, Device
+from neureka_py.ir.kernel import Array
+from neureka_py.runtime.device import Device, device_of
+from neureka_py.runtime.discovery import DefaultDevice
 
-Pack = Callable[[list[Tensor]], Any]
+PROGRAMS: ScopedCache[tuple[Hashable, ...], Program | Interpreted] = ScopedCache()
+"""By body, request and the specs of the operands."""
+Pack = Callable[[list[Tensor]], Sequence[Tensor]]
 _new = object.__new__
 
 
@@ -33,34 +38,30 @@ class Alias(NamedTuple):
     steps: Sequence[ViewStep]
 
 
-def tracing(trace: Trace, **changes: Any) -> switched:
-    return switched(trace=trace, grad=True, **changes)
-
-
-def trace_program(body: Callable[..., Any], specs: Sequence[Spec], device: Device) -> Program:
+def trace_program(body: Callable[..., Results], specs: Sequence[Spec], device: Device) -> Program:
     """The Program that does what `body` does to tensors with these specs."""
-    with tracing(trace := Trace(), device=device):
-        returned = body(*map(trace.argument, specs))
-        if not isinstance(returned, tuple | list):
+    with switched(trace=(trace := Trace()), grad=True):
+        returned = DefaultDevice(device).call(body, *map(trace.argument, specs))
+        if not isinstance(returned, Sequence):
             return Program.of(trace, [returned])
-        return Program.of(trace, returned, getattr(type(returned), "_make", type(returned)))
+        return Program.of(trace, returned, trees.packer(returned))
 
 
 def staged(body: Callable[..., Tensor], specs: Sequence[Spec]) -> Callable[..., Array]:
     """`body`, traced and planned now, as a function of arrays. Kernels get their operands ready with it."""
-    plan = trace_program(body, specs, next(spec.device for spec in specs if spec.device)).plan
+    plan = trace_program(body, specs, next(device_of(spec) for spec in specs if spec.device)).plan
     return lambda *arrays: plan.run(*arrays)[0]
 
 
-def arrays_of(operands: Sequence[Any]) -> list[Array]:
+def arrays_of(operands: Sequence[Operand]) -> list[Array]:
     return [each._array if isinstance(each, Tensor) else each for each in operands]
 
 
-def spec_of_operand(operand: Any) -> Spec:
+def spec_of_operand(operand: Operand) -> Spec:
     return operand._spec if isinstance(operand, Tensor) else NUMBER_SPECS[type(operand)]
 
 
-def weak_among(outputs: Sequence[Any]) -> frozenset[int]:
+def weak_among(outputs: Sequence[Operand]) -> frozenset[int]:
     return frozenset(k for k, each in enumerate(outputs) if spec_of_operand(each).is_weak)
 
 
@@ -81,15 +82,19 @@ class Program:
         self.specs = specs or [node.spec for node in graph.inputs]
         self._is_replayed = is_replayed
         self.is_plain = not (aliases or pack or graph.writes)
-        """It has one fresh result and no effects, so that running its plan is all there is to do."""
-        self._is_view = (
-            len(graph.inputs) == 1 and not (pack or graph.writes) and any(x.steps for x in aliases)
+        """It has one fresh result and writes nothing, so that running its plan is all there is to do."""
+        self.view_steps = (
+            aliases[0].steps if aliases and len(graph.inputs) == 1 and not (pack or graph.writes) else ()
         )
+        """If it only takes a view of its one input, the steps to that."""
         self.written = [position for position, _ in graph.writes]
+        self.is_update = self.written == [0] and not graph.outputs
+        """It has no results, and writes to its first input."""
+        self._for_layouts: dict[tuple[Spec, ...], Program] = {}
         self._linearizations: dict[tuple[bool, ...], Linearization] = {}
 
     @classmethod
-    def of(cls, trace: Trace, outputs: Sequence[Any], pack: Pack | None = None) -> Program:
+    def of(cls, trace: Trace, outputs: Sequence[Operand], pack: Pack | None = None) -> Program:
         arguments = {
             each._shared_storage(): k for k, each in enumerate(trace.arguments) if not each.is_number
         }
@@ -110,21 +115,15 @@ class Program:
             )
             graph = replace(graph, outputs=tuple(outputs))
         with switched(scope=self.scope, trace=None, grad=False):
-            plan = make_plan(graph, self.specs, sources, self._is_replayed)
+            plan = make_plan(graph, self.specs, sources, self._is_replayed, self.scope.profile)
         return replace(plan, specs=self._marked(plan.specs)) if self._weak else plan
 
-    def call(self, operands: Sequence[Any], mode: Mode) -> Any:
+    def call(self, operands: Sequence[Operand], mode: Mode) -> Results:
         """What the traced body returns for these operands."""
-        x = operands[0] if self._is_view and mode.trace is None else None
-        if x is not None and type(x._array) is not Node and not (mode.grad and tape.edge_of(x)):
-            plan, view = self.plan, _new(Tensor)
-            (view._array,), view._spec = plan.run(x._array), plan.specs[0]
-            writes.link_view(view, x, self.aliases[0].steps, mode.grad)
-            return view
         results = self.results(operands, mode)
         return results[0] if self.pack is None else self.pack(results)
 
-    def results(self, operands: Sequence[Any], mode: Mode) -> list[Tensor]:
+    def results(self, operands: Sequence[Operand], mode: Mode) -> list[Tensor]:
         edges = tape.edges_of(operands) if mode.grad else None
         if self.written:
             return self._results_with_writes(operands, mode, is_tracked=edges is not None)
@@ -132,7 +131,7 @@ class Program:
             return self._linked_results(operands, mode, self)
         linearization = self.linearization(tuple([edge is not None for edge in edges]))
         results = self._linked_results(operands, mode, linearization.forward)
-        tape.record(linearization, operands, edges, results, mode.trace)
+        tape.record(linearization, operands, edges, results, mode.trace is not None)
         return results[: len(self.graph.outputs)]
 
     def evaluate(self, arrays: Sequence[Array]) -> list[Tensor]:
@@ -160,6 +159,10 @@ class Program:
         aliases = () if self.graph.writes else self.aliases
         return Program(graph, self.scope, aliases, list, self.specs, weak=self._weak)
 
+    @property
+    def result_specs(self) -> tuple[Spec, ...]:
+        return self._marked([node.spec for node in self.graph.outputs])
+
     def _marked(self, specs: Sequence[Spec]) -> tuple[Spec, ...]:
         return tuple([spec.weak if k in self._weak else spec for k, spec in enumerate(specs)])
 
@@ -168,7 +171,7 @@ class Program:
         if mode.trace is None:
             results = runner.evaluate(arrays_of(operands))
         else:
-            nodes = mode.trace.inline(runner.graph, operands)
+            nodes = active_trace().inline(runner.graph, operands)
             results = list(map(wrap, nodes, self._marked([node.spec for node in nodes])))
         for output, position, steps in self.aliases:
             if steps:
@@ -177,15 +180,15 @@ class Program:
                 results[output] = operands[position]
         return results
 
-    def _for_layouts_of(self, operands: Sequence[Any]) -> Program:
+    def _for_layouts_of(self, operands: Sequence[Operand]) -> Program:
         """This program, planned for operands among which copies have replaced views."""
         specs = list(map(spec_of_operand, operands))
         if specs == self.specs:
             return self
-        return self.scope.cached(
-            (self, *specs),
-            partial(Program, self.graph, self.scope, self.aliases, list, specs, weak=self._weak),
-        )
+        if tuple(specs) not in self._for_layouts:
+            program = Program(self.graph, self.scope, self.aliases, list, specs, weak=self._weak)
+            self._for_layouts[tuple(specs)] = program
+        return self._for_layouts[tuple(specs)]
 
     @cached_property
     def _without_writes(self) -> Program:
@@ -213,7 +216,23 @@ class Program:
         return results
 
 
-def refuse_leaked(arrays: Sequence[Any]) -> None:
+class Interpreted:
+    """Stands in for the Program of a body that needs values, by running it operation by operation."""
+
+    is_plain = is_update = False
+    aliases: Sequence[Alias] = ()
+    view_steps = ()
+
+    def __init__(self, body: Callable[..., Results], device: Device, reason: str) -> None:
+        self._body, self._device, self.reason = body, device, reason
+
+    def call(self, operands: Sequence[Operand], mode: Mode) -> Results:
+        if mode.trace is not None:
+            raise TraceError(self.reason)
+        return DefaultDevice(self._device).call(self._body, *map(as_operand, operands))
+
+
+def refuse_leaked(arrays: Sequence[Array]) -> None:
     if any(isinstance(array, Node) for array in arrays):
         raise TraceError(
             "this tensor was made inside a traced function and has no value; return it"

@@ -6,19 +6,19 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
 
-from neureka_py.base.errors import RegistryError
-from neureka_py.core.registry.mode import ROOT_SCOPE, current_mode, switched
+from neureka_grammar.syntax import SPECIAL_FORMS
+from neureka_py.base.errors import ArgumentError, RegistryError
+from neureka_py.core.engine import calls, fast_path, resolution
+from neureka_py.core.registry.mode import current_mode, switched
 from neureka_py.core.registry.operation import Operation
-from neureka_py.core.registry.scope import Scope
+from neureka_py.core.registry.scope import ROOT_SCOPE, Scope, ScopedCache
+from neureka_py.core.tensors.methods import Methods
 from neureka_py.core.tensors.tensor import Tensor
-from neureka_py.language.expression import SPECIAL_FORMS
 
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _READS_AS_INPUT = re.compile(r"[Ii]g?([0-9]+|[jJ])(x.*)?")
-_methods: set[str] = set()
-"""The attributes of Tensor that stand for operations."""
+_FOUND: ScopedCache[str, Operation | None] = ScopedCache()
 
 
 class Registry:
@@ -60,13 +60,11 @@ class Registry:
                     "add an algorithm to it, or pass replace=True with its own name"
                 )
         scope = current_mode().scope
+        operation.function = _function_of(operation)
         scope.add_operation(operation)
         for name in names:
-            if name in _methods:
-                setattr(Tensor, name, _ScopedMethod(name))
-            elif not any(name in vars(each) for each in Tensor.__mro__):
-                _methods.add(name)
-                setattr(Tensor, name, operation.function if scope is ROOT_SCOPE else _ScopedMethod(name))
+            is_lasting = scope is ROOT_SCOPE and name not in vars(Methods)
+            setattr(Methods, name, operation.function if is_lasting else _ScopedMethod(name))
         return operation
 
     @contextmanager
@@ -76,18 +74,48 @@ class Registry:
             yield self
 
 
+def find(name: str) -> Operation | None:
+    """The operation of this name in the current scope, found quickly."""
+    scope = current_mode().scope
+    return _FOUND.get(scope, name, scope.find, name)
+
+
+def _function_of(operation: Operation) -> Callable[..., Tensor]:
+    name, parameters = operation.name, operation.parameters
+
+    def call(
+        *args: object, out: Tensor | None = None, requires_grad: bool = False, **kwargs: object
+    ) -> Tensor:
+        if operation.pairwise and len(args) > 1 and isinstance(args[1], Tensor):
+            return registry[operation.pairwise](*args, out=out, requires_grad=requires_grad, **kwargs)
+        try:
+            operands, pattern = parameters.split(args, kwargs)
+        except ArgumentError as error:
+            raise ArgumentError(f"{name}: {error}") from None
+        if out is not None:
+            return calls.apply_into(out, name, operands, pattern)
+        result = calls.apply_to_tensors(name, operands, pattern)
+        return result.requires_grad_() if requires_grad else result
+
+    function: Callable[..., Tensor] = call
+    if 0 < parameters.leading <= 4:
+        function = fast_path.for_function(resolution.resolve, (name, ()), parameters.leading, call)
+    vars(function).update(__signature__=parameters.signature)
+    function.__name__, function.__doc__ = name, operation.__doc__
+    return function
+
+
 class _ScopedMethod:
     """`tensor.name(...)`, where scopes may differ in which operation has that name, if any does."""
 
     def __init__(self, name: str) -> None:
-        self._name, self._key = name, ("method", name)
+        self._name = name
 
-    def __get__(self, tensor: Tensor | None, owner: type) -> Callable[..., Any]:
-        scope = current_mode().scope
-        operation = scope.cache.get(self._key) or scope.cached(self._key, partial(scope.find, self._name))
+    def __get__(self, tensor: Tensor | None, owner: type) -> Callable[..., Tensor]:
+        operation = find(self._name)
         if operation is None:
             raise AttributeError(f"no operation '{self._name}' is registered in this scope")
         return operation if tensor is None else partial(operation.function, tensor)
 
 
-registry = Registry()
+registry: Registry = Registry()

@@ -6,44 +6,47 @@ import itertools
 import weakref
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from heapq import heappop, heappush
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
+from neureka_py.base.dtypes import DType
 from neureka_py.base.errors import AutogradError, ShapeError
 from neureka_py.base.locks import SafeLock
+from neureka_py.base.shapes import Shape
 from neureka_py.base.spec import NUMBER_SPECS, Spec
 from neureka_py.core.engine import calls, conversion, writes
+from neureka_py.core.engine import trace as traces
 from neureka_py.core.registry.mode import current_mode, enable_grad, with_grad
+from neureka_py.core.registry.scope import ScopedCache
 from neureka_py.core.tensors.storage import Storage, ViewStep, steps_between
-from neureka_py.core.tensors.tensor import Tensor, wrap
+from neureka_py.core.tensors.tensor import Edge, Operand, TapeEntry, Tensor, as_operand, wrap
+from neureka_py.ir.kernel import Array
+from neureka_py.runtime.device import Device
 
 if TYPE_CHECKING:
     from neureka_py.core.engine.linearization import Linearization
-    from neureka_py.core.engine.trace import Trace
-
-# A place on the tape: a record, and which of its results.
-Edge: TypeAlias = tuple["Record | Leaf", int]
 
 # A value's array and spec; then its storage, the version that had, and the view steps, if it is in memory.
-_Saved: TypeAlias = tuple[Any, Spec, Storage | None, int, ViewStep | None]
+_Saved: TypeAlias = tuple[Array, Spec, Storage | None, int, ViewStep | None]
 next_serial = itertools.count().__next__
+_ONES: ScopedCache[Spec, Tensor] = ScopedCache()
 _accumulating = SafeLock()  # Threads may share a parameter.
 
 
-class Leaf:
+class Leaf(TapeEntry):
     """Where gradients arrive. The argument of `nk.grad` is one too, and may continue along an outer edge."""
 
-    __slots__ = ("edges", "serial", "tensor")
+    __slots__ = ("tensor",)
 
     def __init__(self, tensor: Tensor | None, outer: Edge | None = None) -> None:
         self.tensor = None if tensor is None else weakref.ref(tensor)
-        self.edges: Sequence[Edge | None] = (outer,)
+        self.edges = (outer,)
         self.serial = next_serial()
 
 
-class Record:
+class Record(TapeEntry):
     """One call, with the values that its derivative needs and the versions that they had."""
 
-    __slots__ = ("edges", "linearization", "saved", "serial")
+    __slots__ = ("linearization", "saved")
 
     def __init__(
         self, linearization: Linearization, edges: Sequence[Edge | None], saved: list[_Saved]
@@ -92,7 +95,7 @@ def edge_of(tensor: Tensor) -> Edge | None:
     return tensor._edge
 
 
-def edges_of(operands: Iterable[Any]) -> list[Edge | None] | None:
+def edges_of(operands: Iterable[object]) -> list[Edge | None] | None:
     """Each operand's edge, or None if none has one."""
     edges, is_tracked = [], False
     for operand in operands:
@@ -106,30 +109,30 @@ def edges_of(operands: Iterable[Any]) -> list[Edge | None] | None:
 
 def rerouted(tensor: Tensor, edge: Edge | None) -> Tensor:
     """The same tensor, at another place on the tape."""
-    alias, trace = tensor._alias(edge), current_mode().trace
-    if trace is not None:
-        alias._array = trace.read(tensor)
+    alias = tensor._alias(edge)
+    if current_mode().trace is not None:
+        alias._array = traces.active_trace().read(tensor)
     return alias
 
 
 def record(
     linearization: Linearization,
-    operands: Sequence[Any],
+    operands: Sequence[Operand],
     edges: Sequence[Edge | None],
     results: Sequence[Tensor],
-    trace: Trace | None,
+    is_traced: bool,
 ) -> None:
     saved: list[_Saved] = []
     count = len(edges)
     for position in linearization.saved:
         value = operands[position] if position < count else results[position - count]
-        if trace is not None:
+        if is_traced:
             # A node never changes, so a trace keeps the old value whatever is written later.
-            saved.append((trace.read(value), calls.as_operand(value)._spec, None, 0, None))
+            saved.append((traces.active_trace().read(value), as_operand(value)._spec, None, 0, None))
         elif isinstance(value, Tensor):
             storage = value._storage or value._shared_storage()
             if storage.is_borrowed:  # Its owner's writes would leave no mark on the version.
-                value = value._copy_keeping_history(None)
+                value = writes.copy_keeping_history(value, None)
                 storage = value._shared_storage()
             storage.is_saved = True
             saved.append((value._array, value._spec, storage, storage.version, value._steps))
@@ -140,14 +143,14 @@ def record(
         results[position]._edge = (entry, position)
 
 
-def backward(output: Tensor, error: Any, retain: bool, create_graph: bool) -> None:
+def backward(output: Tensor, error: object, retain: bool, create_graph: bool) -> None:
     edge = edge_of(output)
     if edge is None:
         raise AutogradError("this tensor depends on none that has requires_grad=True, or was made in no_grad")
     with_grad(create_graph, _accumulate, output, edge, error, retain)
 
 
-def _accumulate(output: Tensor, edge: Edge, error: Any, retain: bool) -> None:
+def _accumulate(output: Tensor, edge: Edge, error: object, retain: bool) -> None:
     taken, trace = {id(error)}, current_mode().trace
     for leaf, gradient in pull_back([(edge, seed_for(output, error))], retain).items():
         tensor = None if leaf.tensor is None else leaf.tensor()
@@ -156,21 +159,21 @@ def _accumulate(output: Tensor, edge: Edge, error: Any, retain: bool) -> None:
         if gradient._spec.device is not tensor._spec.device:
             gradient = gradient.to(tensor.device)
         with _accumulating:
-            earlier = tensor._grad if trace is None else trace.gradient(tensor)
+            earlier = tensor._grad if trace is None else traces.active_trace().gradient(tensor)
             tensor.grad = (owned(gradient, taken) if earlier is None else earlier + gradient)._as_weak_as(
                 tensor
             )
 
 
-def seed_for(output: Tensor, error: Any) -> Tensor:
+def seed_for(output: Tensor, error: object) -> Tensor:
     """`error` in the shape and dtype of `output`. A number is stored once, however large the shape."""
     mode = current_mode()
     if error is None and mode.trace is None:
         # As an alias it has a storage, so that it is copied before it becomes anyone's gradient.
-        return mode.scope.cached((_constant, output._spec), lambda: seed_for(output, 1)._alias(None))
+        return _ONES.get(mode.scope, output._spec, _one_like, output)
     if error is None or isinstance(error, int | float):
-        subject = (output.shape, output.dtype, output.device)
-        return calls.run(_constant, subject, (1 if error is None else error,))  # type: ignore[no-any-return]
+        request = (output.shape, output.dtype, output.device)
+        return calls.run(_constant, request, (1 if error is None else error,))  # type: ignore[no-any-return]
     if isinstance(error, Tensor) and error._spec is output._spec.strong:
         return error
     return _fitted_error(
@@ -196,12 +199,12 @@ def owned(gradient: Tensor, taken: set[int]) -> Tensor:
 
 
 def pull_back(
-    seeds: Iterable[tuple[Edge, Tensor]], retain: bool, within: Collection[Record | Leaf] | None = None
+    seeds: Iterable[tuple[Edge, Tensor]], retain: bool, within: Collection[TapeEntry] | None = None
 ) -> dict[Leaf, Tensor]:
     """The gradient at each leaf. Given `within`, nothing outside it is visited."""
     mode = current_mode()
-    errors: dict[Record | Leaf, dict[int, Tensor]] = {}
-    queue: list[tuple[int, Record | Leaf]] = []
+    errors: dict[TapeEntry, dict[int, Tensor]] = {}
+    queue: list[tuple[int, TapeEntry]] = []
     arrived: dict[Leaf, Tensor] = {}
     sent: Iterable[tuple[Edge | None, Tensor]] = seeds
     while True:
@@ -223,14 +226,15 @@ def pull_back(
             arrived[entry] = waiting[0]
             sent = ((entry.edges[0], waiting[0]),)
             continue
+        assert isinstance(entry, Record)
         if mode.trace is not None:
-            mode.trace.passes(entry, frees=not retain)
+            traces.active_trace().passes(entry, frees=not retain)
         sent = entry.linearization.pull_back(entry, waiting, mode)
         if entry.saved and not retain:
             entry.saved = None
 
 
-def push_forward(tangents: Mapping[Edge, Tensor], through: Iterable[Record | Leaf]) -> dict[Edge, Tensor]:
+def push_forward(tangents: Mapping[Edge, Tensor], through: Iterable[TapeEntry]) -> dict[Edge, Tensor]:
     """The tangent at every edge that `tangents` reach."""
     mode, found = current_mode(), dict(tangents)
     for entry in sorted(through, key=lambda each: each.serial):
@@ -240,15 +244,16 @@ def push_forward(tangents: Mapping[Edge, Tensor], through: Iterable[Record | Lea
         if isinstance(entry, Leaf):
             found[entry, 0] = incoming[0]
         else:
+            assert isinstance(entry, Record)
             outgoing = entry.linearization.push_forward(entry.values(), incoming, mode)
             found.update({(entry, position): tangent for position, tangent in outgoing})
     return found
 
 
-def between(leaves: Sequence[Leaf], ends: Iterable[Edge | None]) -> tuple[set[Record | Leaf], bool]:
+def between(leaves: Sequence[Leaf], ends: Iterable[Edge | None]) -> tuple[set[TapeEntry], bool]:
     """The entries on a path from `leaves` to `ends`, and whether the ends depend on anything else."""
     first = min((leaf.serial for leaf in leaves), default=0)
-    seen: set[Record | Leaf] = set()
+    seen: set[TapeEntry] = set()
     pending, reaches_further = list(ends), False
     while pending:
         edge = pending.pop()
@@ -258,7 +263,7 @@ def between(leaves: Sequence[Leaf], ends: Iterable[Edge | None]) -> tuple[set[Re
             else:
                 seen.add(edge[0])
                 pending.extend(edge[0].edges)
-    on_path: set[Record | Leaf] = set(leaves)
+    on_path: set[TapeEntry] = set(leaves)
     for entry in sorted(seen, key=lambda each: each.serial):
         if any(edge is not None and edge[0] in on_path for edge in entry.edges):
             on_path.add(entry)
@@ -267,6 +272,10 @@ def between(leaves: Sequence[Leaf], ends: Iterable[Edge | None]) -> tuple[set[Re
     return on_path, reaches_further
 
 
-def _constant(subject: tuple[Any, ...], number: Tensor) -> Tensor:
-    shape, dtype, device = subject
+def _one_like(output: Tensor) -> Tensor:
+    return seed_for(output, 1)._alias(None)
+
+
+def _constant(request: tuple[Shape, DType, Device], number: Tensor) -> Tensor:
+    shape, dtype, device = request
     return number.astype(dtype, device=device).broadcast_to(shape)

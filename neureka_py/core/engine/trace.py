@@ -4,48 +4,40 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from neureka_py.base.dtypes import Number
 from neureka_py.base.errors import AutogradError, TraceError, WriteError
 from neureka_py.base.spec import NUMBER_SPECS, Spec
 from neureka_py.core.engine import writes
-from neureka_py.core.registry.mode import current_mode, enable_grad, no_grad
+from neureka_py.core.registry.mode import Tracer, current_mode, enable_grad, no_grad
 from neureka_py.core.tensors.storage import Storage, steps_between
-from neureka_py.core.tensors.tensor import Tensor, wrap
-from neureka_py.ir.graph import Choice, Graph, Node, Role, constant
-
-if TYPE_CHECKING:
-    from neureka_py.core.engine.tape import Record
-
+from neureka_py.core.tensors.tensor import Operand, TapeEntry, Tensor, symbolic, wrap
+from neureka_py.ir.graph import Graph, Node, Role, constant
+from neureka_py.ir.primitive import Primitive
 
 _USE_ASSIGN = "in a traced function, keep a .clone() and write with .assign()"
 
 
-def symbolic(node: Node) -> Tensor:
-    return wrap(node, node.spec)
-
-
 def active_trace() -> Trace:
     trace = current_mode().trace
-    assert trace is not None
+    assert isinstance(trace, Trace)
     return trace
 
 
 def live(draw: Callable[[], Sequence[Number]], kinds: Sequence[type]) -> Sequence[Any]:
     """The numbers that `draw` gives: now, or if this is being traced, on every run of the trace."""
-    trace = current_mode().trace
-    if trace is None:
+    if current_mode().trace is None:
         return draw()
     drawn = Node(Role.LIVE, NUMBER_SPECS[float], value=draw)
-    trace.effects.append(drawn)
+    active_trace().effects.append(drawn)
     return [
         symbolic(Node(Role.LIVE, NUMBER_SPECS[kind], (drawn,), value=itemgetter(k)))
         for k, kind in enumerate(kinds)
     ]
 
 
-def checked(number: Tensor, check: Callable[[Any], Number]) -> Tensor:
+def checked(number: Tensor, check: Callable[[int], Number]) -> Tensor:
     """A traced Python number, passed through `check` on every run, when its value is known."""
     return symbolic(Node(Role.LIVE, number._spec, (active_trace().read(number),), value=check))
 
@@ -56,13 +48,12 @@ class _Replacement(NamedTuple):
     serial: int
 
 
-class Trace:
+class Trace(Tracer):
     """Writes are recorded as new values of the written storage, so the nodes themselves stay pure."""
 
     def __init__(self) -> None:
-        self.reads_default_device = False
         self.arguments: list[Tensor] = []
-        self.choices: dict[Choice, None] = {}
+        self.choices: dict[Primitive, None] = {}
         self.effects: list[Node] = []
         self.final_checks: list[Callable[[], None]] = []
         self.written: dict[Storage, Node] = {}
@@ -73,7 +64,7 @@ class Trace:
         self.arguments.append(wrap(Node(Role.INPUT, spec), spec))
         return self.arguments[-1]
 
-    def read(self, operand: Any) -> Node:
+    def read(self, operand: Operand) -> Node:
         """The node for the present value of a tensor or a Python number."""
         if not isinstance(operand, Tensor):
             return constant(operand)
@@ -108,17 +99,20 @@ class Trace:
             _Replacement(target, before, self.written[storage].serial)
         )
 
+    def has_written(self, storage: Storage) -> bool:
+        return storage in self.written
+
     def gradient(self, tensor: Tensor) -> Tensor | None:
         return self.gradients.get(tensor, tensor._grad)
 
-    def inline(self, graph: Graph, operands: Sequence[Any]) -> Sequence[Node]:
+    def inline(self, graph: Graph, operands: Sequence[Operand]) -> Sequence[Node]:
         """Record a copy of `graph`, and return its outputs."""
         self.choices.update(dict.fromkeys(graph.choices))
         copy = graph.rewritten([self.read(operand) for operand in operands])
         self.effects += copy.effects
         return copy.outputs if current_mode().grad else [detached(node) for node in copy.outputs]
 
-    def graph(self, outputs: Sequence[Any]) -> Graph:
+    def graph(self, outputs: Sequence[Operand]) -> Graph:
         nodes = tuple(map(self.read, outputs))
         written = tuple(
             (position, self.written[argument._storage])
@@ -128,7 +122,7 @@ class Trace:
         inputs = tuple(argument._array for argument in self.arguments)
         return Graph(inputs, nodes, written, tuple(self.choices), tuple(self.effects))
 
-    def passes(self, record: Record, frees: bool) -> None:
+    def passes(self, record: TapeEntry, frees: bool) -> None:
         """Called as backward goes through a record of the tape."""
 
     def _capture(self, tensor: Tensor) -> Node:

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
-from weakref import ref
 
 import numpy as np
 
+from neureka_py.base.dtypes import can_write
 from neureka_py.base.errors import AutogradError, DTypeError, ShapeError, WriteError
-from neureka_py.base.spec import Shape
-from neureka_py.core.engine import calls, tape
+from neureka_py.base.shapes import Shape
+from neureka_py.core.engine import calls, tape, trace
 from neureka_py.core.registry.algorithm import ExecutionCall
 from neureka_py.core.registry.mode import current_mode, no_grad
 from neureka_py.core.tensors.copied_views import CopiedView, check_has_no_stand_in
-from neureka_py.core.tensors.storage import ViewStep, steps_between
-from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.core.tensors.storage import Dependent, Storage, ViewStep, steps_between
+from neureka_py.core.tensors.tensor import Edge, Operand, Tensor, as_operand
+from neureka_py.runtime.device import device_of
 
 
 def link_view(view: Tensor, source: Tensor, steps: Sequence[ViewStep], follows_gradients: bool) -> None:
@@ -59,14 +60,14 @@ def put_back(source: Tensor, steps: Sequence[ViewStep], value: Tensor) -> Tensor
     return value
 
 
-def assign(target: Tensor, value: Any) -> None:
+def assign(target: Tensor, value: object) -> None:
     """Overwrite `target` with `value`, broadcast and converted to fit."""
     check_not_a_parameter(target)
     if value is not target and not _is_same_view(value, target):
         calls.run(traced_write, None, (target, value))
 
 
-def _is_same_view(value: Any, target: Tensor) -> bool:
+def _is_same_view(value: object, target: Tensor) -> bool:
     """Whether `value` is what `target` already holds, as in the write that ends `x[1:] += 1`."""
     if not isinstance(value, Tensor) or value._storage is not target._storage or target._storage is None:
         return False
@@ -91,16 +92,16 @@ def commit(target: Tensor, value: Tensor) -> None:
         check_not_a_parameter(target)
         edge = tape.edge_of(put_back(base, steps_between(base._steps, target._steps), value))
     if mode.trace is not None:
-        mode.trace.write(target, value)
+        trace.active_trace().write(target, value)
     else:
         with no_grad():
             calls.run(traced_write, None, (target, value))
     base._edge = edge
 
 
-def fitted(value: Any, shape: Shape, target: Tensor) -> Tensor:
+def fitted(value: Operand, shape: Shape, target: Tensor) -> Tensor:
     """`value` in this shape, and in the dtype of `target`."""
-    source = calls.as_operand(value)
+    source = as_operand(value)
     if source.is_number or source.dtype != target.dtype:
         source = source.astype(target.dtype, device=target.device)
     if source.shape == shape:
@@ -111,7 +112,9 @@ def fitted(value: Any, shape: Shape, target: Tensor) -> Tensor:
     try:
         return source.broadcast_to(shape)
     except ShapeError:
-        raise ShapeError(f"values of shape {value.shape} cannot be written to shape {shape}") from None
+        raise ShapeError(
+            f"values of shape {as_operand(value).shape} cannot be written to shape {shape}"
+        ) from None
 
 
 def check_writable(target: Tensor) -> None:
@@ -146,7 +149,7 @@ def check_not_a_parameter(target: Tensor) -> None:
 def check_result_fits(name: str, result: Tensor, out: Tensor) -> None:
     if result.shape != out.shape and not result.is_number:
         raise ShapeError(f"{name}: a result of shape {result.shape} cannot be written to shape {out.shape}")
-    if not np.can_cast(result.dtype, out.dtype, "same_kind"):
+    if not can_write(result.dtype, out.dtype):
         raise DTypeError(f"{name}: a {result.dtype} result cannot be written to {out.dtype}; use astype")
 
 
@@ -162,16 +165,16 @@ def ready_for(operands: Sequence[Any], written: Sequence[int]) -> Sequence[Any]:
             owners.add(storage or operand)
     for position in written:
         target = operands[position]
-        is_plain = isinstance(target, Tensor) and target._spec.is_writable and not may_overlap
-        if not is_plain or (target._steps and (target._steps.read_only or target._storage.spec.overlaps)):
-            check_writable(calls.as_operand(target))
+        is_plain = isinstance(target, Tensor) and target._spec.is_writable
+        if not is_plain or (target._storage and not _is_plainly_writable(target, target._storage)):
+            check_writable(as_operand(target))
     if may_overlap:
         operands = separated(operands, written)
     announce(*map(operands.__getitem__, written))
     return operands
 
 
-def share_memory(operands: Sequence[Any]) -> bool:
+def share_memory(operands: Sequence[object]) -> bool:
     """Whether any two of the tensors among `operands` may."""
     tensors = [each for each in operands if isinstance(each, Tensor) and not each.is_number]
     owners = map(Tensor._shared_storage if current_mode().trace else _owner, tensors)
@@ -203,15 +206,39 @@ def announce(*targets: Tensor) -> None:
     for target in targets:
         storage = target._storage
         if storage is not None:
-            if storage.snapshots:
-                check_has_no_stand_in(storage)
-                for snapshot in filter(None, [each() for each in list(storage.snapshots)]):
-                    snapshot.tensor = snapshot.tensor._copy_keeping_history(snapshot.edge)
-                storage.snapshots = None
+            if storage.dependents:
+                for dependent in storage.living_dependents():
+                    dependent.before_write()
+                storage.dependents = None
             storage.version += 1
 
 
-class Snapshot:
+def announce_if_alone(target: Tensor, others: Sequence[Operand]) -> bool:
+    """`announce`, if the write needs no further checks and no other operand may share the target's memory."""
+    storage = target._storage
+    for other in others:
+        if isinstance(other, Tensor) and (
+            other is target or (other._storage and (other._storage is storage or other._storage.is_borrowed))
+        ):
+            return False
+    if target.is_virtual or (storage is not None and not _is_plainly_writable(target, storage)):
+        return False
+    if storage is not None:
+        announce(target)
+    return True
+
+
+def _is_plainly_writable(target: Tensor, storage: Storage) -> bool:
+    steps = target._steps
+    return not (storage.is_borrowed or (steps is not None and (steps.read_only or storage.spec.overlaps)))
+
+
+def copy_keeping_history(tensor: Tensor, edge: Edge | None) -> Tensor:
+    with no_grad():
+        return tensor.clone()._alias(edge)
+
+
+class Snapshot(Dependent):
     """A tensor's present value. It is copied only if someone is about to overwrite it."""
 
     def __init__(self, tensor: Tensor) -> None:
@@ -219,17 +246,17 @@ class Snapshot:
         storage = tensor._storage or tensor._shared_storage()
         if storage.is_borrowed or current_mode().trace is not None:
             self.tensor = tensor.clone()
-            return
-        self.tensor = tensor._alias(self.edge)
-        if storage.snapshots is None:
-            storage.snapshots = set()
-        # Unlike a WeakSet, this runs no Python code to add or to forget one.
-        storage.snapshots.add(ref(self, storage.snapshots.discard))
+        else:
+            self.tensor = tensor._alias(self.edge)
+            storage.add_dependent(self)
+
+    def before_write(self) -> None:
+        self.tensor = copy_keeping_history(self.tensor, self.edge)
 
 
-def _owner(operand: Any) -> Any:
+def _owner(operand: object) -> Hashable:
     if isinstance(operand, Tensor) and operand._spec.device is not None:
-        return operand._spec.device.owner(operand._array)
+        return device_of(operand._spec).owner(operand._array)
     return None
 
 

@@ -8,23 +8,29 @@ from typing import Any
 import numpy as np
 
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import is_exact, is_integer
 from neureka_py.base.errors import IndexingError
 from neureka_py.base.size import Size
 from neureka_py.core.engine import calls, conversion, fast_path, resolution, writes
 from neureka_py.core.methods import slices
-from neureka_py.core.tensors.tensor import OPERAND, Tensor
+from neureka_py.core.registry.arguments import OPERAND
+from neureka_py.core.registry.promotion import as_device_tensor
+from neureka_py.core.tensors.tensor import Tensor
 
 TENSOR = "<tensor>"
 _BY_ONE_TENSOR = ("subscript", (("x", OPERAND), ("tensors", (OPERAND, 1)), ("key", (tuple, TENSOR))))
-_picked = fast_path.binary(
-    _BY_ONE_TENSOR, lambda *operands: calls.run(resolution.resolve, _BY_ONE_TENSOR, operands)
+_picked = fast_path.for_operator(
+    resolution.resolve,
+    _BY_ONE_TENSOR,
+    2,
+    lambda *operands: calls.run_in_full(resolution.resolve, _BY_ONE_TENSOR, operands),
 )
 _BASIC = frozenset({int, slice, type(None), type(...)})
 
 
 def get(x: Tensor, index: Any) -> Tensor:
     if isinstance(index, Tensor):
-        if index._spec.dtype.kind in "iu" and index._spec.device is not None:
+        if is_integer(index._spec.dtype) and index._spec.device is not None:
             return _picked(x, index)  # type: ignore[no-any-return]
     elif (view := slices.cut(x, index)) is not None:
         return view
@@ -62,7 +68,7 @@ def _entry(x: Tensor, entry: Any) -> Any:
     if isinstance(entry, np.integer | Size):
         return operator.index(entry)
     if isinstance(entry, Tensor):
-        tensor = calls.as_device_tensor(entry)
+        tensor = as_device_tensor(entry)
     elif isinstance(entry, list | tuple | range | np.ndarray | bool | np.bool_):
         is_empty = isinstance(entry, list | tuple | range) and not entry
         tensor = conversion.tensor(entry, dtypes.int64 if is_empty else None, x.device)
@@ -70,7 +76,7 @@ def _entry(x: Tensor, entry: Any) -> Any:
         raise IndexingError(
             f"{entry!r} is not an index: use integers, slices, ..., None, or integer or bool tensors"
         )
-    if tensor.dtype.kind not in "biu":
+    if not is_exact(tensor.dtype):
         raise IndexingError(f"an index tensor holds integers or bools, not {tensor.dtype}")
     return tensor
 

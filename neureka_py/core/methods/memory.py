@@ -1,4 +1,4 @@
-"""The Tensor methods that give a tensor other memory, or copy into the memory that it has."""
+"""The Tensor methods that move a tensor, give it other memory, or copy into the memory that it has."""
 
 # mypy: disable-error-code="misc"
 
@@ -6,28 +6,36 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
 
-import neureka_py as nk
+import numpy as np
+
+from neureka_py.base.dtypes import DTypeLike, is_float
 from neureka_py.base.errors import ArgumentError, AutogradError, DeviceError, DTypeError, TraceError
-from neureka_py.core.registry.mode import current_mode, no_grad, switched
-
-if TYPE_CHECKING:
-    from neureka_py.core.tensors.storage import Storage, ViewStep
-    from neureka_py.core.tensors.tensor import Tensor
-    from neureka_py.fluent import Frame
-    from neureka_py.runtime.device import Device
+from neureka_py.core.engine import conversion
+from neureka_py.core.engine.trace import active_trace
+from neureka_py.core.registry import promotion
+from neureka_py.core.registry.mode import current_mode, is_tracing, no_grad, switched
+from neureka_py.core.tensors.tensor import Tensor, TensorLike, extends_tensor
+from neureka_py.runtime import discovery
+from neureka_py.runtime.device import Device
+from neureka_py.runtime.discovery import DeviceLike
 
 _MEMORY = ("_array", "_spec", "_storage", "_steps", "_base", "is_virtual")
 
 
+@extends_tensor
 class MemoryMethods:
-    _storage: Storage | None
-    _steps: ViewStep | None
-    _grad: Tensor | None
-    _frame: Frame | None
-    is_virtual = False
-    """Whether it is a constant that stores its one value once."""
+    def to(self: Tensor, device: DeviceLike | DTypeLike = None, dtype: DTypeLike | None = None) -> Tensor:
+        """This tensor on another device or in another dtype, or itself. Gradients find their way back."""
+        if isinstance(device, np.dtype | type):
+            if dtype is not None:
+                raise ArgumentError("to: the dtype is given twice")
+            device, dtype = None, device
+        target = self.device if device is None else discovery.device(device)
+        if dtype is None and self.is_weak:
+            dtype = promotion.widest(self.dtype, target)
+            return self if target is self.device else self.astype(dtype, device=target)._weakened()
+        return self.astype(self.dtype if dtype is None else dtype, copy=False, device=target)
 
     def materialize(self: Tensor) -> Tensor:
         """Give a constant tensor memory for every element. Writing to it or viewing it does so too."""
@@ -36,7 +44,7 @@ class MemoryMethods:
                 _take_memory(self, self.layout())
         return self
 
-    def move_to(self: Tensor, device: Any = None, dtype: Any = None) -> Tensor:
+    def move_to(self: Tensor, device: DeviceLike = None, dtype: DTypeLike | None = None) -> Tensor:
         """`to`, for this very tensor and its gradient. Views of it keep the old memory."""
         if not self.is_leaf:
             raise DeviceError("only a leaf can move in place; use .to(device)")
@@ -63,12 +71,12 @@ class MemoryMethods:
 
     @data.setter
     def data(self: Tensor, values: Tensor) -> None:
-        if not isinstance(values, MemoryMethods) or values.is_number:
+        if not isinstance(values, Tensor) or values.is_number:
             raise ArgumentError(f"data must be set to a tensor, not {type(values).__name__}")
         steps = values.materialize()._steps
         while steps is not None and steps is not self._steps and steps.operation == "detach":
             steps = steps.previous
-        trace = current_mode().trace
+        trace = active_trace() if is_tracing() else None
         is_stale = trace is not None and trace.before_replacement(values) is not None
         if values._storage is self._shared_storage() and steps is self._steps and not is_stale:
             return  # As at the end of `p.data -= step`.
@@ -84,11 +92,13 @@ class MemoryMethods:
         self._storage, self._steps = values._shared_storage(), steps
 
     def copy_from(
-        self: Tensor, source: Any, count: int | None = None, *, offset: int = 0, source_offset: int = 0
+        self: Tensor, source: TensorLike, count: int | None = None, *, offset: int = 0, source_offset: int = 0
     ) -> Tensor:
         """Overwrite `count` elements with those of `source`, on any device. Offsets count row by row."""
         part = (
-            nk.asarray(source, dtype=self.dtype).flat_slice(source_offset, count).to(self.device, self.dtype)
+            conversion.asarray(source, dtype=self.dtype)
+            .flat_slice(source_offset, count)
+            .to(self.device, self.dtype)
         )
         return self.flat_embed(part, offset, out=self)
 
@@ -96,7 +106,7 @@ class MemoryMethods:
     def _visiting(self: Tensor, device: Device) -> Iterator[None]:
         """Be on `device` for a block. Then what was written goes back into the memory that views share."""
         home, home_edge = {name: getattr(self, name) for name in _MEMORY}, self._edge
-        spec = self._spec
+        spec, home_device = self._spec, self.device
         if self.move_to(device)._spec is spec:
             yield
             return
@@ -105,20 +115,20 @@ class MemoryMethods:
             yield
         finally:
             if self._storage is not abroad:
-                self.move_to(spec.device)
+                self.move_to(home_device)
             else:
                 visitor = self._alias(self._edge)
                 vars(self).update(home, _edge=self._edge if self.is_leaf else home_edge)
-                self._grad = None if self._grad is None else self._grad.to(spec.device)
+                self._grad = None if self._grad is None else self._grad.to(home_device)
                 if abroad.version:
                     with switched(grad=not visitor.is_leaf):
-                        self.assign(visitor.to(spec.device))
+                        self.assign(visitor.to(home_device))
 
 
 def _take_memory(tensor: Tensor, donor: Tensor) -> None:
     if current_mode().trace is not None:
         raise TraceError("a traced function cannot give a tensor other memory; do that before the call")
-    if tensor.requires_grad and donor.dtype.kind != "f":
+    if tensor.requires_grad and not is_float(donor.dtype):
         raise DTypeError(f"this tensor collects gradients, so it cannot become {donor.dtype}; use astype")
     tensor._array, tensor._spec, tensor.is_virtual = donor._array, donor._spec, False
     tensor._storage = tensor._steps = tensor._base = None

@@ -6,17 +6,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from neureka_py.base import trees
+from neureka_py.base.dtypes import kind_of
 from neureka_py.base.errors import ArgumentError, AutogradError
 from neureka_py.core.registry.mode import current_mode
+from neureka_py.core.tensors.tensor import Tensor, extends_tensor
 from neureka_py.runtime.device import HostArray
-
-if TYPE_CHECKING:
-    from neureka_py.core.tensors.tensor import Tensor
 
 # The ufuncs that an array's operators call, with the method that then takes over from a tensor on the right.
 _REFLECTED = {
@@ -44,6 +43,7 @@ _tracked_reads: ContextVar[list[Tensor] | None] = ContextVar("neureka_py.tracked
 """While a numpy function runs, the tensors it has read that need a gradient."""
 
 
+@extends_tensor
 class NumpyProtocols:
     def __array__(self: Tensor, dtype: Any = None, copy: bool | None = None) -> HostArray:
         if _is_recorded(self):
@@ -62,7 +62,7 @@ class NumpyProtocols:
         if is_operator and isinstance(inputs[0], np.ndarray | np.generic):
             return getattr(inputs[1], f"__{_REFLECTED[ufunc]}__")(inputs[0])
         targets = inputs[:1] if method == "at" else options.get("out", ())
-        if any(isinstance(each, NumpyProtocols) for each in targets):
+        if any(isinstance(each, Tensor) for each in targets):
             raise ArgumentError(f"{ufunc.__name__} of numpy cannot write to a tensor; use {_ours(ufunc)}")
         is_cut = any(map(_is_recorded, inputs))
         if is_cut and _hold_floats(targets):
@@ -90,18 +90,18 @@ class NumpyProtocols:
 
 
 def _is_recorded(value: Any) -> bool:
-    return isinstance(value, NumpyProtocols) and current_mode().grad and value.requires_grad  # type: ignore[attr-defined]
+    return isinstance(value, Tensor) and current_mode().grad and value.requires_grad
 
 
 def _on_host(value: Any) -> Any:
-    return value._values() if isinstance(value, NumpyProtocols) else value  # type: ignore[attr-defined]
+    return value._values() if isinstance(value, Tensor) else value
 
 
 def _hold_floats(results: Any) -> bool:
     """Truths and positions, as from `np.allclose` or `np.argmax`, have no gradient to lose."""
     return any(
         isinstance(each, float | complex)
-        or (isinstance(each, np.ndarray | np.generic) and each.dtype.kind in "fcO")
+        or (isinstance(each, np.ndarray | np.generic) and kind_of(each.dtype) in "fcO")
         for each in trees.flatten(results)[0]
     )
 

@@ -2,70 +2,63 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 from neureka_py.core.engine import calls, fast_path, resolution, writes
-from neureka_py.core.tensors.tensor import OPERAND
+from neureka_py.core.tensors.tensor import Tensor, TensorLike, extends_tensor
 
-Method = Callable[..., Any]
-
-_UNARY = {"neg": "negative", "pos": "positive", "abs": "abs", "invert": "bitwise_invert"}
-_ORDERINGS = {"lt": "less", "le": "less_equal", "gt": "greater", "ge": "greater_equal"}
-_EQUALITIES = {"eq": "equal", "ne": "not_equal"}
-_ARITHMETIC = {
-    "add": "add",
-    "sub": "subtract",
-    "mul": "multiply",
-    "truediv": "divide",
-    "floordiv": "floor_divide",
-    "mod": "remainder",
-    "pow": "pow",
-    "matmul": "matmul",
-    "and": "bitwise_and",
-    "or": "bitwise_or",
-    "xor": "bitwise_xor",
-    "lshift": "bitwise_left_shift",
-    "rshift": "bitwise_right_shift",
-}
-_TWO_OPERANDS = (("x1", OPERAND), ("x2", OPERAND))
+Unary = Callable[[Tensor], Tensor]
+Binary = Callable[[Tensor, TensorLike], Tensor]
 
 
-def methods() -> Iterator[tuple[str, Method]]:
-    for stem, name in _UNARY.items():
-        yield f"__{stem}__", _unary(name)
-    for stem, name in (_ORDERINGS | _EQUALITIES | _ARITHMETIC).items():
-        yield f"__{stem}__", _binary(name)
-    for stem, name in _ARITHMETIC.items():
-        yield f"__r{stem}__", _reflected(_binary(name))
-        yield f"__i{stem}__", _in_place(name)
-
-
-def _unary(name: str) -> Method:
-    subject = (name, (("x", OPERAND),))
-    return fast_path.unary(subject, lambda x: calls.run(resolution.resolve, subject, (x,)))
-
-
-def _binary(name: str) -> Method:
-    subject = (name, _TWO_OPERANDS)
-
-    def in_full(a: Any, b: Any) -> Any:
-        if b is None and name in _EQUALITIES.values():
-            return NotImplemented
-        return calls.run(resolution.resolve, subject, (a, b))
-
-    return fast_path.binary(subject, in_full)
-
-
-def _in_place(name: str) -> Method:
-    subject = (name, _TWO_OPERANDS, (True, False))
-    return fast_path.writing(
-        calls.resolve_into, subject, lambda a, b: calls.apply_into(a, name, (a, b), _TWO_OPERANDS)
+def unary(name: str) -> Unary:
+    request = (name, ())
+    return fast_path.for_operator(
+        resolution.resolve, request, 1, lambda x: calls.run_in_full(resolution.resolve, request, (x,))
     )
 
 
-def _reflected(plain: Method) -> Method:
-    return lambda self, other: plain(other, self)
+def _binary(name: str) -> Callable[[Any, Any], Tensor]:
+    request = (name, ())
+
+    def in_full(a: object, b: object) -> object:
+        if b is None and name in ("equal", "not_equal"):
+            return NotImplemented
+        return calls.run_in_full(resolution.resolve, request, (a, b))
+
+    return fast_path.for_operator(resolution.resolve, request, 2, in_full)
 
 
-assign = fast_path.writing(writes.traced_write, None, writes.assign)
+def _arithmetic(name: str) -> tuple[Binary, Binary, Binary]:
+    """The plain, the reflected and the in-place operator."""
+    plain = _binary(name)
+    in_place = fast_path.for_operator(
+        calls.resolve_into, (name, (), (True, False)), 2, lambda a, b: calls.apply_into(a, name, (a, b), ())
+    )
+    return plain, lambda self, other: plain(other, self), in_place
+
+
+assign = fast_path.for_operator(writes.traced_write, None, 2, writes.assign)
+
+
+@extends_tensor
+class Operators:
+    __neg__, __pos__ = unary("negative"), unary("positive")
+    __abs__, __invert__ = unary("abs"), unary("bitwise_invert")
+    __lt__, __le__ = _binary("less"), _binary("less_equal")
+    __gt__, __ge__ = _binary("greater"), _binary("greater_equal")
+    __eq__, __ne__ = _binary("equal"), _binary("not_equal")  # type: ignore[assignment]
+    __add__, __radd__, __iadd__ = _arithmetic("add")
+    __sub__, __rsub__, __isub__ = _arithmetic("subtract")
+    __mul__, __rmul__, __imul__ = _arithmetic("multiply")
+    __truediv__, __rtruediv__, __itruediv__ = _arithmetic("divide")
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _arithmetic("floor_divide")
+    __mod__, __rmod__, __imod__ = _arithmetic("remainder")
+    __pow__, __rpow__, __ipow__ = _arithmetic("pow")
+    __matmul__, __rmatmul__, __imatmul__ = _arithmetic("matmul")
+    __and__, __rand__, __iand__ = _arithmetic("bitwise_and")
+    __or__, __ror__, __ior__ = _arithmetic("bitwise_or")
+    __xor__, __rxor__, __ixor__ = _arithmetic("bitwise_xor")
+    __lshift__, __rlshift__, __ilshift__ = _arithmetic("bitwise_left_shift")
+    __rshift__, __rrshift__, __irshift__ = _arithmetic("bitwise_right_shift")

@@ -7,17 +7,16 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from neureka_py.base.dtypes import DType
+from neureka_py.base.dtypes import DType, kind_of
 from neureka_py.base.errors import DispatchError
-from neureka_py.core.registry.implementations import Implementation
+from neureka_py.core.registry.implementations import Implementation, Results
+from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.runtime.device import Device
 
 if TYPE_CHECKING:
     from neureka_py.core.registry.operation import Operation
-    from neureka_py.core.tensors.tensor import Tensor
-    from neureka_py.runtime.device import Device
 
 ANY_DEVICE = "any"
-DEFAULT_SCORE = 0.5
 
 
 @dataclass(frozen=True)
@@ -33,16 +32,22 @@ class ExecutionCall:
     params: Mapping[str, Any]
     """Every argument by name, defaults included."""
     device: Device
-    result: Tensor | None = None
+    result: Results | None = None
 
     @property
     def output(self) -> Tensor:
         """The result: for an AD agent, the one that forward gave; before that, its shape and dtype."""
-        if self.result is None:
-            raise DispatchError(f"{self.operation.name} has no result yet")
+        if not isinstance(self.result, Tensor):
+            reason = "has no result yet" if self.result is None else "has several results, in `outputs`"
+            raise DispatchError(f"{self.operation.name} {reason}")
         return self.result
 
-    def giving(self, result: Tensor) -> ExecutionCall:
+    @property
+    def outputs(self) -> tuple[Tensor, ...]:
+        """Each result of an operation that has several."""
+        return tuple(self.result) if isinstance(self.result, Sequence) else (self.output,)
+
+    def giving(self, result: Results) -> ExecutionCall:
         return ExecutionCall(self.operation, self.inputs, self.params, self.device, result)
 
     def __str__(self) -> str:
@@ -64,11 +69,12 @@ class ADAgent:
 
     `reverse(call, error, index)` gives the error for input `index`, or None for zero. The engine sums it
     back over broadcast axes. `forward(call, tangent, index)` gives that input's share of the result's
-    tangent; left out, it is derived by transposing `reverse`.
+    tangent; left out, it is derived by transposing `reverse`. With several results, `error` is a tuple, which
+    holds None for those that are no floats, and `forward` gives a tuple too.
     """
 
-    reverse: Callable[[ExecutionCall, Tensor, int], Tensor | None] | None = None
-    forward: Callable[[ExecutionCall, Tensor, int], Tensor | None] | None = None
+    reverse: Callable[[ExecutionCall, Any, int], Tensor | None] | None = None
+    forward: Callable[[ExecutionCall, Tensor, int], Results | None] | None = None
 
 
 class Verdict(NamedTuple):
@@ -80,7 +86,12 @@ class Verdict(NamedTuple):
         return f"{self.algorithm} " + (f"scores {self.score:g}" if self.score else f"declines: {self.reason}")
 
 
-@dataclass(frozen=True, eq=False)
+def takes_every_call(call: ExecutionCall) -> float:
+    """It takes every call, with a score of 0.5."""
+    return 0.5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Algorithm:
     """One way to carry out an operation.
 
@@ -91,10 +102,13 @@ class Algorithm:
 
     name: str
     _: KW_ONLY
-    suitability: Callable[[ExecutionCall], float | str] = lambda call: DEFAULT_SCORE
+    suitability: Callable[[ExecutionCall], float | str] = takes_every_call
     implementations: Mapping[str, Implementation] = field(default_factory=dict)
     ad_modes: ADMode = ADMode.BOTH
     ad_agent: ADAgent | None = None
+
+    def __repr__(self) -> str:
+        return f"<algorithm {self.name!r} for {', '.join(self.implementations)}>"
 
     def implementation_for(self, device: Device) -> Implementation | None:
         return self.implementations.get(device.kind) or self.implementations.get(ANY_DEVICE)
@@ -105,7 +119,7 @@ class Algorithm:
         if implementation is None:
             return Verdict(self.name, 0, f"it has no implementation for {call.device.kind} devices")
         forms = getattr(implementation, "form", None)
-        if isinstance(forms, Mapping) and computed_in is not None and computed_in.kind not in forms:
+        if isinstance(forms, Mapping) and computed_in is not None and kind_of(computed_in) not in forms:
             reason = f"it has no form for {computed_in}, of kind {computed_in.kind!r}; convert with astype"
             return Verdict(self.name, 0, reason)
         score = self.suitability(call)

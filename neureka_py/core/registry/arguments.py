@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
-from neureka_py.base.errors import ArgumentError
+from neureka_py.base.errors import ArgumentError, AutogradError
 from neureka_py.base.size import Size
-from neureka_py.core.tensors.tensor import OPERAND, Tensor
+from neureka_py.core.registry.mode import is_grad_enabled
+from neureka_py.core.registry.parameter_kinds import Kind, kinds_in
+from neureka_py.core.tensors.tensor import Tensor
 
+T = TypeVar("T")
 Pattern = tuple[tuple[str, Any], ...]
+"""A call's settings, frozen, and the places of its operands, unless those are just its leading parameters."""
+OPERAND = "<operand>"
 
-_OPERAND_WORDS = ("Tensor", "Operand")
 _PYTORCH_NAMES = {"dim": "axis", "keepdim": "keepdims", "unbiased": "correction"}
 _OTHER_LIBRARIES_NAMES = {**_PYTORCH_NAMES, "ddof": "correction"}
 _SEQUENCES, _INTEGERS = (tuple, list), (int, np.integer)  # A union would be built anew on each call.
@@ -39,6 +43,11 @@ def freeze(value: Any) -> Any:
     if kind is slice:
         return slice, freeze(value.start), freeze(value.stop), freeze(value.step)
     if isinstance(value, Tensor):
+        if value.requires_grad and is_grad_enabled():
+            raise AutogradError(
+                "a setting has no gradient, and this tensor needs one; compute with it as an operand, "
+                "or pass its .detach()"
+            )
         return freeze(value.tolist())
     try:
         hash(value)
@@ -60,71 +69,68 @@ def thaw(frozen: Any) -> Any:
 
 
 class Parameters:
-    """An operation's signature. Parameters annotated as tensors or operands take operands."""
+    """An operation's signature, with the kind of each parameter."""
 
     def __init__(
-        self, function: Callable[..., Any], arity: int | None, pytorch_defaults: Mapping[str, Any] | None
+        self,
+        function: Callable[..., object],
+        operands: Collection[str] | int | None,
+        pytorch_defaults: Mapping[str, object] | None,
     ) -> None:
         self.signature = inspect.signature(function)
         self.pytorch_defaults = pytorch_defaults or {}
         """The defaults that differ in a call that has one of PyTorch's keywords, such as `dim=`."""
         parameters = list(self.signature.parameters.values())
-        annotated = [each for each in parameters if any(w in str(each.annotation) for w in _OPERAND_WORDS)]
-        if arity is not None:
-            annotated = parameters[:arity]
-        elif all(each.annotation is each.empty for each in parameters):
-            annotated = [p for p in parameters if p.default is p.empty and p.kind != p.KEYWORD_ONLY]
-        self.operands = tuple(each.name for each in annotated)
+        self.kinds = kinds_in(self.signature, getattr(function, "__module__", None) or "", operands)
+        self.operands = tuple(
+            name for name, kind in self.kinds.items() if kind not in (Kind.REAL, Kind.SETTING)
+        )
         self.variadic = next((each.name for each in parameters if each.kind == each.VAR_POSITIONAL), None)
-        self.sequences = {each.name for each in annotated if "Sequence" in str(each.annotation)}
-        if self.variadic in self.operands:
-            self.sequences.add(self.variadic)
-        # `repeats: int | Tensor` is a setting when it is an integer, since then it decides a shape.
-        self._integer_settings = {each.name for each in annotated if str(each.annotation).startswith("int |")}
+        self.sequences = {name for name, kind in self.kinds.items() if kind is Kind.OPERANDS}
         self.positional = tuple(each.name for each in parameters if each.kind < each.VAR_POSITIONAL)
         self._defaults = {each.name: each.default for each in parameters if each.default is not each.empty}
         names = self.signature.parameters
-        self._synonyms = {
+        self.synonyms = {
             theirs: ours
             for theirs, ours in _OTHER_LIBRARIES_NAMES.items()
             if ours in names and theirs not in names
         }
         self._required = {each.name for each in parameters} - {*self._defaults, self.variadic}
-        are_plain = self._required.issuperset(self.operands) and not (
-            self.sequences or self._integer_settings
-        )
+        are_plain = all(self.kinds[name] is Kind.OPERAND and name in self._required for name in self.operands)
         self.leading = (
             len(self.operands) if are_plain and self.positional[: len(self.operands)] == self.operands else -1
         )
         """How many operands come first, where they are all that there are and none is optional; else -1."""
-        self.bare_pattern: Pattern = tuple((name, OPERAND) for name in self.operands)
 
-    def packed(self, args: Sequence[Any]) -> Sequence[Any]:
+    def packed(self, args: Sequence[object]) -> Sequence[object]:
         """Lets an expression write `concat(a, b)` for `concat((a, b))`."""
         takes_sequence = bool(self.positional) and self.positional[0] in self.sequences
         return (args,) if takes_sequence and args and not isinstance(args[0], tuple | list) else args
 
-    def split(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> tuple[Sequence[Any], Pattern]:
-        count, bare = self.leading, self.bare_pattern
+    def split(self, args: Sequence[object], kwargs: Mapping[str, object]) -> tuple[Sequence[object], Pattern]:
+        count = self.leading
+        bare: Pattern = ()
         if not 0 <= count <= len(args) <= len(self.positional):
             return self._split_in_full(args, kwargs)
         for position in range(count, len(args)):
             value = args[position]
             bare += ((self.positional[position], value if type(value) in _PLAIN_TYPES else freeze(value)),)
         for name, value in kwargs.items():
-            if name in self._synonyms or name in self.positional[: len(args)]:
+            if name in self.synonyms or name in self.positional[: len(args)]:
                 return self._split_in_full(args, kwargs)
             bare += ((name, value if type(value) in _PLAIN_TYPES else freeze(value)),)
         return args[:count], bare
 
-    def _split_in_full(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> tuple[list[Any], Pattern]:
+    def _split_in_full(
+        self, args: Sequence[object], kwargs: Mapping[str, object]
+    ) -> tuple[list[object], Pattern]:
         given = dict(zip(self.positional, args, strict=False))
         if len(args) > len(given):
             if self.variadic is None:
                 raise ArgumentError(f"it takes at most {len(given)} positional arguments, not {len(args)}")
             given[self.variadic] = args[len(given) :]
         for name, value in kwargs.items():
-            name = self._synonyms.get(name, name)
+            name = self.synonyms.get(name, name)
             if name in given:
                 raise ArgumentError(f"'{name}' is given twice")
             given[name] = value
@@ -134,13 +140,17 @@ class Parameters:
             )
         if self.pytorch_defaults and not _PYTORCH_NAMES.keys().isdisjoint(kwargs):
             given = {**self.pytorch_defaults, **given}
-        operands: list[Any] = []
-        pattern: list[tuple[str, Any]] = []
+        operands: list[object] = []
+        pattern: list[tuple[str, Hashable]] = []
         for name in self.operands:
             value = given.pop(name) if name in given else self._defaults.get(name)
+            if value is None and self.leading > 0:
+                raise ArgumentError(f"'{name}' is missing; it takes {self}")
             if value is None:
                 continue
-            if name in self._integer_settings and isinstance(value, _INTEGERS):
+            if self.leading > 0:
+                operands.append(value)
+            elif self.kinds[name] is Kind.COUNT and isinstance(value, _INTEGERS):
                 pattern.append((name, int(value)))
             elif name in self.sequences and isinstance(value, _SEQUENCES):
                 operands.extend(value)
@@ -152,10 +162,12 @@ class Parameters:
             pattern.append((name, value if type(value) in _PLAIN_TYPES else freeze(value)))
         return operands, tuple(pattern)
 
-    def join(self, operands: Sequence[Any], pattern: Pattern) -> dict[str, Any]:
+    def join(self, operands: Sequence[object], pattern: Pattern) -> dict[str, Any]:
         """Every argument by name, defaults included."""
-        remaining: Iterator[Any] = iter(operands)
+        remaining = iter(operands)
         params = {**self._defaults, **({self.variadic: ()} if self.variadic else {})}
+        if self.leading > 0:
+            params.update(zip(self.operands, operands, strict=False))
         for name, frozen in pattern:
             if name not in self.signature.parameters:
                 raise ArgumentError(f"it has no parameter '{name}'; it takes {self}")
@@ -169,9 +181,9 @@ class Parameters:
             raise ArgumentError(f"'{missing[0]}' is missing; it takes {self}")
         return params
 
-    def invoke(self, function: Callable[..., Any], params: Mapping[str, Any]) -> Any:
+    def invoke(self, function: Callable[..., T], params: Mapping[str, object]) -> T:
         """Call a function that has this signature."""
-        keywords = dict(params)
+        keywords: dict[str, Any] = dict(params)
         leading = [keywords.pop(name) for name in self.positional]
         return function(*leading, *(keywords.pop(self.variadic) if self.variadic else ()), **keywords)
 
@@ -180,10 +192,10 @@ class Parameters:
         return str(inspect.Signature(bare)).replace(", /", "")
 
 
-def taking_operands(arity: int, function: Callable[..., Any]) -> Callable[..., Any]:
+def taking_operands(arity: int, function: Callable[..., T]) -> Callable[..., T]:
     """`function` of `*operands`, given the signature of exactly `arity` of them."""
 
-    def with_signature(*operands: Any) -> Any:
+    def with_signature(*operands: Tensor) -> T:
         return function(*operands)
 
     names = ["x"] if arity == 1 else [f"x{k + 1}" for k in range(arity)]

@@ -1,69 +1,47 @@
-"""The forms that an implementation can take. The more one tells the compiler, the more it can fuse."""
+"""The forms that an implementation can take. The more one tells the compiler, the more it can fuse.
+
+Those that it sees through are in `ir.forms`.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
-from neureka_py.base.dtypes import DType
-from neureka_py.base.spec import Spec, Strides
+from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.ir.forms import Elementwise, Reduction, View
+from neureka_py.ir.kernel import Array, Kernel, Launcher
+from neureka_py.ir.primitive import Region
 
 if TYPE_CHECKING:
     from neureka_py.core.registry.algorithm import ExecutionCall
-    from neureka_py.core.tensors.tensor import Tensor
-    from neureka_py.ir.kernel import Kernel
-    from neureka_py.runtime.device import Array, Launcher
 
-
-@dataclass(frozen=True)
-class Elementwise:
-    """One step of a fused kernel. What `form` holds is for the backend to say. None copies the operand."""
-
-    form: Any
-
-
-@dataclass(frozen=True)
-class Reduction:
-    """Combines elements over `axis`, two at a time with the elementwise `form`, and keeps those axes."""
-
-    form: Any
-    identity: Callable[[DType], Any]
-    is_sum: bool = False
-    """Sums need care to stay accurate."""
-
-
-class Layout(NamedTuple):
-    strides: Strides
-    offset: int = 0
-
-
-@dataclass(frozen=True)
-class View:
-    """Reads the input's memory another way. `layout(source, result shape, params)` may find none."""
-
-    layout: Callable[[Spec, tuple[int, ...], Any], Layout | None]
+Results: TypeAlias = Tensor | Sequence[Tensor]
 
 
 @dataclass(frozen=True)
 class Assembly:
     """Copies each input, in order, into its region of a new tensor: one range of positions per axis."""
 
-    regions: Callable[[ExecutionCall], Sequence[tuple[range, ...]]]
+    regions: Callable[[ExecutionCall], Sequence[Region]]
 
 
 @dataclass(frozen=True)
 class Expansion:
     """Stands for other registered operations, which `expand` calls."""
 
-    expand: Callable[[ExecutionCall], Any]
+    expand: Callable[[ExecutionCall], Results]
+    is_transparent: bool = False
+    """Gradients follow its steps, even if the operation has an AD agent."""
 
 
 @dataclass(frozen=True)
 class Prepared:
     """A kernel of its own. `prepare` runs once per signature and returns a function of the inputs' arrays.
 
-    That function returns a fresh, contiguous array, and must not keep the call's tensors.
+    That function returns a fresh, contiguous array, or a sequence of them for several results. It must
+    not keep the call's tensors.
     """
 
     prepare: Callable[[ExecutionCall], Callable[..., Array]]
@@ -78,5 +56,5 @@ class Prepared:
     """The function launches the same kernels on every call and reads nothing back, so its device may link it."""
 
 
-Plain: TypeAlias = Callable[["ExecutionCall"], "Tensor"]
+Plain: TypeAlias = Callable[["ExecutionCall"], Results | None]
 Implementation: TypeAlias = Elementwise | Reduction | View | Assembly | Expansion | Prepared | Plain

@@ -8,10 +8,10 @@ tensor that it meets. This happens around each operation, so rules and algorithm
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
-from neureka_py.base import dtypes
-from neureka_py.base.dtypes import DType
+from neureka_py.base import dtypes, trees
+from neureka_py.base.dtypes import DType, is_complex
+from neureka_py.core.registry.implementations import Results
 from neureka_py.core.registry.mode import current_mode
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.runtime import discovery
@@ -33,7 +33,7 @@ def floating(dtype: DType) -> DType:
 
 def widest(dtype: DType, device: discovery.DeviceLike = None) -> DType:
     """The dtype of weak values of this kind, real or complex, on a device."""
-    single = dtypes.complex64 if dtype.kind == "c" else dtypes.float32
+    single = dtypes.complex64 if is_complex(dtype) else dtypes.float32
     double = dtypes.promote([single, dtypes.float64])
     return single if discovery.device(device).refusal(double) else double
 
@@ -45,7 +45,7 @@ def as_device_tensor(tensor: Tensor) -> Tensor:
     return tensor.astype(common_dtype(tensor))._weakened()
 
 
-def promoted(call: Callable[[Sequence[Tensor]], Any], operands: Sequence[Tensor]) -> Any:
+def promoted(call: Callable[[Sequence[Tensor]], Results], operands: Sequence[Tensor]) -> Results:
     """`call` on operands among which none is weak. Its float results are weak, unless an operand had a precision."""
     strong = [each.dtype for each in operands if has_precision(each)]
     if strong and not any(each.is_weak for each in operands):
@@ -58,7 +58,7 @@ def promoted(call: Callable[[Sequence[Tensor]], Any], operands: Sequence[Tensor]
     return result if strong else _weakened(result)
 
 
-def names_its_dtype(params: Mapping[str, Any], operands: Sequence[Tensor]) -> bool:
+def names_its_dtype(params: Mapping[str, object], operands: Sequence[Tensor]) -> bool:
     """Whether a call is given a dtype, or makes a tensor from nothing and so takes the default one."""
     is_creation = "device" in params and all(each.is_number for each in operands)
     return is_creation or params.get("dtype") is not None
@@ -74,16 +74,18 @@ def _settled(weak: Tensor, strong: Sequence[DType]) -> Tensor:
     if dtype == weak.dtype or dtype.hasobject:
         return weak._with_spec(weak._spec.strong)
     # A real operand stays real beside a complex one, and a narrow copy of it loses nothing that the result keeps.
-    return weak.astype(dtype if weak.dtype.kind == "c" else dtypes.real_part(dtype))
+    return weak.astype(dtype if is_complex(weak.dtype) else dtypes.real_part(dtype))
 
 
 def _was_written(tensor: Tensor) -> bool:
     storage, trace = tensor._storage, current_mode().trace
-    return storage is not None and (storage.version > 0 if trace is None else storage in trace.written)
+    return storage is not None and (storage.version > 0 if trace is None else trace.has_written(storage))
 
 
-def _weakened(result: Any) -> Any:
+def _weakened(result: Results) -> Results:
     if isinstance(result, tuple | list):
-        return getattr(type(result), "_make", type(result))(map(_weakened, result))
-    is_open = isinstance(result, Tensor) and not result.is_number and dtypes.is_inexact(result.dtype)
+        return trees.packer(result)(map(_weakened, result))
+    if not isinstance(result, Tensor):
+        return result
+    is_open = not result.is_number and dtypes.is_inexact(result.dtype)
     return result._weakened() if is_open and result.dtype == widest(result.dtype, result.device) else result

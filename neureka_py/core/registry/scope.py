@@ -1,32 +1,60 @@
-"""One layer of the registry, and the cache of everything that was derived from it."""
+"""One layer of the registry, and the caches of what was derived from it."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from contextvars import copy_context
 from itertools import islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from weakref import WeakSet
 
+from neureka_py.base.caches import register_cache
 from neureka_py.base.errors import UnknownNameError, suggest_operation
 from neureka_py.base.locks import SafeLock
+from neureka_py.compiler.profiling import Profile
+from neureka_py.runtime import discovery
+from neureka_py.runtime.backend import Backend
 
 if TYPE_CHECKING:
-    from neureka_py.compiler.profiling import Profile
     from neureka_py.core.registry.algorithm import Algorithm
     from neureka_py.core.registry.operation import Operation
 
-T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
+V = TypeVar("V")
 
 CACHE_SIZE = 4096
 _changing = SafeLock()
 
 
+class ScopedCache(Generic[K, V]):
+    """A cache that each scope has its own entries in, until the registry changes. The oldest entries go first."""
+
+    def entries(self, scope: Scope) -> dict[K, V]:
+        return scope.caches[self]
+
+    def get(self, scope: Scope, key: K, build: Callable[..., V], *arguments: object) -> V:
+        """What `build(*arguments)` gave for this key."""
+        entries: dict[K, V] = scope.caches[
+            self
+        ]  # Taken first: what the registry outdates meanwhile is not kept.
+        found = entries.get(key)
+        if found is None:
+            found = copy_context().run(build, *arguments)  # Whenever Ctrl-C comes, the caller keeps its mode.
+            with _changing:
+                # Many at a time, since a dict finds its first key ever more slowly as those before it go.
+                for oldest in [*islice(entries, CACHE_SIZE // 16 + 1)] if len(entries) >= CACHE_SIZE else ():
+                    del entries[oldest]
+                entries[key] = found
+        return found
+
+
 class Scope:
-    """Operations and algorithms added on top of a parent's. Any change starts a new, empty `cache`."""
+    """Operations and algorithms added on top of a parent's. Any change empties its caches."""
 
     def __init__(self, parent: Scope | None) -> None:
-        self.cache: dict[Hashable, Any] = {}
+        self.caches: defaultdict[object, dict[Any, Any]] = defaultdict(dict)
+        """The entries of each ScopedCache."""
         self.generation = object()
         """Stands for the present state of the registry, in caches that are kept elsewhere."""
         self.profile: Profile | None = None if parent is None else parent.profile
@@ -67,34 +95,31 @@ class Scope:
         with _changing:
             self._operations.update(dict.fromkeys(operation.spellings, operation))
             self._algorithms[operation.name] = {each.name: each for each in operation.declared_algorithms}
-            self.forget()
+            self.cache_clear()
 
     def add_algorithm(self, name: str, algorithm: Algorithm) -> None:
         with _changing:
             self._algorithms[name] = {**self._algorithms.get(name, {}), algorithm.name: algorithm}
-            self.forget()
+            self.cache_clear()
 
-    def forget(self) -> None:
+    def cache_clear(self) -> None:
         with _changing:
-            self.cache, self.generation = {}, object()
+            self.caches, self.generation = defaultdict(dict), object()
             for child in self._children:
-                child.forget()
-
-    def cached(self, key: Hashable, build: Callable[[], T]) -> T:
-        """What `build` gave for this key. The oldest entries go first."""
-        cache = self.cache  # Taken before building: a result that the registry has outdated is not kept.
-        found: T | None = cache.get(key)
-        if found is None:
-            found = copy_context().run(build)  # Whenever Ctrl-C comes, the caller keeps its mode.
-            with _changing:
-                # Many at a time, since a dict finds its first key ever more slowly as those before it go.
-                for oldest in [*islice(cache, CACHE_SIZE // 16 + 1)] if len(cache) >= CACHE_SIZE else ():
-                    del cache[oldest]
-                cache[key] = found
-        return found
+                child.cache_clear()
 
     def _layers(self) -> Iterator[Scope]:
         layer: Scope | None = self
         while layer is not None:
             yield layer
             layer = layer._parent
+
+
+def _add_algorithms_of(backend: Backend) -> None:
+    for name, algorithm in backend.algorithms():
+        ROOT_SCOPE.add_algorithm(name, algorithm)  # type: ignore[arg-type]
+
+
+ROOT_SCOPE = Scope(parent=None)
+register_cache(ROOT_SCOPE)
+discovery.on_load.append(_add_algorithms_of)

@@ -3,28 +3,46 @@
 from __future__ import annotations
 
 import zlib
-from typing import TYPE_CHECKING, Any, NamedTuple
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+from weakref import ref
 
 from neureka_py.base.spec import Spec
+from neureka_py.ir.kernel import Array
 
-if TYPE_CHECKING:
-    from weakref import ref
 
-    from neureka_py.core.engine.writes import Snapshot
+class Dependent(ABC):
+    """Something that relies on the present values of a storage."""
+
+    __slots__ = ("__weakref__",)
+
+    @abstractmethod
+    def before_write(self) -> None:
+        """Save what is needed, or refuse the write."""
 
 
 class Storage:
     """The array that views were taken from, and how often it has been written."""
 
-    __slots__ = ("checksum", "data", "is_borrowed", "is_saved", "snapshots", "spec", "version")
+    __slots__ = ("checksum", "data", "dependents", "is_borrowed", "is_saved", "spec", "version")
 
-    def __init__(self, data: Any, spec: Spec) -> None:
+    def __init__(self, data: Array, spec: Spec) -> None:
         self.data, self.spec, self.version = data, spec, 0
         self.is_borrowed = False
         """The memory is someone else's, so it can change without notice."""
         self.is_saved = False
         """A backward pass may come to read it."""
-        self.snapshots: set[ref[Snapshot]] | None = None
+        self.dependents: set[ref[Dependent]] | None = None
+
+    def add_dependent(self, dependent: Dependent) -> None:
+        if self.dependents is None:
+            self.dependents = set()
+        # Unlike a WeakSet, this runs no Python code to add or to forget one.
+        self.dependents.add(ref(dependent, self.dependents.discard))
+
+    def living_dependents(self) -> list[Dependent]:
+        return [*filter(None, [each() for each in [*(self.dependents or ())]])]
 
     def lend(self) -> None:
         """Note that others can write to this host memory from now on."""
@@ -42,7 +60,7 @@ class ViewStep(NamedTuple):
 
     previous: ViewStep | None
     operation: str
-    params: dict[str, Any]
+    params: Mapping[str, Any]
     read_only: bool
 
 

@@ -15,6 +15,7 @@ from unicodedata import normalize
 import numpy as np
 
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import is_complex
 from neureka_py.base.errors import ArgumentError, FileFormatError, suggest
 from neureka_py.core.engine.conversion import adopt
 from neureka_py.core.tensors.tensor import Tensor
@@ -89,7 +90,7 @@ def read(
 
 def write(contents: Any, path: Path, *, delimiter: str | None = None) -> None:
     array = one_array(contents)
-    if array.ndim > 2 or not array.size or array.dtype.kind == "c":
+    if array.ndim > 2 or not array.size or is_complex(array.dtype):
         found = f"{array.dtype} of shape {array.shape}; reshape it, or use .npy"
         raise FileFormatError(f"CSV holds real numbers or strings in a matrix that is not empty, not {found}")
     # Zeros at the end keep a float64 such as 0.1 from being loaded as float32.

@@ -9,7 +9,7 @@ from decimal import Decimal
 import numpy as np
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import DType
+from neureka_py.base.dtypes import DType, is_bool, is_exact
 from neureka_py.base.errors import FileFormatError
 from neureka_py.runtime.device import HostArray
 
@@ -66,7 +66,7 @@ def convert(cells: list[str], marks: str, dtype: DType | None, place: Place) -> 
     for each in [dtypes.float64, dtypes.int64, dtypes.uint64] if dtype is None else [dtype]:
         values = {cell: _number(text, each, dtype is not None) for cell, text in texts.items()}
         if None not in values.values():
-            return np.array([values[cell] for cell in cells], each if each.kind in "biu" else float)
+            return np.array([values[cell] for cell in cells], each if is_exact(each) else float)
         unfit = unfit or {cell for cell, value in values.items() if value is None}
     fix = "pass dtype='float64' to round, dtype=str to load text, or columns= to load its column apart"
     raise FileFormatError(f"{place(unfit)} does not fit {'float64' if dtype is None else dtype}; {fix}")
@@ -85,8 +85,8 @@ def are_safe(values: HostArray, lines: list[str]) -> bool:
 def narrowed(values: HostArray, sample: str) -> HostArray:
     """float64 `values` as float32, if those round to the digits written, and to two decimals at least."""
     narrow = values.astype(np.float32, order="C")
-    if (is_exact := (narrow == values).all()) or _TEN_DIGITS.search(sample.replace(".", "")):
-        return narrow if is_exact or np.array_equal(narrow, values, equal_nan=True) else values
+    if (is_lossless := (narrow == values).all()) or _TEN_DIGITS.search(sample.replace(".", "")):
+        return narrow if is_lossless or np.array_equal(narrow, values, equal_nan=True) else values
     for wide in np.array_split(values.ravel(), 1 + values.size // 8192):  # Blocks stay in the cache.
         held = wide.astype(np.float32).astype(float)
         error = abs(wide - held)
@@ -113,8 +113,8 @@ def _spelling(cell: str, decimal: str) -> str | None:
 def _number(text: str, dtype: DType, may_round: bool) -> int | float | None:
     """The value of a spelling, or None if `dtype` cannot hold it."""
     value = float(text)
-    if dtype.kind in "biu":
-        low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    if is_exact(dtype):
+        low, high = (0, 1) if is_bool(dtype) else (np.iinfo(dtype).min, np.iinfo(dtype).max)
         fits = value.is_integer() and low <= (exact := Decimal(text)) <= high and exact == int(exact)
         return int(exact) if fits else None
     if text[-1].isalpha() or 0 < abs(value) < (65504 if may_round else _LARGE):

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import kind_of
 from neureka_py.base.errors import FileFormatError
 from neureka_py.core.engine.conversion import adopt
 from neureka_py.core.tensors.tensor import Tensor
@@ -45,7 +46,7 @@ def read_array(stream: Stream, stream_size: int) -> HostArray:
             "it holds pickled objects, which can run code when loaded; "
             "save the array again after astype(float) or astype(str)"
         )
-    if dtype.name not in dtypes.NUMERIC and dtype.kind not in "US":
+    if dtype.name not in dtypes.NUMERIC and kind_of(dtype) not in "US":
         fix = "save its fields apart, as with np.savez" if dtype.names else "save it again after astype"
         raise FileFormatError(
             f"it holds {dtype}, and a tensor holds {', '.join(dtypes.NUMERIC)} or strings; {fix}"
