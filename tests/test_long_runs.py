@@ -18,7 +18,7 @@ from neureka_numpy.memory import POOL
 from neureka_py.compiler.plan import Plan
 from neureka_py.core.registry import scope
 from neureka_py.core.registry.scope import ROOT_SCOPE
-from neureka_py.language.expression import Expression
+from neureka_py.language.expression import ParsedExpression
 
 SCALE = int(os.environ.get("NEUREKA_TEST_SCALE", 1))
 KERNELS = int(os.environ.get("NEUREKA_TEST_KERNELS", 3))
@@ -101,7 +101,7 @@ def test_distinct_expressions_and_shapes(device, monkeypatch):
 def test_empty_cache_leaves_no_plan_expression_or_pooled_memory(device):
     def kept():
         gc.collect()
-        return {id(each): each for each in gc.get_objects() if type(each) in (Plan, Expression)}
+        return {id(each): each for each in gc.get_objects() if type(each) in (Plan, ParsedExpression)}
 
     nk.empty_cache()
     earlier, compiled = kept(), nk.compile(nk.grad(lambda x: nk.evaluate("sum(gelu(i0))", x)))

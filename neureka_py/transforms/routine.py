@@ -78,7 +78,7 @@ def write_routine(
             require(f"{a}._storage is None or {writer.call(_lies_apart, [a, known(targets)])}")
     if targets or flow.gradients:
         require(f"{known(fixed)}.isdisjoint(arguments) and len({{*arguments}}) == {len(arguments)}")
-    require(*around.conditions(writer))
+    require(*guards.conditions(writer))
     require(*(f"{name(x)}._spec is {known(x._spec)} and {name(x)}._edge is {known(x._edge)}" for x in fixed))
 
     if targets:
