@@ -81,7 +81,7 @@ class TracedFunction:
 
     def rebinding(self, arguments: Sequence[Tensor]) -> Rebound | None:
         """What has been replaced since the trace, or None if the trace no longer holds."""
-        guards = self._around
+        guards = self._guards
         values = guards.values()
         if len(values) != len(self._expected) or guards.sizes() != self._sizes or guards.arrays_changed():
             return None
