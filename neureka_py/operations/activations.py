@@ -80,9 +80,13 @@ def relu_backward(error: Tensor, x: Tensor, /) -> Tensor:
     return where(x <= 0, 0, error)
 
 
+def _relu_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
+    return relu_backward(error, call.output)
+
+
 @composite(
     "relu(a)",
-    reverse=lambda call, error, _: relu_backward(error, call.output),
+    reverse=_relu_reverse,
     derivatives=["where(y <= 0, 0, 1)"],
 )
 def relu(x: Tensor, /) -> Tensor:

@@ -152,6 +152,7 @@ def _numpy_power(base: HostArray, exponent: HostArray, out: HostArray) -> None:
 
 
 def _is_integer_to_a_number(call: ExecutionCall) -> float | str:
+    """It takes an integer tensor to the power of a Python integer."""
     base, exponent = call.inputs
     applies = exponent.is_number and not base.is_number and is_integer(common_dtype(base, exponent))
     return 0.6 if applies else "it is for an integer tensor to the power of a Python integer"

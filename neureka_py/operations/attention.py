@@ -8,6 +8,7 @@ from neureka_py.base import dtypes
 from neureka_py.base.dtypes import is_float
 from neureka_py.base.errors import DTypeError, ShapeError
 from neureka_py.base.shapes import broadcast_shapes
+from neureka_py.core.registry.algorithm import ExecutionCall
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.activations import softmax_backward
 from neureka_py.operations.comparison import where
@@ -16,9 +17,13 @@ from neureka_py.operations.declare import composite, in_floats
 from neureka_py.operations.dropout import dropout
 
 
+def _softmax_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
+    return softmax_backward(error, call.output)
+
+
 @composite(
     "attention_softmax(where(mask, a, -inf))",
-    reverse=lambda call, error, _: softmax_backward(error, call.output),
+    reverse=_softmax_reverse,
 )
 def attention_softmax(scores: Tensor, /) -> Tensor:
     """softmax over the last axis, except that a row that is -inf throughout gives zeros."""

@@ -34,7 +34,8 @@ def _rows_per_block(call: ExecutionCall) -> int:
     return max(BLOCK_SCORES // max(scores_per_row, 1), _FEWEST_ROWS)
 
 
-def _suitability(call: ExecutionCall) -> float | str:
+def _is_longer_than_a_block(call: ExecutionCall) -> float | str:
+    """It takes float32 or float64 with more scores than fit one block, without dropout or grouped heads."""
     if (
         call.params["dropout_p"]
         or call.params["enable_gqa"]
@@ -108,7 +109,7 @@ ROOT_SCOPE.add_algorithm(
     scaled_dot_product_attention.__name__,
     Algorithm(
         "blocks of queries",
-        suitability=_suitability,
+        suitability=_is_longer_than_a_block,
         implementations={ANY_DEVICE: Expansion(_forward)},
         ad_agent=ADAgent(_reverse),
     ),

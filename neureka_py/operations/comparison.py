@@ -23,6 +23,7 @@ def _mix_signs(*operands: Tensor) -> bool:
 
 
 def _is_across_signs(call: ExecutionCall) -> float | str:
+    """It takes a signed integer tensor against a uint64 one."""
     applies = _mix_signs(*call.inputs)
     return 0.6 if applies else "it is for signed integers against uint64, which promote to an inexact float"
 

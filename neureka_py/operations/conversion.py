@@ -14,7 +14,7 @@ from neureka_py.core.registry.implementations import Prepared
 from neureka_py.core.registry.operation import Result
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.ir.forms import Elementwise, Layout, View
-from neureka_py.operations.declare import composite, primitive
+from neureka_py.operations.declare import composite, error_unchanged, primitive
 from neureka_py.runtime import discovery
 from neureka_py.runtime.device import HostArray
 from neureka_py.runtime.discovery import DeviceLike
@@ -46,21 +46,26 @@ def _parsing(x: HostArray, out: HostArray) -> None:
         raise ArgumentError(f"astype: an element is no {out.dtype}: {error}") from None
 
 
+def _is_from_objects(call: ExecutionCall) -> float | str:
+    """It takes conversions from Python objects, such as strings, to numbers."""
+    applies = call.inputs[0].dtype.hasobject and not call.output.dtype.hasobject
+    return 0.6 if applies else "it is for objects to numbers"
+
+
+def _is_floats_to_integers(call: ExecutionCall) -> float | str:
+    """It takes conversions from floats to integers."""
+    return 0.6 if _drops_fractions(call.inputs[0], call.output.dtype) else "it is for floats to integers"
+
+
 _FROM_OBJECTS = Algorithm(
     "from objects",
-    suitability=lambda call: (
-        0.6
-        if call.inputs[0].dtype.hasobject and not call.output.dtype.hasobject
-        else "it is for objects to numbers"
-    ),
+    suitability=_is_from_objects,
     implementations={"cpu": Elementwise(_parsing)},
 )
 # C leaves NaN and floats out of range undefined, and processors differ.
 _TO_INTEGERS = Algorithm(
     "saturating",
-    suitability=lambda call: (
-        0.6 if _drops_fractions(call.inputs[0], call.output.dtype) else "it is for floats to integers"
-    ),
+    suitability=_is_floats_to_integers,
     implementations={
         "cpu": Elementwise(_saturating),
         "opencl": Elementwise({"f": "convert_{RESULT}_sat(isnan({0}) ? ({T})0 : {0})"}),
@@ -72,7 +77,7 @@ _TO_INTEGERS = Algorithm(
     "cast(k, float32) * a, cast(3 * a, int8)",
     everywhere=Elementwise(None),
     algorithms=[_TO_INTEGERS, _FROM_OBJECTS],
-    reverse=lambda call, error, _: error,
+    reverse=error_unchanged,
     is_cheap=True,
 )
 def cast(x: Tensor, /, dtype: Any, order: str = "K", device: DeviceLike = None) -> Result:
@@ -92,10 +97,14 @@ def _through_the_host(call: ExecutionCall) -> Any:
     return lambda array: target.upload(source.download(array, spec))
 
 
+def _transfer_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
+    return error.transfer(call.device)
+
+
 @primitive(
     "transfer(a, 'cpu')",
     algorithms=[Algorithm("through the host", implementations={ANY_DEVICE: Prepared(_through_the_host)})],
-    reverse=lambda call, error, _: error.transfer(call.device),
+    reverse=_transfer_reverse,
 )
 def transfer(x: Tensor, /, device: DeviceLike) -> Result:
     """A copy on `device`. The gradient returns to the device that x is on."""

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from neureka_py.base.shapes import Shape, replaced
-from neureka_py.core.registry.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
+from neureka_py.core.registry.algorithm import ANY_DEVICE, Algorithm, ExecutionCall, takes_every_call
 from neureka_py.core.registry.implementations import Expansion
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.contraction import contract
@@ -183,6 +183,7 @@ def _input_by_phases(call: ExecutionCall) -> Tensor:
 
 
 def _if_pointwise(call: ExecutionCall) -> float | str:
+    """It takes 1x1 kernels without stride or padding."""
     is_pointwise = _weight_shape(call)[2:] == call.params["stride"] == (1, 1) and not any(
         call.params["padding"]
     )
@@ -190,12 +191,13 @@ def _if_pointwise(call: ExecutionCall) -> float | str:
 
 
 def _if_depthwise(call: ExecutionCall) -> float | str:
+    """It takes several groups of one input channel each."""
     is_depthwise = call.params["groups"] > 1 and _weight_shape(call)[1] == 1
     return 0.65 if is_depthwise else "it takes several groups of one input channel each"
 
 
 def _folding_score(call: ExecutionCall) -> float:
-    """Folding is nearly free without overlaps, and with few input channels it has little to fold."""
+    """It takes every call, and scores higher with few input channels or windows that do not overlap."""
     outputs, inputs, *kernel = _weight_shape(call)
     has_few_inputs = 8 * inputs * call.params["groups"] <= outputs
     return (
@@ -208,15 +210,20 @@ def _folding_score(call: ExecutionCall) -> float:
 def _algorithm(
     name: str,
     expand: Callable[[ExecutionCall], Tensor],
-    suitability: Callable[[ExecutionCall], float | str] = lambda call: 0.5,
+    suitability: Callable[[ExecutionCall], float | str] = takes_every_call,
 ) -> Algorithm:
     return Algorithm(name, suitability=suitability, implementations={ANY_DEVICE: Expansion(expand)})
+
+
+def _prefers_no_copy(call: ExecutionCall) -> float:
+    """It takes every call, and scores above im2col since it does not copy the windows."""
+    return 0.55
 
 
 def _implicit(expand: Callable[[ExecutionCall], Tensor]) -> Algorithm:
     # numpy's BLAS needs the windows copied out, where an OpenCL kernel reads them in place.
     return Algorithm(
-        "implicit GEMM", suitability=lambda call: 0.55, implementations={"opencl": Expansion(expand)}
+        "implicit GEMM", suitability=_prefers_no_copy, implementations={"opencl": Expansion(expand)}
     )
 
 

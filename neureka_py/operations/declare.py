@@ -43,6 +43,16 @@ def to_real(dtype: DType) -> tuple[DType, DType]:
     return dtype, dtypes.real_part(dtype)
 
 
+def takes_complex_numbers(call: ExecutionCall) -> float | str:
+    """It takes complex numbers."""
+    return 0.6 if dtypes.is_complex(call.inputs[0].dtype) else "it is for complex numbers"
+
+
+def error_unchanged(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
+    """The error passes back as it is, and the engine gives it the shape and dtype of the input."""
+    return error
+
+
 def elementwise(
     name: str,
     doc: str,

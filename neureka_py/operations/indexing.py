@@ -93,13 +93,15 @@ def _scattered_wider(call: ExecutionCall) -> Tensor:
     return total.astype(x.dtype)
 
 
+def _needs_wider_floats(call: ExecutionCall) -> float | str:
+    """It takes sums in float16, and float32 sums of more than 4,096 terms where the device has float64."""
+    applies = _accumulator(call) != call.inputs[0].dtype
+    return 0.7 if applies else "it is for sums that their dtype would round away"
+
+
 _IN_WIDER_FLOATS = Algorithm(
     "in wider floats",
-    suitability=lambda call: (
-        0.7
-        if _accumulator(call) != call.inputs[0].dtype
-        else "it is for sums that their dtype would round away"
-    ),
+    suitability=_needs_wider_floats,
     implementations={ANY_DEVICE: Expansion(_scattered_wider)},
 )
 

@@ -21,7 +21,7 @@ from neureka_py.ir.forms import Elementwise, Reduction
 from neureka_py.operations.arithmetic import add, multiply
 from neureka_py.operations.comparison import maximum, minimum, where
 from neureka_py.operations.creation import iota
-from neureka_py.operations.declare import Reverse, composite, in_floats, primitive
+from neureka_py.operations.declare import Reverse, composite, error_unchanged, in_floats, primitive
 from neureka_py.operations.views import flip
 
 
@@ -88,7 +88,7 @@ def _product_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
     return error * (before * flip(after, -1)).reshape(moved.shape).moveaxis(last, axes)
 
 
-reduce_sum = _reduction("reduce_sum", add, lambda dtype: 0, lambda call, error, _: error)
+reduce_sum = _reduction("reduce_sum", add, lambda dtype: 0, error_unchanged)
 reduce_prod = _reduction("reduce_prod", multiply, lambda dtype: 1, _product_reverse)
 reduce_max = _reduction("reduce_max", maximum, lambda dtype: extreme_of(dtype, -1), _extreme_reverse)
 reduce_min = _reduction("reduce_min", minimum, lambda dtype: extreme_of(dtype, 1), _extreme_reverse)

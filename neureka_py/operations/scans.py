@@ -31,7 +31,11 @@ def _summed_backwards(x: Tensor, axis: int) -> Tensor:
     return flip(running_sum(flip(x, axis), axis), axis)
 
 
-@primitive("running_sum(a, 1)", reverse=lambda call, error, _: _summed_backwards(error, call.params["axis"]))
+def _sum_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
+    return _summed_backwards(error, call.params["axis"])
+
+
+@primitive("running_sum(a, 1)", reverse=_sum_reverse)
 def running_sum(x: Tensor, /, axis: int) -> Result:
     """The primitive behind cumulative_sum. `axis` counts from the front."""
     return _rule(x, axis)

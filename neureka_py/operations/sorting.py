@@ -15,7 +15,7 @@ from neureka_py.core.registry.promotion import as_device_tensor, common_dtype
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.operations.comparison import where
 from neureka_py.operations.creation import iota
-from neureka_py.operations.declare import composite, primitive
+from neureka_py.operations.declare import composite, primitive, takes_complex_numbers
 from neureka_py.operations.joining import concat
 from neureka_py.operations.reductions import ValuesAndIndices
 
@@ -36,7 +36,7 @@ def _part_by_part(call: ExecutionCall) -> Tensor:
     algorithms=[
         Algorithm(
             "part by part",
-            suitability=lambda call: 0.6 if is_complex(call.inputs[0].dtype) else "it is for complex numbers",
+            suitability=takes_complex_numbers,
             implementations={ANY_DEVICE: Expansion(_part_by_part)},
         )
     ],

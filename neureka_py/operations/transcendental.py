@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from neureka_py.base.dtypes import DType, is_complex
+from neureka_py.base.dtypes import DType
 from neureka_py.core.registry.algorithm import Algorithm
 from neureka_py.core.registry.operation import Operation
 from neureka_py.ir.forms import Elementwise
-from neureka_py.operations.declare import elementwise, formula, to_float
+from neureka_py.operations.declare import elementwise, formula, takes_complex_numbers, to_float
 from neureka_py.runtime.device import HostArray
 
 
@@ -38,7 +38,7 @@ def _for_complex(form: Callable[[HostArray], HostArray]) -> list[Algorithm]:
     return [
         Algorithm(
             "complex",
-            suitability=lambda call: 0.6 if is_complex(call.output.dtype) else "it is for complex numbers",
+            suitability=takes_complex_numbers,
             implementations={"cpu": Elementwise(lambda z, out: np.copyto(out, form(z)))},
         )
     ]

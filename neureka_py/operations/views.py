@@ -25,7 +25,7 @@ from neureka_py.core.registry.operation import Result
 from neureka_py.core.registry.promotion import as_device_tensor
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.ir.forms import Layout, View
-from neureka_py.operations.declare import composite, primitive
+from neureka_py.operations.declare import composite, error_unchanged, primitive
 
 Params = Mapping[str, Any]
 
@@ -65,6 +65,10 @@ def _reshaped_copy(call: ExecutionCall) -> Tensor:
     return reshape(call.inputs[0].layout(), call.output.shape)
 
 
+def _reshape_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
+    return error.reshape(call.inputs[0].shape)
+
+
 @primitive(
     "reshape(a.T, (-1, 2)), reshape(a, (2, 6))",
     algorithms=[
@@ -75,7 +79,7 @@ def _reshaped_copy(call: ExecutionCall) -> Tensor:
             implementations={ANY_DEVICE: Expansion(_reshaped_copy, is_transparent=True)},
         ),
     ],
-    reverse=lambda call, error, _: error.reshape(call.inputs[0].shape),
+    reverse=_reshape_reverse,
     aliases=["regroup"],
     ignores_offsets=True,
 )
@@ -117,7 +121,7 @@ def permute_dims(x: Tensor, /, axes: Sequence[int]) -> Result:
 @primitive(
     "broadcast_to(v, (2, 3, 4))",
     everywhere=View(lambda source, shape, params: Layout(broadcast_strides(source, shape))),
-    reverse=lambda call, error, _: error,
+    reverse=error_unchanged,
 )
 def broadcast_to(x: Tensor, /, shape: int | Sequence[int]) -> Result:
     """x, repeated along new leading axes and along those of length 1. The view is read-only."""
