@@ -9,7 +9,7 @@ from weakref import WeakSet
 
 from neureka_py.base.locks import SafeLock
 
-F = TypeVar("F", bound=Callable[..., Any])
+F = TypeVar("F", bound=Callable[..., object])
 T = TypeVar("T")
 
 

@@ -15,16 +15,16 @@ from neureka_py.base.caches import bounded_cache
 class FunctionWriter:
     def __init__(self) -> None:
         self._lines: list[str] = []
-        self._objects: dict[str, Any] = {}
+        self._objects: dict[str, object] = {}
         self._names: dict[int, str] = {}
 
-    def name_of(self, value: Any, prefix: str = "k") -> str:
+    def name_of(self, value: object, prefix: str = "k") -> str:
         """The name under which the function can use `value`."""
         name = self._names.setdefault(id(value), f"{prefix}{len(self._names)}")
         self._objects[name] = value
         return name
 
-    def call(self, function: Callable[..., Any], arguments: Iterable[str]) -> str:
+    def call(self, function: Callable[..., object], arguments: Iterable[str]) -> str:
         return f"{self.name_of(function, 'f')}({', '.join(arguments)})"
 
     def add(self, line: str) -> None:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from neureka_py.base.errors import DTypeError, NumberRangeError
 
-DType: TypeAlias = np.dtype[Any]
+DType: TypeAlias = np.dtype
 DTypeLike: TypeAlias = DType | type | str
 Number: TypeAlias = builtins.bool | int | float | complex
 
@@ -140,7 +140,7 @@ def accumulator(dtype: DType) -> DType:
     return {"b": int64, "i": int64, "u": uint64}.get(dtype.kind, dtype)
 
 
-def convert_number(number: Any, dtype: DType) -> np.ndarray[Any, Any]:
+def convert_number(number: Number, dtype: DType) -> np.ndarray:
     """A Python number as a 0-d array. Floats too large for `dtype` become infinite; integers are refused."""
     try:
         if is_inexact(dtype) and abs(number) > 65504:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any, overload
+from typing import overload
 
 import numpy as np
 
@@ -31,6 +31,6 @@ class Size(int):
     def __reduce__(self) -> tuple[type[int], tuple[int]]:
         return int, (int(self),)
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: object, **options: object) -> object:
         # numpy counts any subclass of int as int64, which would make `array / x.size` float64.
         return getattr(ufunc, method)(*(int(x) if type(x) is Size else x for x in inputs), **options)

@@ -12,8 +12,8 @@ T = TypeVar("T")
 Structure: TypeAlias = "tuple[type, tuple[Any, ...], tuple[Structure, ...]] | None"
 
 
-def flatten(tree: Any) -> tuple[list[Any], Structure]:
-    leaves: list[Any] = []
+def flatten(tree: object) -> tuple[list[Any], Structure]:
+    leaves: list[object] = []
     return leaves, _take_apart(tree, leaves)
 
 
@@ -30,7 +30,7 @@ def flatten_like(structure: Structure, tree: Any) -> list[Any]:
     return [leaf for item, part in zip(items, parts, strict=True) for leaf in flatten_like(item, part)]
 
 
-def unflatten(structure: Structure, leaves: Iterable[Any]) -> Any:
+def unflatten(structure: Structure, leaves: Iterable[object]) -> Any:
     return _put_together(structure, iter(leaves))
 
 
@@ -39,7 +39,7 @@ def packer(like: Sequence[T]) -> Callable[[Iterable[Any]], Sequence[T]]:
     return getattr(type(like), "_make", type(like))
 
 
-def _take_apart(tree: Any, leaves: list[Any]) -> Structure:
+def _take_apart(tree: object, leaves: list[object]) -> Structure:
     if isinstance(tree, dict):
         return type(tree), tuple(tree), tuple([_take_apart(item, leaves) for item in tree.values()])
     if isinstance(tree, tuple | list):
@@ -48,7 +48,7 @@ def _take_apart(tree: Any, leaves: list[Any]) -> Structure:
     return None
 
 
-def _put_together(structure: Structure, leaves: Iterator[Any]) -> Any:
+def _put_together(structure: Structure, leaves: Iterator[object]) -> object:
     if structure is None:
         return next(leaves)
     kind, keys, items = structure

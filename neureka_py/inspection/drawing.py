@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from neureka_py.base.errors import TraceError
 from neureka_py.core.engine.program import Program
@@ -20,7 +20,7 @@ _FUSED, _UNFUSED, _ENDS = "#ffe2b0", "#d6e6f7", "#e8e8e8"
 _LINE_LENGTH = 120
 
 
-def draw(subject: traced_calls.Subject, /, *args: Any, **kwargs: Any) -> Digraph:
+def draw(subject: traced_calls.Subject, /, *args: object, **kwargs: object) -> Digraph:
     """The kernels that `nk.explain` lists, as a `graphviz.Digraph`. Fused ones are orange.
 
     A notebook shows it inline, and `.render(outfile="graph.svg")` saves it; both need Graphviz installed.

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator
-from typing import Any
 
 from neureka_py.compiler.fusion import FUSIBLE
 from neureka_py.compiler.steps import Step
@@ -21,7 +20,7 @@ class Explanation(str):
         return str(self)
 
 
-def explain(subject: traced_calls.Subject, /, *args: Any, **kwargs: Any) -> Explanation:
+def explain(subject: traced_calls.Subject, /, *args: object, **kwargs: object) -> Explanation:
     """How an expression, an operation or a chain would run on these inputs. Nothing is computed.
 
     A module or a Python function is shown as `nk.compile` would run it. An expression that is given no

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 
 from neureka_py.base import trees
 from neureka_py.base.errors import ArgumentError, NeurekaError
@@ -36,7 +36,7 @@ _SAMPLE_SHAPES = ((64, 64), (8, 8, 8, 8), (8, 8, 8))
 class Traced(NamedTuple):
     title: str
     program: Program | Interpreted
-    operands: Sequence[Any]
+    operands: Sequence[object]
     names: Sequence[str] = ()
     """Those of the first operands."""
 
@@ -50,7 +50,7 @@ class Traced(NamedTuple):
         return {"Forward": linearization.forward, "Backward": linearization.typical_backward()}
 
 
-def trace(subject: Subject, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Traced:
+def trace(subject: Subject, args: Sequence[object], kwargs: Mapping[str, object]) -> Traced:
     subject = Function(subject) if isinstance(subject, str) else subject
     if isinstance(subject, Function):
         return _of_function(subject, args, kwargs) if args or kwargs else _on_samples(subject)
@@ -72,7 +72,7 @@ def trace(subject: Subject, args: Sequence[Any], kwargs: Mapping[str, Any]) -> T
     raise AssertionError("a rehearsal ends by raising")
 
 
-def _of_function(function: Function, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Traced:
+def _of_function(function: Function, args: Sequence[object], kwargs: Mapping[str, object]) -> Traced:
     operands = function.operands(args, kwargs)
     traced = _of_body(str(function), traced_body, (function._expression, len(args)), operands)
     return traced._replace(names=[*(f"I[{k}]" for k in range(len(args))), *function.names])
@@ -87,7 +87,7 @@ def _on_samples(function: Function) -> Traced:
     raise ArgumentError(f"{function} does not run on inputs that are all alike; pass its inputs")
 
 
-def _of_body(title: str, body: calls.Body, key: Hashable, operands: Sequence[Any]) -> Traced:
+def _of_body(title: str, body: calls.Body, key: Hashable, operands: Sequence[object]) -> Traced:
     device = calls.common_device([each._spec for each in operands if isinstance(each, Tensor)])
     operands = calls.borrowed(operands, device)
     return Traced(title, calls.program_for(body, key, list(map(spec_of_operand, operands))), operands)
@@ -100,7 +100,9 @@ class _Rehearsed(Exception):
         self.traced = traced
 
 
-def _rehearse(function: Callable[..., Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> NoReturn:
+def _rehearse(
+    function: Callable[..., object], args: Sequence[object], kwargs: Mapping[str, object]
+) -> NoReturn:
     returned, _ = trees.flatten(function(*args, **kwargs))
     capture = active_trace()
     assert isinstance(capture, Capture)

@@ -5,10 +5,11 @@ from __future__ import annotations
 import copyreg
 import inspect
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from neureka_py.base.errors import ExpressionError, RegistryError
 from neureka_py.core.engine.registration import registry
+from neureka_py.core.registry.implementations import Results
 from neureka_py.core.registry.operation import Operation
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.language import meaning
@@ -55,7 +56,7 @@ class _Definition:
             raise ExpressionError(f"{error}; choose another name for that input") from None
         self.__signature__ = inspect.Signature(parameters)
 
-    def __call__(self, /, *inputs: Tensor, **named: Tensor) -> Any:
+    def __call__(self, /, *inputs: Tensor, **named: Tensor) -> Results:
         expression = self.expression
         count_steps(expression, len(inputs))
         if not expression.takes_any_number:

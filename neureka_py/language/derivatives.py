@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from functools import reduce
-from typing import Any
 
 from neureka_grammar import syntax
 from neureka_grammar.syntax import DERIVATIVE, Call, Input, Literal, Name, Operator, Tree
@@ -23,8 +23,8 @@ _COMPARISONS = {"==": operator.eq, "<": operator.lt, "<=": operator.le, ">": ope
 def elementwise_agent(derivatives: tuple[str, ...]) -> ADAgent:
     """The AD agent of an operation whose derivative by each input is given as an expression."""
 
-    def reverse(call: ExecutionCall, error: Tensor, index: int) -> Any:
-        return meaning.evaluate(
+    def reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
+        return meaning.evaluate_one(
             _times_error(derivatives[index]), call.inputs, {"y": call.output, "error": error}
         )
 
@@ -64,7 +64,7 @@ def _identity(leaf: Tree) -> object:
     return (leaf.index, leaf.gradient) if isinstance(leaf, Input) else getattr(leaf, "name", None)
 
 
-def _for_each_result(expression: ParsedExpression, change: Any) -> ParsedExpression:
+def _for_each_result(expression: ParsedExpression, change: Callable[[Tree], Tree]) -> ParsedExpression:
     *steps, last = expression.tree.children
     is_several = isinstance(last, syntax.Results)
     last = last.with_children(list(map(change, last.children))) if is_several else change(last)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from functools import reduce
-from typing import Any
 
 import neureka_grammar
 from neureka_grammar import syntax
@@ -27,7 +26,7 @@ from neureka_py.core.registry.mode import current_mode
 from neureka_py.core.registry.scope import ScopedCache
 
 _EXPRESSIONS: ScopedCache[str, ParsedExpression] = ScopedCache()
-CONSTANTS: dict[str, Any] = {"pi": math.pi, "inf": math.inf, "nan": math.nan, **dtypes.NUMERIC}
+CONSTANTS: dict[str, object] = {"pi": math.pi, "inf": math.inf, "nan": math.nan, **dtypes.NUMERIC}
 
 
 class ParsedExpression:

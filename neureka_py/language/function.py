@@ -5,7 +5,7 @@ from __future__ import annotations
 import numbers
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, overload
 
 from neureka_grammar import syntax
 from neureka_py.base import dtypes
@@ -14,13 +14,15 @@ from neureka_py.base.dtypes import is_complex, kind_of
 from neureka_py.base.errors import ArgumentError, AutogradError, suggest
 from neureka_py.core.engine import calls, conversion, writes
 from neureka_py.core.registry import promotion
+from neureka_py.core.registry.implementations import Results
 from neureka_py.core.registry.mode import current_mode, switched
 from neureka_py.core.registry.scope import ScopedCache
-from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.core.tensors.tensor import Tensor, TensorLike
 from neureka_py.language import definitions, derivatives, meaning
 from neureka_py.language.expansion import count_steps
 from neureka_py.language.expression import CONSTANTS, ParsedExpression, expression_of, written_input
 from neureka_py.runtime import discovery
+from neureka_py.runtime.discovery import DeviceLike
 
 _DERIVATIVES: ScopedCache[tuple[ParsedExpression, int | str], ParsedExpression] = ScopedCache()
 _OPTIONS = frozenset({"out", "device"})
@@ -32,7 +34,11 @@ class Function:
     def __init__(self, text: str) -> None:
         self._expression = expression_of(text)
 
-    def __call__(self, /, *inputs: Any, **named: Any) -> Any:
+    @overload
+    def __call__(self, /, *inputs: float, **named: float) -> float: ...  # type: ignore[overload-overlap]
+    @overload
+    def __call__(self, /, *inputs: TensorLike, **named: TensorLike | DeviceLike) -> Tensor: ...
+    def __call__(self, /, *inputs: Any, **named: Any) -> Results | float | tuple[float, ...]:
         """A tensor, or a tuple for several results. Python numbers alone give floats.
 
         Unless the expression has inputs of these names, `out` takes the result and `device` says where to compute.
@@ -51,7 +57,7 @@ class Function:
         if (operands and type(operands[0]) is Tensor) or not all(
             isinstance(x, numbers.Real) for x in operands
         ):
-            return calls.run(traced_body, subject, operands)
+            return calls.run(traced_body, subject, operands)  # type: ignore[no-any-return]
         cpu = discovery.device("cpu")
         with switched(trace=None):
             doubles = [conversion.tensor(float(each), dtypes.float64, cpu) for each in operands]
@@ -59,8 +65,12 @@ class Function:
             return tuple(map(_as_float, results)) if isinstance(results, tuple) else _as_float(results)
 
     def _call_with(
-        self, inputs: Sequence[Any], named: Mapping[str, Any], out: Any = None, device: Any = None
-    ) -> Any:
+        self,
+        inputs: Sequence[object],
+        named: Mapping[str, object],
+        out: Tensor | None = None,
+        device: DeviceLike = None,
+    ) -> Results:
         operands, subject = self.operands(inputs, named), (self._expression, len(inputs))
         if device is not None:
             operands = [
@@ -71,14 +81,21 @@ class Function:
             raise ArgumentError("an expression that writes with '<-' takes neither out nor device")
         default = discovery.DefaultDevice(None if device is None else discovery.device(device))
         if out is None:
-            return default.call(calls.run, traced_body, subject, operands)
+            results: Results = default.call(calls.run, traced_body, subject, operands)
+            return results
         if not isinstance(out, Tensor):
             raise ArgumentError(f"out must be a tensor, not {type(out).__name__}; nk.asarray shares an array")
         writes.check_not_a_parameter(out)
         default.call(calls.run, _traced_into, subject, [out, *operands])
         return out
 
-    def derive(self, inputs: Sequence[Any] | Mapping[str, Any], index: int | str, /, **named: Any) -> Any:
+    def derive(
+        self,
+        inputs: Tensor | Sequence[TensorLike] | Mapping[str, TensorLike],
+        index: int | str,
+        /,
+        **named: TensorLike,
+    ) -> Tensor:
         """The elementwise partial derivative by one input, in the shape of the result."""
         if isinstance(inputs, Mapping):
             return self.derivative(index)(**inputs, **named)
@@ -105,7 +122,7 @@ class Function:
         targets = [written_input(each) for each in statements if isinstance(each, syntax.Write)]
         return tuple(dict.fromkeys(each.name for each in targets if isinstance(each, syntax.Name)))
 
-    def operands(self, inputs: Sequence[Any], named: Mapping[str, Any]) -> list[Any]:
+    def operands(self, inputs: Sequence[object], named: Mapping[str, object]) -> list[Any]:
         """The positional inputs, then the named ones, then the gradients that the expression reads."""
         expression = self._expression
         if len(inputs) < expression.arity:
@@ -150,7 +167,7 @@ class Function:
     def __hash__(self) -> int:
         return hash(str(self))
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return _restored, (self._expression.text, definitions.texts_behind(self._expression.called))
 
 
@@ -181,9 +198,14 @@ class _Derivative(Function):
         return expression_of(derivatives.written_out(self._of._shown, self._by).text)
 
 
-def evaluate(text: str, /, *inputs: Any, **named: Any) -> Any:
+@overload
+def evaluate(text: str, /, *inputs: float, **named: float) -> float: ...  # type: ignore[overload-overlap]
+@overload
+def evaluate(text: str, /, *inputs: TensorLike, **named: TensorLike | DeviceLike) -> Tensor: ...
+def evaluate(text: str, /, *inputs: Any, **named: Any) -> Tensor | float:
     """Call an expression once: `nk.evaluate("tanh(x @ w + b)", x=x, w=w, b=b)`."""
-    return Function(text)(*inputs, **named)
+    result: Tensor | float = Function(text)(*inputs, **named)
+    return result
 
 
 def _restored(text: str, defined: Mapping[str, str]) -> Function:
@@ -200,7 +222,7 @@ def _traced_into(subject: tuple[ParsedExpression, int], out: Tensor, *operands: 
     return ()
 
 
-def traced_body(subject: tuple[ParsedExpression, int], *operands: Tensor) -> Any:
+def traced_body(subject: tuple[ParsedExpression, int], *operands: Tensor) -> Tensor | tuple[Tensor, ...]:
     expression, count = subject
     count_steps(expression, count)
     inputs, rest = operands[:count], iter(operands[count:])
@@ -224,7 +246,7 @@ def traced_body(subject: tuple[ParsedExpression, int], *operands: Tensor) -> Any
     return tuple(map(on_device, result)) if isinstance(result, tuple) else on_device(result)
 
 
-def _gradient(inputs: Sequence[Any], index: int) -> Tensor:
+def _gradient(inputs: Sequence[object], index: int) -> Tensor:
     tensor = inputs[index]
     if not isinstance(tensor, Tensor) or not tensor.requires_grad:
         raise AutogradError(

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from neureka_py.core.tensors.tensor import Tensor, as_operand
 from neureka_py.ir.graph import Graph
 from neureka_py.language.expression import CONSTANTS, ParsedExpression, is_indexer, trusted
 
+T = TypeVar("T")
 _UNARY = {"-": "negative", "~": "bitwise_invert"}
 # How Python complains inside an operation that was given a setting of the wrong kind.
 _MISUSE = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, RecursionError)
@@ -33,16 +34,26 @@ _MISUSE = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError, 
 def evaluate(
     expression: ParsedExpression,
     inputs: Sequence[Tensor],
-    names: Mapping[str, Any],
+    names: Mapping[str, object],
     gradients: Mapping[int, Tensor] | None = None,
-) -> Any:
+) -> Tensor | tuple[Tensor, ...]:
     """A tensor, which may stand for a number, or a tuple of them."""
-    return syntax.run(_Evaluation(expression, inputs, names, gradients or {}).visit(expression.tree, None))
+    evaluation = _Evaluation(expression, inputs, names, gradients or {})
+    results: Tensor | tuple[Tensor, ...] = syntax.run(evaluation.visit(expression.tree, None))
+    return results
 
 
-def evaluate_text(text: str, *inputs: Tensor, **names: Any) -> Any:
+def evaluate_one(
+    expression: ParsedExpression, inputs: Sequence[Tensor], names: Mapping[str, object]
+) -> Tensor:
+    result = evaluate(expression, inputs, names)
+    assert isinstance(result, Tensor)
+    return result
+
+
+def evaluate_text(text: str, *inputs: Tensor, **names: object) -> Tensor:
     """Evaluate one of the library's own expressions."""
-    return evaluate(trusted(text), inputs, names)
+    return evaluate_one(trusted(text), inputs, names)
 
 
 class _Evaluation:
@@ -50,16 +61,16 @@ class _Evaluation:
         self,
         expression: ParsedExpression,
         inputs: Sequence[Tensor],
-        names: Mapping[str, Any],
+        names: Mapping[str, object],
         gradients: Mapping[int, Tensor],
     ) -> None:
         self._expression, self._gradients = expression, gradients
-        self._values: dict[Any, Any] = {**dict(enumerate(inputs)), **CONSTANTS, **names}
+        self._values: dict[int | str, object] = dict([*enumerate(inputs), *CONSTANTS.items(), *names.items()])
         self._count = len(inputs)
-        self._done: dict[tuple[Tree, int | None], Any] = {}
-        operands = [*inputs, *names.values()]
+        self._done: dict[tuple[Tree, int | None], object] = {}
+        operands = [each for each in (*inputs, *names.values()) if isinstance(each, Tensor)]
         for by in expression.varied:
-            for key in [by.name] if isinstance(by, syntax.Name) else self._indices(by):
+            for key in self._indices(by):
                 if isinstance(value := self._values.get(key), Tensor):
                     self._values[key] = _as_variable(value, operands)
 
@@ -132,7 +143,7 @@ class _Evaluation:
             self._blaming(node, whole.__setitem__, index, value)
         return whole[index] if is_part else whole
 
-    def _blaming(self, node: Tree, function: Any, *arguments: Any) -> Any:
+    def _blaming(self, node: Tree, function: Callable[..., T], *arguments: object) -> T:
         try:
             return function(*arguments)
         except NeurekaError as error:
@@ -142,8 +153,10 @@ class _Evaluation:
         except _MISUSE as error:
             raise ArgumentError(self._expression.point_at(f"unsuitable arguments: {error}", node)) from error
 
-    def _indices(self, by: Any) -> Sequence[int | str]:
-        return range(self._count) if by.index is None else [by.index]
+    def _indices(self, by: Tree) -> Sequence[int | str]:
+        if isinstance(by, syntax.Name):
+            return [by.name]
+        return [by.index] if isinstance(by, Input) and by.index is not None else range(self._count)
 
 
 def _as_variable(value: Tensor, operands: Sequence[Tensor]) -> Tensor:
@@ -154,7 +167,7 @@ def _as_variable(value: Tensor, operands: Sequence[Tensor]) -> Tensor:
     return variable if any(map(promotion.has_precision, operands)) else variable._weakened()
 
 
-def _operator(symbol: str, values: list[Any]) -> Any:
+def _operator(symbol: str, values: list[object]) -> object:
     if len(values) == 1:
         return _call(_UNARY[symbol], values[0])
     if symbol in ("<<x", "x>>"):
@@ -164,7 +177,7 @@ def _operator(symbol: str, values: list[Any]) -> Any:
     return reduce(lambda left, right: _call(symbol, left, right), values)
 
 
-def _call(name: str, /, *args: Any, **kwargs: Any) -> Any:
+def _call(name: str, /, *args: object, **kwargs: object) -> Any:
     called = current_mode().scope.operation(name)
     operands, pattern = called.parameters.split(called.parameters.packed(args), kwargs)
     # A real number among the settings becomes an operand further in.
@@ -176,7 +189,7 @@ def _call(name: str, /, *args: Any, **kwargs: Any) -> Any:
     return calls.apply(called.name, operands, pattern)
 
 
-def _check_operands(operands: Sequence[Any], taker: str) -> None:
+def _check_operands(operands: Sequence[object], taker: str) -> None:
     """A setting in an operand's place would otherwise become a tensor of objects."""
     if any(isinstance(each, Tensor) and each.dtype.hasobject for each in operands):
         return
@@ -187,8 +200,8 @@ def _check_operands(operands: Sequence[Any], taker: str) -> None:
             raise ArgumentError(f"{taker}: expected a tensor or a number, not {operand!r:.60}")
 
 
-def _as_result(value: Any) -> Tensor:
-    if not isinstance(value, Tensor) and type(value) not in NUMBER_SPECS:
+def _as_result(value: object) -> Tensor:
+    if not isinstance(value, Tensor | Number):
         raise ArgumentError(f"expected a tensor or a number here, not {type(value).__name__}")
     return as_operand(value)
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from neureka_py.base.errors import TraceError
 from neureka_py.core.engine import tape
 from neureka_py.core.engine.trace import Trace
 from neureka_py.core.registry.mode import current_mode
 from neureka_py.core.tensors.storage import Storage
-from neureka_py.core.tensors.tensor import TapeEntry, Tensor, symbolic, wrap
+from neureka_py.core.tensors.tensor import Operand, TapeEntry, Tensor, symbolic, wrap
 from neureka_py.ir.graph import Graph, Node, Role
 
 _GATHERS = ("gather_at", "take_along_axis")
@@ -34,7 +33,7 @@ class Capture(Trace):
             self.read_gradients[tensor] = tensor._grad
         return super().gradient(tensor)
 
-    def inline(self, graph: Graph, operands: Sequence[Any]) -> Sequence[Node]:
+    def inline(self, graph: Graph, operands: Sequence[Operand]) -> Sequence[Node]:
         outputs = super().inline(graph, operands)
         if current_mode().grad and any(each.name in _GATHERS for each in graph.choices):
             self.gathered += outputs[:1]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from functools import partial, update_wrapper
 from types import MethodType
-from typing import Any
+from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, overload
 
 import numpy as np
 
@@ -22,23 +22,29 @@ from neureka_py.transforms.guards import PLAIN
 from neureka_py.transforms.routine import DECLINED, Routine, declining
 from neureka_py.transforms.traced_function import TracedFunction, is_traced, signature_of
 
+P = ParamSpec("P")
+Q = ParamSpec("Q")
+R = TypeVar("R")
+S = TypeVar("S")
+
 MAX_SIGNATURES = 64
 _RECORDINGS_PER_SIGNATURE = 4  # Enough to switch between training and evaluation without tracing again.
 
 
-class Compiled:
+class Compiled(Generic[P, R]):
     """What `nk.compile` returns. `traces` counts how often the function has been traced."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[P, R]) -> None:
         if not callable(function):
             raise ArgumentError(f"nk.compile takes a function or a module, not {type(function).__name__}")
         update_wrapper(self, function, updated=())
-        self._function, self.traces = function, 0
+        self._function: Callable[..., R] = function
+        self.traces = 0
 
-        def with_own_results(*args: Any, **kwargs: Any) -> Any:
+        def with_own_results(*args: object, **kwargs: object) -> R:
             # A parameter that is returned as it is would be overwritten by the next call.
-            leaves, structure = trees.flatten(function(*args, **kwargs))
-            return trees.unflatten(
+            leaves, structure = trees.flatten(self._function(*args, **kwargs))
+            return trees.unflatten(  # type: ignore[no-any-return]
                 structure, [x.clone() if isinstance(x, Tensor) and not is_traced(x) else x for x in leaves]
             )
 
@@ -48,8 +54,9 @@ class Compiled:
         self._tracing = SafeLock()
         register_cache(self)
 
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+    def __call__(self, /, *args: P.args, **kwargs: P.kwargs) -> R:
         mode = current_mode()
+        result: R
         if not kwargs and (result := self._latest(mode, args)) is not DECLINED:
             return result
         if mode.trace is not None:
@@ -78,7 +85,13 @@ class Compiled:
         others = [each for each in leaves if not isinstance(each, Tensor)]
         return self._trace(key, partial(self._call, *args, **kwargs), tensors, others, mode)
 
-    def __get__(self, instance: object, owner: type | None = None) -> Any:
+    @overload
+    def __get__(self, instance: None, owner: type | None = None) -> Self: ...
+    @overload
+    def __get__(
+        self: Compiled[Concatenate[S, Q], R], instance: S, owner: type | None = None
+    ) -> Compiled[Q, R]: ...
+    def __get__(self, instance: object, owner: type | None = None) -> object:
         return self if instance is None else MethodType(self, instance)
 
     def __getattr__(self, name: str) -> Any:
@@ -89,12 +102,12 @@ class Compiled:
         """Forget every trace."""
         self._recordings, self._latest = {}, declining
 
-    def _traced_state(self, names: set[str]) -> list[tuple[Any, list[str]]]:
+    def _traced_state(self, names: set[str]) -> list[tuple[object, list[str]]]:
         return [(vars(self), ["_function"])]
 
     def _trace(
-        self, key: Hashable, call: Callable[[], Any], tensors: list[Tensor], others: list[Any], mode: Mode
-    ) -> Any:
+        self, key: Hashable, call: Callable[[], R], tensors: list[Tensor], others: list[object], mode: Mode
+    ) -> R:
         with self._tracing:
             self.traces += 1
             recording = TracedFunction([self._function, *others], tensors)
@@ -107,7 +120,7 @@ class Compiled:
             return result
 
 
-def compile(function: Callable[..., Any]) -> Compiled:
+def compile(function: Callable[P, R]) -> Compiled[P, R]:
     """Trace a function of tensors, backward and optimizer step included, and replay it as fused kernels.
 
     It is traced again whenever anything but the values of tensors changes.
@@ -115,9 +128,9 @@ def compile(function: Callable[..., Any]) -> Compiled:
     return Compiled(function)
 
 
-def _signatures(leaves: list[Any]) -> list[Any]:
+def _signatures(leaves: list[object]) -> list[object]:
     first_places: dict[int, int] = {}
-    signatures: list[Any] = []
+    signatures: list[object] = []
     for leaf in leaves:
         if isinstance(leaf, Tensor):
             signatures += signature_of(leaf), first_places.setdefault(id(leaf), len(signatures))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import Any
+from typing import Any, Protocol, TypeVar, overload
 
 from neureka_py.base import trees
 from neureka_py.base.dtypes import is_float
@@ -13,11 +13,38 @@ from neureka_py.base.shapes import integers
 from neureka_py.core.engine import conversion, tape
 from neureka_py.core.registry.mode import DIFFERENTIATING, enable_grad, is_grad_enabled, switched
 from neureka_py.core.tensors.tensor import Edge, Tensor
+from neureka_py.runtime.device import HostArray
+
+T = TypeVar("T")
 
 
+class Gradient(Protocol):
+    """Gives the gradient by its first argument, in the structure of that argument."""
+
+    @overload
+    def __call__(self, first: float | HostArray, /, *args: object, **kwargs: object) -> Tensor: ...
+    @overload
+    def __call__(self, first: T, /, *args: object, **kwargs: object) -> T: ...
+
+
+class ValueAndGradient(Protocol):
+    @overload
+    def __call__(
+        self, first: float | HostArray, /, *args: object, **kwargs: object
+    ) -> tuple[Tensor, Tensor]: ...
+    @overload
+    def __call__(self, first: T, /, *args: object, **kwargs: object) -> tuple[Tensor, T]: ...
+
+
+@overload
+def value_and_grad(fn: Callable[..., object]) -> ValueAndGradient: ...
+@overload
 def value_and_grad(
-    fn: Callable[..., Any], argnums: int | Sequence[int] = 0
-) -> Callable[..., tuple[Any, Any]]:
+    fn: Callable[..., object], argnums: int | Sequence[int]
+) -> Callable[..., tuple[Tensor, Any]]: ...
+def value_and_grad(
+    fn: Callable[..., object], argnums: int | Sequence[int] = 0
+) -> Callable[..., tuple[Tensor, object]]:
     """A function that returns `fn`'s single value, and its gradient by the arguments at `argnums`.
 
     An argument may be a tensor, or lists, tuples and dicts of them. No `.grad` is touched.
@@ -28,12 +55,12 @@ def value_and_grad(
         )
 
     @wraps(fn, updated=())
-    def with_gradient(*args: Any, **kwargs: Any) -> tuple[Any, Any]:
+    def with_gradient(*args: object, **kwargs: object) -> tuple[Tensor, object]:
         positions = integers(argnums)
         if not all(-len(args) <= position < len(args) for position in positions):
             raise ArgumentError(f"argnums is {argnums}, but there are {len(args)} positional arguments")
 
-        def of_chosen(*chosen: Any) -> Any:
+        def of_chosen(*chosen: object) -> Tensor:
             replaced = list(args)
             for position, argument in zip(positions, chosen, strict=True):
                 replaced[position] = argument
@@ -52,19 +79,23 @@ def value_and_grad(
     return with_gradient
 
 
-def grad(fn: Callable[..., Any], argnums: int | Sequence[int] = 0) -> Callable[..., Any]:
+@overload
+def grad(fn: Callable[..., object]) -> Gradient: ...
+@overload
+def grad(fn: Callable[..., object], argnums: int | Sequence[int]) -> Callable[..., Any]: ...
+def grad(fn: Callable[..., object], argnums: int | Sequence[int] = 0) -> Callable[..., object]:
     """A function that returns the gradient of `fn` by the arguments at `argnums`."""
     both = value_and_grad(fn, argnums)
     return wraps(fn, updated=())(lambda *args, **kwargs: both(*args, **kwargs)[1])
 
 
-def vjp(fn: Callable[..., Any], *primals: Any) -> tuple[Any, Callable[[Any], tuple[Any, ...]]]:
+def vjp(fn: Callable[..., T], *primals: object) -> tuple[T, Callable[[object], tuple[Any, ...]]]:
     """`fn(*primals)`, and a function from an error on that result to the gradient of each primal."""
     recording = _TapedRun(fn, primals)
     return recording.value(), lambda error: recording.pull_back(error, retain=True)
 
 
-def jvp(fn: Callable[..., Any], primals: Any, tangents: Any) -> tuple[Any, Any]:
+def jvp(fn: Callable[..., T], primals: object, tangents: object) -> tuple[T, T]:
     """`fn(*primals)`, and how it changes as the primals move along `tangents`."""
     if not isinstance(primals, tuple | list):
         primals, tangents = (primals,), (tangents,)
@@ -77,7 +108,7 @@ def jvp(fn: Callable[..., Any], primals: Any, tangents: Any) -> tuple[Any, Any]:
 class _TapedRun:
     """One run of a function, with a fresh leaf on the tape for each tensor among its arguments."""
 
-    def __init__(self, fn: Callable[..., Any], arguments: Sequence[Any]) -> None:
+    def __init__(self, fn: Callable[..., object], arguments: Sequence[object]) -> None:
         given, self._structure = trees.flatten(tuple(arguments))
         device = next((each.device for each in given if isinstance(each, Tensor)), None)
         tensors = [conversion.operand(each, device, copy=True) for each in given]
@@ -131,11 +162,11 @@ class _TapedRun:
             )
         return trees.unflatten(self._result_structure, found)
 
-    def _records(self, seeds: Sequence[Any]) -> bool:
+    def _records(self, seeds: Sequence[object]) -> bool:
         return is_grad_enabled() and (self._is_inside or tape.edges_of(seeds) is not None)
 
 
-def _owned(found: Sequence[Tensor | None], like: Sequence[Tensor], seeds: Sequence[Any]) -> list[Tensor]:
+def _owned(found: Sequence[Tensor | None], like: Sequence[Tensor], seeds: Sequence[object]) -> list[Tensor]:
     taken = set(map(id, seeds))
     return [
         template.zeros_like() if each is None else tape.owned(each, taken)._as_weak_as(template)

@@ -17,7 +17,7 @@ from neureka_py.transforms.derivatives import jvp, vjp
 
 def gradcheck(
     fn: Callable[..., Any],
-    inputs: Any,
+    inputs: object,
     *,
     order: int = 1,
     modes: Sequence[str] = ("reverse", "forward"),
@@ -85,7 +85,9 @@ def _slopes(
             )
 
 
-def _slope_along(function: Callable[..., Tensor], directions: list[Tensor], mode: str) -> Callable[..., Any]:
+def _slope_along(
+    function: Callable[..., Tensor], directions: list[Tensor], mode: str
+) -> Callable[..., Tensor]:
     if mode == "forward":
         return lambda *point: jvp(function, point, directions)[1]
     return lambda *point: _inner(vjp(function, *point)[1](1.0), directions)
@@ -96,7 +98,7 @@ def _inner(left: Sequence[Tensor], right: Sequence[Tensor]) -> Tensor:
     return sum(rest, first)
 
 
-def _float_results(returned: Any) -> list[Tensor]:
+def _float_results(returned: object) -> list[Tensor]:
     results = [
         each for each in trees.flatten(returned)[0] if isinstance(each, Tensor) and is_float(each.dtype)
     ]

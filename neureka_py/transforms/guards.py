@@ -38,7 +38,7 @@ class Slot(NamedTuple):
     holder: Any
     key: Any
 
-    def get(self) -> Any:
+    def get(self) -> object:
         if isinstance(self.holder, dict):
             return self.holder.get(self.key, ABSENT)
         try:
@@ -46,7 +46,7 @@ class Slot(NamedTuple):
         except (AttributeError, ValueError, IndexError):
             return ABSENT
 
-    def set(self, value: Any) -> None:
+    def set(self, value: object) -> None:
         if value is ABSENT:
             del self.holder[self.key]
         elif isinstance(self.holder, dict | list):
@@ -58,14 +58,14 @@ class Slot(NamedTuple):
 class Guards:
     """All that `roots` can reach. Of other people's objects, only attributes that some code names count."""
 
-    def __init__(self, roots: Iterable[Any]) -> None:
+    def __init__(self, roots: Iterable[object]) -> None:
         self.names: set[str] = set()
         self._whole: list[Any] = []
         self._picked: dict[int, tuple[Any, list[Any]]] = {}
-        self._partly: list[Any] = []
+        self._partly: list[object] = []
         self._arrays: list[tuple[HostArray, bytes]] = []
         self._random: list[Any] = [random, np.random]
-        self._seen: dict[int, Any] = {}
+        self._seen: dict[int, object] = {}
         self.has_iterators = False
         pending = deque(roots)
         while pending:
@@ -88,7 +88,7 @@ class Guards:
         ]
         self.first_values, self.first_sizes = self.values(), self.sizes()
 
-    def values(self) -> list[Any]:
+    def values(self) -> list[object]:
         """What every slot holds now, in the order of `slots`."""
         named = map(dict.get, self._holders, self._keys, repeat(ABSENT))
         return [*chain.from_iterable(self._views), *named, *map(Slot.get, self._others)]
@@ -136,7 +136,7 @@ class Guards:
         with np.printoptions(threshold=sys.maxsize):
             return repr([state() if callable(state) else state for state in states])
 
-    def _visit(self, value: Any) -> Iterable[Any]:
+    def _visit(self, value: object) -> Iterable[object]:
         if isinstance(value, _OPAQUE) or id(value) in self._seen:
             return ()
         self._seen[id(value)] = value
@@ -163,7 +163,7 @@ class Guards:
             return (value.__func__,)
         return self._object(value)
 
-    def _function(self, function: FunctionType) -> Iterator[Any]:
+    def _function(self, function: FunctionType) -> Iterator[object]:
         if not _is_installed(function.__module__):
             names = set(_names_in(function.__code__))
             self.names |= names
@@ -172,7 +172,7 @@ class Guards:
         for cell in function.__closure__ or ():
             yield from self._pick(cell, ["cell_contents"])
 
-    def _object(self, value: Any) -> Iterable[Any]:
+    def _object(self, value: object) -> Iterable[object]:
         self.has_iterators |= isinstance(value, Iterator)
         if isinstance(value, ModuleType | type):
             if _is_installed(value.__name__ if isinstance(value, ModuleType) else str(value.__module__)):
@@ -192,7 +192,7 @@ class Guards:
             for holder, keys in value._traced_state(self.names):
                 yield from self._pick(holder, keys)
             return
-        own: Mapping[str, Any] = getattr(value, "__dict__", {})
+        own: Mapping[str, object] = getattr(value, "__dict__", {})
         if isinstance(value, type):
             # Methods can be called without being named, as `forward` and `__call__` are.
             yield from (
@@ -206,7 +206,7 @@ class Guards:
         has_own_dict = isinstance(own, dict) and own is getattr(value, "__dict__", None) and not slots
         yield from self._pick(own if has_own_dict else value, names)
 
-    def _pick(self, holder: Any, keys: Iterable[Any]) -> list[Any]:
+    def _pick(self, holder: Any, keys: Iterable[object]) -> list[object]:
         """Watch these keys of `holder`, and return the values of those that are new."""
         known = self._picked.get(id(holder), (holder, []))[1]
         is_globals = isinstance(holder, dict) and "__builtins__" in holder
@@ -225,7 +225,7 @@ def _names_in(code: CodeType) -> Iterator[str]:
             yield from _names_in(constant)
 
 
-def _is_plain_class_attribute(value: Any, name: str) -> bool:
+def _is_plain_class_attribute(value: object, name: str) -> bool:
     return not isinstance(value, type | ModuleType) and isinstance(getattr(type(value), name, ABSENT), PLAIN)
 
 

@@ -20,7 +20,7 @@ from neureka_py.transforms.guards import Guards
 
 DECLINED = object()
 
-Routine = Callable[[Mode, Sequence[Any]], Any]
+Routine = Callable[[Mode, Sequence[object]], Any]
 """Does what `TracedFunction.replay` would for these arguments, or gives DECLINED before it has done anything."""
 
 
@@ -31,11 +31,11 @@ class Flow(NamedTuple):
     inputs: Sequence[Tensor]
     outputs: Sequence[Tensor]
     gradients: Sequence[tuple[Tensor, Tensor | None]]
-    returned: Sequence[Any]
+    returned: Sequence[object]
     structure: trees.Structure
 
 
-def declining(mode: Mode, arguments: Sequence[Any]) -> Any:
+def declining(mode: Mode, arguments: Sequence[object]) -> object:
     return DECLINED
 
 
@@ -56,7 +56,7 @@ def write_routine(
     fixed = {*held, *flow.inputs} - {*flow.arguments}
     targets = tuple(flow.inputs[position] for position in program.written)
 
-    def name(value: Any) -> str:
+    def name(value: object) -> str:
         return names.get(id(value)) or known(value)
 
     def require(*conditions: str) -> None:

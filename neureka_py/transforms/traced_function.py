@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
 from operator import is_not
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from neureka_py.base import trees
 from neureka_py.base.errors import IndexingError, TraceError
@@ -23,11 +23,12 @@ from neureka_py.transforms.capture import Capture
 from neureka_py.transforms.guards import ABSENT, PLAIN, Guards, Slot
 from neureka_py.transforms.routine import Flow, Routine, declining, write_routine
 
+R = TypeVar("R")
 # From each tensor that the trace saw to the one that stands in its place now.
 Rebound = dict[Tensor, Tensor]
 
 
-def signature_of(tensor: Tensor) -> tuple[Any, ...]:
+def signature_of(tensor: Tensor) -> tuple[object, ...]:
     edge = tape.edge_of(tensor)
     return (
         (tensor.materialize() if tensor.is_virtual else tensor)._spec,
@@ -39,7 +40,7 @@ def signature_of(tensor: Tensor) -> tuple[Any, ...]:
 class TracedFunction:
     """Tracing runs the function's Python for real, and its tensor operations only on paper."""
 
-    def __init__(self, roots: Sequence[Any], arguments: Sequence[Tensor]) -> None:
+    def __init__(self, roots: Sequence[object], arguments: Sequence[Tensor]) -> None:
         self._roots, self._arguments = roots, arguments
         self._guards = Guards(roots)
         self._expected, self._sizes = self._guards.first_values, self._guards.first_sizes
@@ -48,7 +49,7 @@ class TracedFunction:
         self.is_repeatable = not (self._guards.has_iterators and "next" in self._guards.names)
 
     @keeping_mode
-    def trace(self, call: Callable[[], Any], mode: Mode) -> Any:
+    def trace(self, call: Callable[[], R], mode: Mode) -> R:
         """Trace `call`, run what it recorded, and return its result."""
         slots, random_states = self._guards.slots(), self._guards.random_states()
         edges = {tensor: tensor._edge for tensor in self._signatures}
@@ -157,7 +158,7 @@ class TracedFunction:
         finally:
             REPLAYING.set(outside)
 
-    def _settle(self, capture: Capture, returned: Any, slots: Sequence[Slot | None], mode: Mode) -> None:
+    def _settle(self, capture: Capture, returned: object, slots: Sequence[Slot | None], mode: Mode) -> None:
         """Work out, while still tracing, what the function returned and left behind."""
         self._returned, self._structure = trees.flatten(returned)
         if odd := [each for each in self._returned if not isinstance(each, (Tensor, *PLAIN))]:
@@ -166,7 +167,7 @@ class TracedFunction:
                 f"not {type(odd[0]).__name__}"
             )
         values = self._guards.values()
-        self._assignments: list[tuple[Slot, Any]] = []
+        self._assignments: list[tuple[Slot, object]] = []
         if self._guards.sizes() == self._sizes:
             for slot, old, new in zip(slots, self._expected, values, strict=True):
                 if old is not new and slot is not None and _is_value(new):
@@ -250,8 +251,8 @@ class TracedFunction:
         }
         stand_ins = {tensor: _stand_in(tensor) for tensor in passing - self._held}
 
-        def swap(value: Any) -> Any:
-            return _substituted(value, stand_ins)
+        def swap(value: R) -> R:
+            return cast(R, _substituted(value, stand_ins))
 
         gradients = {each for _, each in self._read_gradients}
         checked = {*self._inputs, *self._held} - gradients - set(self._arguments)
@@ -277,7 +278,7 @@ def _stand_in(tensor: Tensor) -> Tensor:
     return stand_in
 
 
-def _tensors_in(value: Any) -> Iterator[Tensor]:
+def _tensors_in(value: object) -> Iterator[Tensor]:
     if isinstance(value, Tensor):
         yield value
     elif isinstance(value, tuple):
@@ -285,11 +286,11 @@ def _tensors_in(value: Any) -> Iterator[Tensor]:
             yield from _tensors_in(item)
 
 
-def _is_value(value: Any) -> bool:
+def _is_value(value: object) -> bool:
     return all(map(_is_value, value)) if type(value) is tuple else isinstance(value, (Tensor, *PLAIN))
 
 
-def _substituted(value: Any, replacements: Rebound) -> Any:
+def _substituted(value: object, replacements: Rebound) -> Any:
     if type(value) is tuple:
         return tuple(_substituted(item, replacements) for item in value)
     return replacements.get(value, value) if isinstance(value, Tensor) else value

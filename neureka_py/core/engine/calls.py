@@ -13,6 +13,7 @@ from neureka_py.base.spec import NUMBER_SPECS, Spec
 from neureka_py.core.engine import conversion, fast_path, resolution, writes
 from neureka_py.core.engine import program as programs
 from neureka_py.core.registry.arguments import Pattern
+from neureka_py.core.registry.implementations import Results
 from neureka_py.core.registry.mode import current_mode
 from neureka_py.core.registry.promotion import as_device_tensor
 from neureka_py.core.tensors.tensor import Operand, Tensor, as_operand
@@ -20,12 +21,12 @@ from neureka_py.ir.graph import Graph
 from neureka_py.runtime import discovery
 from neureka_py.runtime.device import Device, device_of
 
-Body = Callable[..., Any]
+Body = Callable[..., Results]
 """What to trace. It is called with a request, which is all that it needs to know besides the operands that follow."""
 
 _MAX_NESTING = 40
 _MAX_FAST_OPERANDS = 32
-_fast_paths: dict[int, Callable[..., Any]] = {}
+_fast_paths: dict[int, Body] = {}
 
 
 def run(body: Body, request: Hashable, operands: Sequence[object]) -> Any:
@@ -123,7 +124,7 @@ def common_device(specs: Sequence[Spec]) -> Device | None:
     return found[0] if found else None
 
 
-def interpret(body: Body, operands: Sequence[object]) -> Any:
+def interpret(body: Body, operands: Sequence[object]) -> Results:
     """Run `body` operation by operation, on operands of which some are tensors."""
     device = common_device([each._spec for each in operands if isinstance(each, Tensor)])
     return discovery.DefaultDevice(device).call(body, *map(as_operand, borrowed(operands, device)))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from neureka_py.base import dtypes, trees
-from neureka_py.base.dtypes import DType, is_float, is_inexact, kind_of
+from neureka_py.base.dtypes import DType, DTypeLike, is_float, is_inexact, kind_of
 from neureka_py.base.errors import ArgumentError, DTypeError, NumberRangeError, ShapeError
 from neureka_py.base.shapes import MAX_AXES
 from neureka_py.base.size import Size
@@ -29,7 +29,11 @@ _UNTYPED = frozenset({bool, int, Size, float, complex, range})
 
 
 def tensor(
-    data: Any, dtype: Any = None, device: discovery.DeviceLike = None, *, requires_grad: bool = False
+    data: object,
+    dtype: DTypeLike | None = None,
+    device: discovery.DeviceLike = None,
+    *,
+    requires_grad: bool = False,
 ) -> Tensor:
     """A new tensor with a copy of `data`. Python floats take the default dtype, and arrays keep their dtype."""
     if isinstance(data, Tensor):
@@ -39,10 +43,10 @@ def tensor(
 
 
 def asarray(
-    obj: Any,
+    obj: object,
     /,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     device: discovery.DeviceLike = None,
     copy: bool | None = None,
     requires_grad: bool = False,
@@ -50,7 +54,7 @@ def asarray(
     """`obj` as a tensor. It shares memory with a tensor or an array where it can, unless `copy` is set."""
     dtype = None if dtype is None else dtypes.as_dtype(dtype)
     kinds = _kinds_in(obj)
-    if any(issubclass(kind, Tensor) for kind in kinds) and not isinstance(obj, Tensor):
+    if any(issubclass(kind, Tensor) for kind in kinds) and isinstance(obj, list | tuple):
         obj, copy = _stacked(obj, dtype, device), copy or None
     elif any(hasattr(kind, "filled") and issubclass(kind, np.ndarray) for kind in kinds):
         _refuse_hidden_values(obj)
@@ -87,7 +91,7 @@ def adopt(array: HostArray, device: Device) -> Tensor:
     return result
 
 
-def borrow(value: Any, device: Device | None) -> Tensor:
+def borrow(value: object, device: Device | None) -> Tensor:
     """An operand that is neither a tensor nor a Python number, for the length of one call."""
     if value is None or callable(value) or isinstance(value, dict | set):
         raise ArgumentError(f"expected a tensor, an array or a number, not {type(value).__name__}")
@@ -96,7 +100,7 @@ def borrow(value: Any, device: Device | None) -> Tensor:
     return operand(value, device)
 
 
-def operand(value: Any, device: discovery.DeviceLike, copy: bool | None = None) -> Tensor:
+def operand(value: object, device: discovery.DeviceLike, copy: bool | None = None) -> Tensor:
     """`value` as a tensor to compute with. Python floats, alone or in lists, become weak and lose no digits."""
     if isinstance(value, Tensor):
         return value
@@ -107,7 +111,7 @@ def operand(value: Any, device: discovery.DeviceLike, copy: bool | None = None) 
     return asarray(value, dtype=dtype, device=device)._weakened()
 
 
-def set_default_dtype(dtype: Any) -> None:
+def set_default_dtype(dtype: DTypeLike) -> None:
     """Choose the float that Python numbers, `zeros`, `randn` and new layers get, for the whole process."""
     chosen = dtypes.as_dtype(dtype)
     if not is_float(chosen):
@@ -121,7 +125,7 @@ def get_default_dtype() -> DType:
     return dtypes.DEFAULTS["f"]
 
 
-def _stacked(items: Sequence[Any], dtype: DType | None, device: discovery.DeviceLike) -> Tensor:
+def _stacked(items: Sequence[object], dtype: DType | None, device: discovery.DeviceLike) -> Tensor:
     """Nested lists with tensors among their items, as one tensor that gradients pass through."""
     if device is None:
         device = next(each.device for each in trees.flatten(items)[0] if isinstance(each, Tensor))
@@ -131,7 +135,7 @@ def _stacked(items: Sequence[Any], dtype: DType | None, device: discovery.Device
     return current_mode().scope.operation("stack")([convert(each).to(device) for each in items])
 
 
-def _refuse_hidden_values(data: Any) -> None:
+def _refuse_hidden_values(data: object) -> None:
     if any(map(np.ma.is_masked, trees.flatten(data)[0])):
         raise ArgumentError(
             "a tensor has no mask, so the hidden values of this masked array would count; "
@@ -139,7 +143,7 @@ def _refuse_hidden_values(data: Any) -> None:
         )
 
 
-def _host_array(data: Any, dtype: DType | None, is_typed: bool) -> HostArray:
+def _host_array(data: object, dtype: DType | None, is_typed: bool) -> HostArray:
     """`data` in `dtype`. The result has a `base` only if it shares memory with `data`."""
     try:
         with np.errstate(over="ignore"):
@@ -168,7 +172,7 @@ def _on_device(array: HostArray, device: Device, may_share: bool) -> Tensor:
     return wrap(device.upload(array), spec_of(array.shape, dtypes.as_dtype(array.dtype), device))
 
 
-def _kinds_in(data: Any) -> set[type]:
+def _kinds_in(data: object) -> set[type]:
     """The types of the items of nested lists and tuples, or else that of `data`."""
     if not isinstance(data, list | tuple):
         return {type(data)}

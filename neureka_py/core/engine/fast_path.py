@@ -9,12 +9,14 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from functools import cache
 from types import CodeType, FunctionType
-from typing import Any
+from typing import TypeVar
 
 from neureka_py.base.spec import NUMBER_SPECS
 from neureka_py.core.engine import program, tape, writes
 from neureka_py.core.registry.mode import current_mode
 from neureka_py.core.tensors.tensor import Tensor
+
+T = TypeVar("T")
 
 _READ = """
     if isinstance(x{k}, Tensor):
@@ -50,7 +52,7 @@ _TEMPLATE = """{header}
 """
 
 
-def with_request(count: int, otherwise: Callable[..., object]) -> Callable[..., Any]:
+def with_request(count: int, otherwise: Callable[..., T]) -> Callable[..., T]:
     """A function of a body, a request and `count` operands. `otherwise` gets the operands as a tuple."""
     return _function(
         _code(count, "def run(body, request, {operands}):", "body, request, ({operands})"), otherwise
@@ -58,8 +60,8 @@ def with_request(count: int, otherwise: Callable[..., object]) -> Callable[..., 
 
 
 def for_operator(
-    body: Callable[..., object], request: Hashable, count: int, otherwise: Callable[..., object]
-) -> Callable[..., Any]:
+    body: Callable[..., object], request: Hashable, count: int, otherwise: Callable[..., T]
+) -> Callable[..., T]:
     """A function of exactly `count` operands, for one request."""
     return _function(
         _code(count, "def call({operands}):", "{operands}"), otherwise, body=body, request=request
@@ -67,8 +69,8 @@ def for_operator(
 
 
 def for_function(
-    body: Callable[..., object], request: Hashable, count: int, otherwise: Callable[..., object]
-) -> Callable[..., Any]:
+    body: Callable[..., object], request: Hashable, count: int, otherwise: Callable[..., T]
+) -> Callable[..., T]:
     """As `for_operator`, but a call with further arguments goes to `otherwise` too."""
     header = f"""def call(*arguments, **options):
     if options or len(arguments) != {count}:
@@ -77,7 +79,7 @@ def for_function(
     return _function(_code(count, header, "{operands}"), otherwise, body=body, request=request)
 
 
-def _function(code: CodeType, otherwise: Callable[..., object], **bound: object) -> Callable[..., Any]:
+def _function(code: CodeType, otherwise: Callable[..., T], **bound: object) -> Callable[..., T]:
     modules = {"program": program, "tape": tape, "writes": writes, "programs": program.PROGRAMS}
     names = {
         "Tensor": Tensor,

@@ -63,7 +63,7 @@ class Linearization:
         self, record: tape.Record, errors: Mapping[int, Tensor], mode: Mode
     ) -> list[tuple[Edge | None, Tensor]]:
         """From errors by position of result to the errors that go along the record's edges."""
-        key: list[Any] = ["reverse", *errors]
+        key: list[object] = ["reverse", *errors]
         arrays = []
         for saved in record.intact():
             key.append(saved[1])

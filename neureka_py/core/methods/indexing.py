@@ -28,7 +28,7 @@ _picked = fast_path.for_operator(
 _BASIC = frozenset({int, slice, type(None), type(...)})
 
 
-def get(x: Tensor, index: Any) -> Tensor:
+def get(x: Tensor, index: object) -> Tensor:
     if isinstance(index, Tensor):
         if is_integer(index._spec.dtype) and index._spec.device is not None:
             return _picked(x, index)  # type: ignore[no-any-return]
@@ -38,7 +38,7 @@ def get(x: Tensor, index: Any) -> Tensor:
     return calls.apply_named("subscript", x, tensors, key=key)  # type: ignore[no-any-return]
 
 
-def put(x: Tensor, index: Any, value: Any) -> None:
+def put(x: Tensor, index: object, value: Any) -> None:
     writes.check_not_a_parameter(x)
     if isinstance(value, (list, tuple, range)):
         value = conversion.asarray(value, dtype=x.dtype, device=x.device)
@@ -64,7 +64,7 @@ def _entries(x: Tensor, index: Any) -> list[Any]:
     ]
 
 
-def _entry(x: Tensor, entry: Any) -> Any:
+def _entry(x: Tensor, entry: object) -> object:
     if isinstance(entry, np.integer | Size):
         return operator.index(entry)
     if isinstance(entry, Tensor):
@@ -104,7 +104,7 @@ def _prepared(x: Tensor, entries: list[Any]) -> tuple[Tensor, list[Tensor], tupl
     return x, tensors, tuple(TENSOR if isinstance(each, Tensor) else each for each in key)
 
 
-def _is_mask(entry: Any) -> bool:
+def _is_mask(entry: object) -> bool:
     return isinstance(entry, Tensor) and entry.dtype == dtypes.bool
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from neureka_py.base import trees
-from neureka_py.base.dtypes import kind_of
+from neureka_py.base.dtypes import DType, kind_of
 from neureka_py.base.errors import ArgumentError, AutogradError
 from neureka_py.core.registry.mode import current_mode
 from neureka_py.core.tensors.tensor import Tensor, extends_tensor
@@ -45,7 +45,7 @@ _tracked_reads: ContextVar[list[Tensor] | None] = ContextVar("neureka_py.tracked
 
 @extends_tensor
 class NumpyProtocols:
-    def __array__(self: Tensor, dtype: Any = None, copy: bool | None = None) -> HostArray:
+    def __array__(self: Tensor, dtype: DType | None = None, copy: bool | None = None) -> HostArray:
         if _is_recorded(self):
             reads = _tracked_reads.get()
             if reads is None:
@@ -75,7 +75,7 @@ class NumpyProtocols:
 
     def __array_function__(
         self: Tensor, function: Callable[..., Any], types: Collection[type], args: Any, kwargs: Any
-    ) -> Any:
+    ) -> object:
         reads: list[Tensor] = []
         outside = _tracked_reads.set(reads)
         try:
@@ -89,15 +89,15 @@ class NumpyProtocols:
         return result
 
 
-def _is_recorded(value: Any) -> bool:
+def _is_recorded(value: object) -> bool:
     return isinstance(value, Tensor) and current_mode().grad and value.requires_grad
 
 
-def _on_host(value: Any) -> Any:
+def _on_host(value: object) -> object:
     return value._values() if isinstance(value, Tensor) else value
 
 
-def _hold_floats(results: Any) -> bool:
+def _hold_floats(results: object) -> bool:
     """Truths and positions, as from `np.allclose` or `np.argmax`, have no gradient to lose."""
     return any(
         isinstance(each, float | complex)
@@ -106,7 +106,7 @@ def _hold_floats(results: Any) -> bool:
     )
 
 
-def _ours(function: Callable[..., Any]) -> str:
+def _ours(function: Callable[..., object]) -> str:
     name = function.__name__
     return f"nk.{name}" if current_mode().scope.find(name) else "the operations of nk"
 

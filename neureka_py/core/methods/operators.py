@@ -19,10 +19,10 @@ def unary(name: str) -> Unary:
     )
 
 
-def _binary(name: str) -> Callable[[Any, Any], Tensor]:
+def _binary(name: str) -> Callable[[TensorLike, TensorLike], Tensor]:
     request = (name, ())
 
-    def in_full(a: object, b: object) -> object:
+    def in_full(a: object, b: object) -> Any:
         if b is None and name in ("equal", "not_equal"):
             return NotImplemented
         return calls.run_in_full(resolution.resolve, request, (a, b))
@@ -39,7 +39,9 @@ def _arithmetic(name: str) -> tuple[Binary, Binary, Binary]:
     return plain, lambda self, other: plain(other, self), in_place
 
 
-assign = fast_path.for_operator(writes.traced_write, None, 2, writes.assign)
+assign: Callable[[Tensor, object], object] = fast_path.for_operator(
+    writes.traced_write, None, 2, writes.assign
+)
 
 
 @extends_tensor
