@@ -6,18 +6,19 @@ import builtins
 from collections.abc import Sequence
 from typing import Literal, Self, overload
 from neureka_py.core.tensors.tensor import Tensor, TensorLike
+from neureka_py.base.dtypes import DTypeLike
 from neureka_py.base.shapes import Axes
-from neureka_py.base.shapes import Shape
 from neureka_py.operations.creation import ShapeLike
+from neureka_py.operations.indexing import KeyEntry
+from neureka_py.operations.pooling import OutputSize
 from neureka_py.operations.recurrence import State
 from neureka_py.operations.reductions import ValuesAndIndices
 from neureka_py.operations.selection import UniqueAll
 from neureka_py.operations.selection import UniqueCounts
 from neureka_py.operations.selection import UniqueInverse
 from neureka_py.operations.sliding import Pair
-from neureka_py.operations.sliding import Size
+from neureka_py.operations.sliding import PerAxis
 from neureka_py.runtime.discovery import DeviceLike
-from typing import Any
 
 __all__ = [
     "abs",
@@ -373,29 +374,45 @@ def acosh(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtin
     """The inverse hyperbolic cosine."""
 
 def adaptive_avg_pool1d(
-    input: TensorLike, output_size: Any, *, out: Tensor | None = None, requires_grad: builtins.bool = False
+    input: TensorLike,
+    output_size: OutputSize,
+    *,
+    out: Tensor | None = None,
+    requires_grad: builtins.bool = False,
 ) -> Tensor:
     """The mean of each window, with windows that give `output_size`."""
 
 def adaptive_avg_pool2d(
-    input: TensorLike, output_size: Any, *, out: Tensor | None = None, requires_grad: builtins.bool = False
+    input: TensorLike,
+    output_size: OutputSize,
+    *,
+    out: Tensor | None = None,
+    requires_grad: builtins.bool = False,
 ) -> Tensor:
     """The mean of each window, with windows that give `output_size`."""
 
 def adaptive_max_pool1d(
-    input: TensorLike, output_size: Any, *, out: Tensor | None = None, requires_grad: builtins.bool = False
+    input: TensorLike,
+    output_size: OutputSize,
+    *,
+    out: Tensor | None = None,
+    requires_grad: builtins.bool = False,
 ) -> Tensor:
     """The maximum of each window, with windows that give `output_size`."""
 
 def adaptive_max_pool2d(
-    input: TensorLike, output_size: Any, *, out: Tensor | None = None, requires_grad: builtins.bool = False
+    input: TensorLike,
+    output_size: OutputSize,
+    *,
+    out: Tensor | None = None,
+    requires_grad: builtins.bool = False,
 ) -> Tensor:
     """The maximum of each window, with windows that give `output_size`."""
 
 def add(
     x1: TensorLike, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
 ) -> Tensor:
-    """The sum."""
+    """The elementwise sum, x1 + x2."""
 
 def add_column(
     m: TensorLike,
@@ -480,7 +497,7 @@ def amax(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The values of `max`, with `dim=` too."""
+    """`max` that always gives the values alone, also with `dim=`."""
 
 @overload
 def amax(
@@ -492,7 +509,7 @@ def amax(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The values of `max`, with `dim=` too."""
+    """`max` that always gives the values alone, also with `dim=`."""
 
 @overload
 def amin(
@@ -504,7 +521,7 @@ def amin(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The values of `min`, with `dim=` too."""
+    """`min` that always gives the values alone, also with `dim=`."""
 
 @overload
 def amin(
@@ -516,7 +533,7 @@ def amin(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The values of `min`, with `dim=` too."""
+    """`min` that always gives the values alone, also with `dim=`."""
 
 @overload
 def any(
@@ -548,7 +565,7 @@ def arange(
     stop: builtins.float | None = None,
     step: builtins.float = 1,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike = None,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
@@ -637,7 +654,7 @@ def asinh(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtin
 
 def astype(
     x: TensorLike,
-    dtype: Any,
+    dtype: DTypeLike,
     /,
     *,
     copy: builtins.bool = True,
@@ -681,9 +698,9 @@ def attention_weights(
 
 def avg_pool1d(
     input: TensorLike,
-    kernel_size: Size,
-    stride: Size | None = None,
-    padding: Size = 0,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
     ceil_mode: builtins.bool = False,
     count_include_pad: builtins.bool = True,
     divisor_override: builtins.int | None = None,
@@ -695,9 +712,9 @@ def avg_pool1d(
 
 def avg_pool2d(
     input: TensorLike,
-    kernel_size: Size,
-    stride: Size | None = None,
-    padding: Size = 0,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
     ceil_mode: builtins.bool = False,
     count_include_pad: builtins.bool = True,
     divisor_override: builtins.int | None = None,
@@ -802,7 +819,7 @@ def bitwise_xor(
     """Exclusive or."""
 
 def broadcast_arrays(*arrays: TensorLike) -> list[Tensor]:
-    """Read-only views of all, in their common shape."""
+    """Read-only views of the tensors, broadcast to their common shape."""
 
 def broadcast_to(
     x: TensorLike,
@@ -817,7 +834,7 @@ def broadcast_to(
 def cast(
     x: TensorLike,
     /,
-    dtype: Any,
+    dtype: DTypeLike,
     order: str = "K",
     device: DeviceLike = None,
     *,
@@ -905,7 +922,7 @@ def conj(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins
 def contiguous(
     x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
 ) -> Tensor:
-    """x if it lies row by row without gaps, else a copy that does."""
+    """x if it is stored in row-major order without gaps, else a copy that is."""
 
 def contract(
     x1: TensorLike,
@@ -923,9 +940,9 @@ def conv1d(
     input: TensorLike,
     weight: TensorLike,
     bias: TensorLike | None = None,
-    stride: Size = 1,
-    padding: Size | str = 0,
-    dilation: Size = 1,
+    stride: PerAxis = 1,
+    padding: PerAxis | str = 0,
+    dilation: PerAxis = 1,
     groups: builtins.int = 1,
     *,
     out: Tensor | None = None,
@@ -937,9 +954,9 @@ def conv2d(
     input: TensorLike,
     weight: TensorLike,
     bias: TensorLike | None = None,
-    stride: Size = 1,
-    padding: Size | str = 0,
-    dilation: Size = 1,
+    stride: PerAxis = 1,
+    padding: PerAxis | str = 0,
+    dilation: PerAxis = 1,
     groups: builtins.int = 1,
     *,
     out: Tensor | None = None,
@@ -956,11 +973,11 @@ def conv_transpose1d(
     input: TensorLike,
     weight: TensorLike,
     bias: TensorLike | None = None,
-    stride: Size = 1,
-    padding: Size = 0,
-    output_padding: Size = 0,
+    stride: PerAxis = 1,
+    padding: PerAxis = 0,
+    output_padding: PerAxis = 0,
     groups: builtins.int = 1,
-    dilation: Size = 1,
+    dilation: PerAxis = 1,
     *,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
@@ -971,11 +988,11 @@ def conv_transpose2d(
     input: TensorLike,
     weight: TensorLike,
     bias: TensorLike | None = None,
-    stride: Size = 1,
-    padding: Size = 0,
-    output_padding: Size = 0,
+    stride: PerAxis = 1,
+    padding: PerAxis = 0,
+    output_padding: PerAxis = 0,
     groups: builtins.int = 1,
-    dilation: Size = 1,
+    dilation: PerAxis = 1,
     *,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
@@ -1048,7 +1065,7 @@ def copy_(
 def copysign(
     x1: TensorLike, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
 ) -> Tensor:
-    """The size of the first with the sign of the second."""
+    """The magnitude of x1 with the sign of x2."""
 
 def cos(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
     """The cosine."""
@@ -1128,7 +1145,7 @@ def cumulative_prod(
     /,
     axis: builtins.int | None = None,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     include_initial: builtins.bool = False,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
@@ -1141,7 +1158,7 @@ def cumulative_prod(
     /,
     dim: builtins.int | None = None,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     include_initial: builtins.bool = False,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
@@ -1154,7 +1171,7 @@ def cumulative_sum(
     /,
     axis: builtins.int | None = None,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     include_initial: builtins.bool = False,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
@@ -1167,7 +1184,7 @@ def cumulative_sum(
     /,
     dim: builtins.int | None = None,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     include_initial: builtins.bool = False,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
@@ -1206,12 +1223,12 @@ def diff(
     """Each element minus the one before it along `axis`, taken n times. For bools, whether they differ."""
 
 def dimtrim(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-    """Without the leading and trailing axes of length 1."""
+    """x without its leading and trailing axes of length 1."""
 
 def divide(
     x1: TensorLike, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
 ) -> Tensor:
-    """True division."""
+    """The elementwise quotient, x1 / x2. Integers give floats."""
 
 def divide_column(
     m: TensorLike, v: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
@@ -1246,7 +1263,7 @@ def dropout2d(
 def einsum(
     subscripts: str, /, *operands: TensorLike, out: Tensor | None = None, requires_grad: builtins.bool = False
 ) -> Tensor:
-    """Sums of products in numpy's notation, such as "bij,bjk->bik". The cheapest pair is multiplied first."""
+    """Sums of products in numpy's notation, such as "bij,bjk->bik". opt_einsum chooses their order."""
 
 def elu(
     x: TensorLike,
@@ -1277,28 +1294,28 @@ def embedding(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The rows of `weight` that `input` numbers. Row `padding_idx` gets no gradient."""
+    """The rows of `weight` at the indices in `input`. Row `padding_idx` gets no gradient."""
 
 def empty(
     shape: ShapeLike,
     *lengths: builtins.int,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike = None,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """A tensor whose values are to be overwritten; it never shows what the memory held."""
+    """A tensor whose values are meant to be overwritten. It holds zeros, never old memory."""
 
 def empty_like(
     x: TensorLike,
     /,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike = None,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """A tensor like x, whose values are to be overwritten; it never shows what the memory held."""
+    """A tensor like x, whose values are meant to be overwritten. It holds zeros, never old memory."""
 
 def equal(
     x1: TensorLike, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
@@ -1320,7 +1337,7 @@ def expand_dims(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """New axes of length 1 at these positions of the result."""
+    """x with new axes of length 1 at these positions of the result."""
 
 @overload
 def expand_dims(
@@ -1331,7 +1348,7 @@ def expand_dims(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """New axes of length 1 at these positions of the result."""
+    """x with new axes of length 1 at these positions of the result."""
 
 def expm1(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
     """exp(x) - 1, accurate near 0."""
@@ -1342,7 +1359,7 @@ def eye(
     /,
     *,
     k: builtins.int = 0,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike = None,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
@@ -1350,10 +1367,10 @@ def eye(
     """A matrix with ones on diagonal `k` and zeros elsewhere."""
 
 def fast_gaus(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-    """1 / (1 + x ** 2)."""
+    """A cheaper bell curve than gaus: 1 / (1 + x ** 2)."""
 
 def fast_tanh(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-    """x / sqrt(1 + x ** 2)."""
+    """A cheaper S-curve than tanh: x / sqrt(1 + x ** 2)."""
 
 def flat_embed(
     x: TensorLike,
@@ -1391,19 +1408,19 @@ def flatten(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """With the axes from `start_dim` to `end_dim` joined into one."""
+    """x with the axes from `start_dim` to `end_dim` joined into one."""
 
 @overload
 def flip(
     x: TensorLike, /, axis: Axes = None, *, out: Tensor | None = None, requires_grad: builtins.bool = False
 ) -> Tensor:
-    """With the order of the elements reversed along these axes."""
+    """x with the order of the elements reversed along these axes."""
 
 @overload
 def flip(
     x: TensorLike, /, dim: Axes = None, *, out: Tensor | None = None, requires_grad: builtins.bool = False
 ) -> Tensor:
-    """With the order of the elements reversed along these axes."""
+    """x with the order of the elements reversed along these axes."""
 
 def floor(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
     """Rounded down."""
@@ -1417,24 +1434,24 @@ def full(
     shape: ShapeLike,
     fill_value: TensorLike,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike = None,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """A tensor of one value."""
+    """A tensor filled with `fill_value`."""
 
 def full_like(
     x: TensorLike,
     /,
     fill_value: TensorLike,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike = None,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """A tensor of one value, with the shape of x and by default its dtype and device."""
+    """A tensor filled with `fill_value`, with the shape of x and by default its dtype and device."""
 
 def gasu(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
     """x ** 3 / (1 + abs(x ** 3))."""
@@ -1467,7 +1484,7 @@ def gatu(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins
     """tanh(x ** 3)."""
 
 def gaus(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-    """exp(-x ** 2)."""
+    """The Gaussian bell, exp(-x ** 2)."""
 
 gauss = gaus
 gaussian = gaus
@@ -1490,7 +1507,7 @@ def glu(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The first half along `axis`, times the sigmoid of the second."""
+    """The gated linear unit: the first half along `axis`, times the sigmoid of the second."""
 
 @overload
 def glu(
@@ -1500,7 +1517,7 @@ def glu(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The first half along `axis`, times the sigmoid of the second."""
+    """The gated linear unit: the first half along `axis`, times the sigmoid of the second."""
 
 def greater(
     x1: TensorLike, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
@@ -1563,7 +1580,7 @@ def huber_loss(
 def hypot(
     x1: TensorLike, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
 ) -> Tensor:
-    """The root of the sum of squares, without overflow."""
+    """sqrt(x1 ** 2 + x2 ** 2), without overflow."""
 
 def imag(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
     """The imaginary part."""
@@ -1607,7 +1624,7 @@ def insertion_points(
 
 def iota(
     length: builtins.int,
-    dtype: Any = ...,
+    dtype: DTypeLike = ...,
     device: DeviceLike = None,
     *,
     out: Tensor | None = None,
@@ -1628,13 +1645,13 @@ def isclose(
     """Whether they differ by at most atol + rtol * abs(x2)."""
 
 def isfinite(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-    """Whether it is neither infinite nor NaN."""
+    """Whether each element is neither infinite nor NaN."""
 
 def isinf(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-    """Whether it is infinite."""
+    """Whether each element is infinite."""
 
 def isnan(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-    """Whether it is NaN."""
+    """Whether each element is NaN."""
 
 @overload
 def join(
@@ -1667,7 +1684,7 @@ def kl_div(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """target * (log(target) - input), for log-probabilities. "batchmean" is the divergence proper."""
+    """target * (log(target) - input), for log-probabilities. "batchmean" gives the KL divergence."""
 
 def l1_loss(
     input: TensorLike,
@@ -1677,7 +1694,7 @@ def l1_loss(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The absolute difference."""
+    """The absolute difference, reduced by "mean", "sum" or "none"."""
 
 @overload
 def l1_norm(
@@ -1742,7 +1759,7 @@ def layer_norm(
 def layout(
     x: TensorLike, /, order: str = "C", *, out: Tensor | None = None, requires_grad: builtins.bool = False
 ) -> Tensor:
-    """A copy that lies row by row ("C") or column by column ("F")."""
+    """A copy in row-major ("C") or column-major ("F") order."""
 
 def leaky_relu(
     x: TensorLike,
@@ -1772,7 +1789,7 @@ def linear(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """input @ weight.T + bias."""
+    """A fully connected layer: input @ weight.T + bias."""
 
 def linspace(
     start: builtins.complex,
@@ -1780,7 +1797,7 @@ def linspace(
     /,
     num: builtins.int,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike = None,
     endpoint: builtins.bool = True,
     out: Tensor | None = None,
@@ -1907,15 +1924,15 @@ def matrix_product(
 def matrix_transpose(
     x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
 ) -> Tensor:
-    """The last two axes swapped."""
+    """x with its last two axes swapped."""
 
 @overload
 def max_pool1d(
     input: TensorLike,
-    kernel_size: Size,
-    stride: Size | None = None,
-    padding: Size = 0,
-    dilation: Size = 1,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
+    dilation: PerAxis = 1,
     ceil_mode: builtins.bool = False,
     return_indices: Literal[False] = False,
     *,
@@ -1927,10 +1944,10 @@ def max_pool1d(
 @overload
 def max_pool1d(
     input: TensorLike,
-    kernel_size: Size,
-    stride: Size | None = None,
-    padding: Size = 0,
-    dilation: Size = 1,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
+    dilation: PerAxis = 1,
     ceil_mode: builtins.bool = False,
     *,
     return_indices: Literal[True],
@@ -1940,10 +1957,10 @@ def max_pool1d(
 @overload
 def max_pool1d(
     input: TensorLike,
-    kernel_size: Size,
-    stride: Size | None = None,
-    padding: Size = 0,
-    dilation: Size = 1,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
+    dilation: PerAxis = 1,
     ceil_mode: builtins.bool = False,
     return_indices: builtins.bool = False,
 ) -> Tensor | tuple[Tensor, Tensor]:
@@ -1952,10 +1969,10 @@ def max_pool1d(
 @overload
 def max_pool2d(
     input: TensorLike,
-    kernel_size: Size,
-    stride: Size | None = None,
-    padding: Size = 0,
-    dilation: Size = 1,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
+    dilation: PerAxis = 1,
     ceil_mode: builtins.bool = False,
     return_indices: Literal[False] = False,
     *,
@@ -1967,10 +1984,10 @@ def max_pool2d(
 @overload
 def max_pool2d(
     input: TensorLike,
-    kernel_size: Size,
-    stride: Size | None = None,
-    padding: Size = 0,
-    dilation: Size = 1,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
+    dilation: PerAxis = 1,
     ceil_mode: builtins.bool = False,
     *,
     return_indices: Literal[True],
@@ -1980,10 +1997,10 @@ def max_pool2d(
 @overload
 def max_pool2d(
     input: TensorLike,
-    kernel_size: Size,
-    stride: Size | None = None,
-    padding: Size = 0,
-    dilation: Size = 1,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
+    dilation: PerAxis = 1,
     ceil_mode: builtins.bool = False,
     return_indices: builtins.bool = False,
 ) -> Tensor | tuple[Tensor, Tensor]:
@@ -1992,7 +2009,7 @@ def max_pool2d(
 def maximum(
     x1: TensorLike, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
 ) -> Tensor:
-    """The larger. NaN wins, and a tie shares the gradient."""
+    """The larger of x1 and x2, element by element. NaN propagates, and equal values share the gradient."""
 
 @overload
 def mean(
@@ -2000,12 +2017,12 @@ def mean(
     /,
     axis: Axes = None,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     keepdims: builtins.bool = False,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The arithmetic mean."""
+    """The arithmetic mean along `axis`, by default of all elements."""
 
 @overload
 def mean(
@@ -2013,12 +2030,12 @@ def mean(
     /,
     dim: Axes = None,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     keepdim: builtins.bool = False,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The arithmetic mean."""
+    """The arithmetic mean along `axis`, by default of all elements."""
 
 def meshgrid(*arrays: TensorLike, indexing: str = "xy") -> list[Tensor]:
     """Coordinate grids from vectors. With "xy" the first two axes are swapped; with "ij" they are not."""
@@ -2026,7 +2043,7 @@ def meshgrid(*arrays: TensorLike, indexing: str = "xy") -> list[Tensor]:
 def minimum(
     x1: TensorLike, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
 ) -> Tensor:
-    """The smaller. NaN wins, and a tie shares the gradient."""
+    """The smaller of x1 and x2, element by element. NaN propagates, and equal values share the gradient."""
 
 def moveaxis(
     x: TensorLike,
@@ -2037,7 +2054,7 @@ def moveaxis(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """Some axes moved to new positions, with the rest in their old order."""
+    """x with some axes moved to new positions, with the rest in their old order."""
 
 def mse_loss(
     input: TensorLike,
@@ -2047,12 +2064,12 @@ def mse_loss(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The squared difference."""
+    """The squared difference, reduced by "mean", "sum" or "none"."""
 
 def multiply(
     x1: TensorLike, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
 ) -> Tensor:
-    """The elementwise product."""
+    """The elementwise product, x1 * x2."""
 
 def multiply_column(
     m: TensorLike, v: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
@@ -2065,12 +2082,12 @@ def multiply_row(
     """m * v, for every row of m."""
 
 def negative(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-    """The negation."""
+    """The negation, -x."""
 
 def nextafter(
     x1: TensorLike, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
 ) -> Tensor:
-    """The neighbouring float of the first, towards the second."""
+    """The next float after x1 in the direction of x2."""
 
 def nll_loss(
     input: TensorLike,
@@ -2138,7 +2155,7 @@ def normal_(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """Overwrite x with normal values."""
+    """Overwrite x with random numbers from a normal distribution."""
 
 @overload
 def normalize(
@@ -2181,7 +2198,7 @@ def one_hot(
 def ones(
     shape: ShapeLike,
     *lengths: builtins.int,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike = None,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
@@ -2192,7 +2209,7 @@ def ones_like(
     x: TensorLike,
     /,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike = None,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
@@ -2216,7 +2233,7 @@ def overlap_add(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The adjoint of `windows`: windows laid back along an axis of this length, summed where they overlap."""
+    """The adjoint of `windows`: the windows put back along an axis of this length, summed where they overlap."""
 
 @overload
 def overlap_add(
@@ -2230,12 +2247,12 @@ def overlap_add(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The adjoint of `windows`: windows laid back along an axis of this length, summed where they overlap."""
+    """The adjoint of `windows`: the windows put back along an axis of this length, summed where they overlap."""
 
 def pad(
     x: TensorLike,
     /,
-    widths: Any,
+    widths: builtins.int | Sequence[builtins.int | Sequence[builtins.int]],
     value: TensorLike = 0,
     *,
     out: Tensor | None = None,
@@ -2268,12 +2285,12 @@ def permute_dims(
     """Axis k of the result is axis `axes[k]` of x."""
 
 def positive(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-    """The value itself."""
+    """+x, which has the values of x."""
 
 def pow(
     x1: TensorLike, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
 ) -> Tensor:
-    """The power. An integer tensor to a negative tensor's power is rounded towards zero."""
+    """x1 to the power of x2. An integer tensor to a negative tensor's power is rounded towards zero."""
 
 power = pow
 
@@ -2288,12 +2305,12 @@ def prod(
     /,
     axis: Axes = None,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     keepdims: builtins.bool = False,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The product. Integers are multiplied in 64 bits."""
+    """The product along `axis`, by default of all elements. Integers are multiplied in 64 bits."""
 
 @overload
 def prod(
@@ -2301,12 +2318,12 @@ def prod(
     /,
     dim: Axes = None,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     keepdim: builtins.bool = False,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The product. Integers are multiplied in 64 bits."""
+    """The product along `axis`, by default of all elements. Integers are multiplied in 64 bits."""
 
 def quick_gelu(
     x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
@@ -2314,65 +2331,65 @@ def quick_gelu(
     """x * sigmoid(1.702 * x), which Neureka calls gelu."""
 
 def rand(
-    *lengths: Any,
+    *lengths: ShapeLike,
     shape: ShapeLike | None = None,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike = None,
     seed: builtins.int | None = None,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """Uniform on [0, 1)."""
+    """Random numbers, uniform on [0, 1)."""
 
 def rand_like(
     x: TensorLike,
     /,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     seed: builtins.int | None = None,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """Uniform on [0, 1), with the shape of x."""
+    """Random numbers, uniform on [0, 1), with the shape of x."""
 
 def randint(
     low: builtins.int,
-    high: Any = None,
+    high: ShapeLike | None = None,
     size: ShapeLike | None = None,
     *,
-    dtype: Any = ...,
+    dtype: DTypeLike = ...,
     device: DeviceLike = None,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """Uniform integers from `low`, by default 0, up to `high`, which is left out."""
+    """Random integers, uniform from `low`, by default 0, up to `high`, which is left out."""
 
 def randn(
-    *lengths: Any,
+    *lengths: ShapeLike,
     shape: ShapeLike | None = None,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike = None,
     seed: builtins.int | None = None,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """Standard normal, by the Box-Muller transform."""
+    """Random numbers from the standard normal distribution, by the Box-Muller transform."""
 
 def randn_like(
     x: TensorLike,
     /,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     seed: builtins.int | None = None,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """Standard normal, with the shape of x."""
+    """Random numbers from the standard normal distribution, with the shape of x."""
 
 def randperm(
     n: builtins.int,
     *,
-    dtype: Any = ...,
+    dtype: DTypeLike = ...,
     device: DeviceLike = None,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
@@ -2446,12 +2463,12 @@ def reduce_sum(
     """The primitive that combines elements with add, and keeps the axes."""
 
 def relu(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-    """max(x, 0). NaN stays NaN."""
+    """The rectified linear unit, max(x, 0). NaN stays NaN."""
 
 def relu_backward(
     error: TensorLike, x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
 ) -> Tensor:
-    """The error that passes back through relu, given relu's input or its result."""
+    """The gradient of relu's input, from that of its result (`error`) and either its input or its result."""
 
 def remainder(
     x1: TensorLike, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
@@ -2702,16 +2719,16 @@ def selu(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins
     """The self-normalising, scaled elu."""
 
 def sigmoid(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-    """1 / (1 + exp(-x))."""
+    """The logistic function, 1 / (1 + exp(-x))."""
 
 def sign(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-    """-1, 0 or 1. NaN stays NaN."""
+    """The sign of each element: -1, 0 or 1. NaN stays NaN."""
 
 def signbit(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-    """Whether its sign is negative."""
+    """Whether each element's sign is negative."""
 
 def silu(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-    """x * sigmoid(x)."""
+    """The sigmoid linear unit, or swish: x * sigmoid(x)."""
 
 def sin(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
     """The sine."""
@@ -2722,9 +2739,9 @@ def sinh(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins
 def slice(
     x: TensorLike,
     /,
-    shape: Shape,
-    offset: Shape | None = None,
-    stride: Shape | None = None,
+    shape: Sequence[builtins.int],
+    offset: Sequence[builtins.int] | None = None,
+    stride: Sequence[builtins.int] | None = None,
     *,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
@@ -2740,7 +2757,7 @@ def smooth_l1_loss(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The absolute difference, rounded off within `beta` of zero."""
+    """The absolute difference, made quadratic within `beta` of zero."""
 
 @overload
 def softmax(
@@ -2764,7 +2781,7 @@ def softmax_backward(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The error that passes back through softmax, given softmax's result."""
+    """The gradient of softmax's input, from that of its result (`error`) and the result y."""
 
 @overload
 def softmax_backward(
@@ -2776,7 +2793,7 @@ def softmax_backward(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The error that passes back through softmax, given softmax's result."""
+    """The gradient of softmax's input, from that of its result (`error`) and the result y."""
 
 def softmax_cross_entropy_backward(
     p: TensorLike, target: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
@@ -2897,13 +2914,13 @@ def square(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builti
 def squeeze(
     x: TensorLike, /, axis: Axes = None, *, out: Tensor | None = None, requires_grad: builtins.bool = False
 ) -> Tensor:
-    """Without these axes, which must have length 1. By default, without all that do."""
+    """x without these axes, which must have length 1. By default, without all that do."""
 
 @overload
 def squeeze(
     x: TensorLike, /, dim: Axes = None, *, out: Tensor | None = None, requires_grad: builtins.bool = False
 ) -> Tensor:
-    """Without these axes, which must have length 1. By default, without all that do."""
+    """x without these axes, which must have length 1. By default, without all that do."""
 
 @overload
 def stack(
@@ -2968,7 +2985,7 @@ def std(
     axis: Axes = None,
     *,
     correction: builtins.float = 0,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     keepdims: builtins.bool = False,
     ddof: builtins.float = ...,
     out: Tensor | None = None,
@@ -2983,7 +3000,7 @@ def std(
     dim: Axes = None,
     *,
     unbiased: builtins.float = 1,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     keepdim: builtins.bool = False,
     correction: builtins.float = ...,
     out: Tensor | None = None,
@@ -3006,7 +3023,7 @@ def subscript(
     tensors: Sequence[TensorLike],
     /,
     *,
-    key: Sequence[Any],
+    key: Sequence[KeyEntry],
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
@@ -3018,7 +3035,7 @@ def subscript_assign(
     tensors: Sequence[TensorLike],
     /,
     *,
-    key: Sequence[Any],
+    key: Sequence[KeyEntry],
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
@@ -3027,7 +3044,7 @@ def subscript_assign(
 def subtract(
     x1: TensorLike, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
 ) -> Tensor:
-    """The difference."""
+    """The elementwise difference, x1 - x2."""
 
 def subtract_column(
     m: TensorLike, v: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
@@ -3045,12 +3062,12 @@ def sum(
     /,
     axis: Axes = None,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     keepdims: builtins.bool = False,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The sum. Integers are summed in 64 bits."""
+    """The sum along `axis`, by default of all elements. Integers are summed in 64 bits."""
 
 @overload
 def sum(
@@ -3058,12 +3075,12 @@ def sum(
     /,
     dim: Axes = None,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     keepdim: builtins.bool = False,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The sum. Integers are summed in 64 bits."""
+    """The sum along `axis`, by default of all elements. Integers are summed in 64 bits."""
 
 sumItems = sum
 
@@ -3084,7 +3101,7 @@ def swapaxes(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """Two axes swapped."""
+    """x with two axes swapped."""
 
 @overload
 def take(
@@ -3200,7 +3217,11 @@ def transfer(
     """A copy on `device`. The gradient returns to the device that x is on."""
 
 def transpose(
-    x: TensorLike, /, *axes: Any, out: Tensor | None = None, requires_grad: builtins.bool = False
+    x: TensorLike,
+    /,
+    *axes: builtins.int | Sequence[builtins.int],
+    out: Tensor | None = None,
+    requires_grad: builtins.bool = False,
 ) -> Tensor:
     """All axes reversed; or two axes swapped, as in PyTorch; or a whole permutation, as in numpy."""
 
@@ -3267,7 +3288,7 @@ def var(
     axis: Axes = None,
     *,
     correction: builtins.float = 0,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     keepdims: builtins.bool = False,
     ddof: builtins.float = ...,
     out: Tensor | None = None,
@@ -3282,7 +3303,7 @@ def var(
     dim: Axes = None,
     *,
     unbiased: builtins.float = 1,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     keepdim: builtins.bool = False,
     correction: builtins.float = ...,
     out: Tensor | None = None,
@@ -3323,7 +3344,7 @@ def where(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """x2 where x1 holds, else x3. Both are computed, so an infinite slope in the unused one makes a NaN gradient."""
+    """x2 where x1 is true, else x3. Both are computed, so an infinite slope in the unused one gives NaN gradients."""
 
 def window_max(
     x: TensorLike,
@@ -3385,7 +3406,7 @@ def zero_(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtin
 def zeros(
     shape: ShapeLike,
     *lengths: builtins.int,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike = None,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
@@ -3396,7 +3417,7 @@ def zeros_like(
     x: TensorLike,
     /,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike = None,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,

@@ -11,6 +11,9 @@ from typing import Any
 import neureka_py as nk
 from neureka_py.io import files, nesting
 from neureka_py.io.options import IMAGE_MODES
+from neureka_py.runtime.device import HostArray
+
+Input = nk.Tensor | HostArray | float
 
 _HELP = (
     "a file or a number for each of I[0], I[1]..., and name=file or name=number for named inputs; "
@@ -52,10 +55,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     _add_flags(parser)
 
 
-def load_inputs(options: argparse.Namespace) -> tuple[list[Any], dict[str, Any]]:
+def load_inputs(options: argparse.Namespace) -> tuple[list[Input], dict[str, Input]]:
     """The positional inputs and the named ones."""
     device, unused = nk.device(options.device), set(_given(options))
-    inputs, named = [], dict[str, Any]()
+    inputs, named = [], dict[str, Input]()
     for argument in map(str.strip, options.inputs):
         name, equals, text = argument.partition("=")
         if not (equals and name.isidentifier()) or Path(argument).is_file():
@@ -83,7 +86,7 @@ def _given(options: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name in _FLAGS if (value := getattr(options, name)) is not None}
 
 
-def _load(text: str, device: nk.Device, shared: dict[str, Any], unused: set[str]) -> Any:
+def _load(text: str, device: nk.Device, shared: dict[str, Any], unused: set[str]) -> Input:
     for number in (int, float):
         try:
             return number(text)

@@ -18,7 +18,7 @@ from neureka_py.base.shapes import Shape
 from neureka_py.core.engine import conversion
 from neureka_py.core.registry.mode import current_mode
 from neureka_py.core.tensors.tensor import Tensor, wrap
-from neureka_py.operations.creation import shape_of
+from neureka_py.operations.creation import ShapeLike, shape_of
 from neureka_py.operations.random import randn
 from neureka_py.runtime import discovery
 from neureka_py.runtime.device import Device, HostArray
@@ -35,21 +35,23 @@ class TensorBuilder:
     shape: Shape | None = None
 
     def on(self, device: discovery.DeviceLike) -> TensorBuilder:
+        """Choose the device."""
         return replace(self, device=discovery.device(device))
 
-    def with_shape(self, *lengths: Any) -> TensorBuilder:
+    def with_shape(self, *lengths: ShapeLike) -> TensorBuilder:
+        """Choose the shape, as `with_shape(2, 3)` or `with_shape((2, 3))`."""
         return replace(self, shape=shape_of(lengths, None))
 
-    def scalar(self, value: Any) -> Tensor:
+    def scalar(self, value: object) -> Tensor:
         """A tensor of shape ()."""
         return self.with_shape().and_fill([value])
 
-    def vector(self, *values: Any) -> Tensor:
+    def vector(self, *values: object) -> Tensor:
         """A tensor with one axis, of these values or of one sequence of them."""
         items = _items(values)
         return self.with_shape(len(items)).and_fill(items)
 
-    def all(self, value: Any) -> Tensor:
+    def all(self, value: object) -> Tensor:
         """A constant tensor. It stores `value` once, until it is first written or viewed."""
         shape, stored = self._shape, self.scalar(value)
         stretched = stored.broadcast_to(shape)
@@ -59,7 +61,7 @@ class TensorBuilder:
         constant.is_virtual = True
         return constant
 
-    def and_fill(self, *values: Any) -> Tensor:
+    def and_fill(self, *values: object) -> Tensor:
         """These values, or one sequence of them, row by row. They repeat until the shape is full."""
         items, size = _items(values), math.prod(self._shape)
         if size and not 0 < len(items) <= size:
@@ -71,11 +73,11 @@ class TensorBuilder:
             raise ShapeError("and_fill takes single values; make a tensor of nested lists with nk.tensor")
         return self._repeating(values_once)
 
-    def and_where(self, function: Callable[[int, tuple[int, ...]], Any]) -> Tensor:
+    def and_where(self, function: Callable[[int, tuple[int, ...]], object]) -> Tensor:
         """`function(i, index)` for each item: its count row by row, and its position on every axis."""
         return self.and_fill([function(i, index) for i, index in enumerate(np.ndindex(self._shape))])
 
-    def and_fill_from(self, first: Any) -> RangeBuilder:
+    def and_fill_from(self, first: float | str) -> RangeBuilder:
         """Start a range, of numbers or of characters: `.and_fill_from(1).to(5).step(2)`."""
         return RangeBuilder(self, first)
 
@@ -106,10 +108,12 @@ class RangeBuilder:
     first: Any
     last: Any = None
 
-    def to(self, last: Any) -> RangeBuilder:
+    def to(self, last: float | str) -> RangeBuilder:
+        """Choose the last value, which is included."""
         return replace(self, last=last)
 
     def step(self, step: float = 1) -> Tensor:
+        """The tensor, with values `step` apart."""
         ends = (self.first, self.last)
         if all(isinstance(end, str) and len(end) == 1 for end in ends) and isinstance(step, int):
             return self.builder.and_fill(list(map(chr, self._values(ord(self.first), ord(self.last), step))))
@@ -134,7 +138,7 @@ class RangeBuilder:
         return (positions.astype(object) if is_whole and not fits_int64 else positions) * step + first
 
 
-def _items(values: tuple[Any, ...]) -> Sequence[Any]:
+def _items(values: tuple[object, ...]) -> Sequence[object]:
     if len(values) == 1 and isinstance(values[0], np.ndarray | Tensor):
         return np.ravel(np.asarray(values[0]))  # type: ignore[return-value]
     return values[0] if len(values) == 1 and isinstance(values[0], list | tuple | range) else values

@@ -16,7 +16,7 @@ from neureka_py.core.engine.program import Program
 from neureka_py.core.engine.writes import Snapshot
 from neureka_py.core.registry.mode import current_mode
 from neureka_py.core.registry.scope import ScopedCache
-from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.core.tensors.tensor import Tensor, TensorLike
 from neureka_py.fluent.steps import Steps
 from neureka_py.inspection.explain import explain
 from neureka_py.inspection.traced_calls import PendingCall
@@ -28,10 +28,10 @@ _INTEGERS = frozenset({int})
 
 
 class _Link(NamedTuple):
-    """`body(subject, value so far, *operands)`, with the chain's operands at `slots`."""
+    """`body(request, value so far, *operands)`, with the chain's operands at `slots`."""
 
     body: calls.Body
-    subject: Hashable
+    request: Hashable
     slots: tuple[int, ...]
 
 
@@ -71,43 +71,47 @@ class Chain(Steps, PendingCall):
             raise TraceError("this chain has several results, or a shape that depends on values; run() it")
         return self._recipe.spec.shape
 
-    def add_i(self, other: Any, alpha: Any = None) -> Self:
+    def add_i(self, other: TensorLike, alpha: TensorLike | None = None) -> Self:
         """x + alpha * other, with `other` broadcast to x."""
         if alpha is None:
             return self._add(_keeping_shape, "add", (other,))
         return self._add(_keeping_shape, "add", (other, alpha))
 
-    def subtract_i(self, other: Any) -> Self:
+    def subtract_i(self, other: TensorLike) -> Self:
+        """x - other, with `other` broadcast to x."""
         return self._add(_keeping_shape, "subtract", (other,))
 
-    def multiply_i(self, other: Any) -> Self:
+    def multiply_i(self, other: TensorLike) -> Self:
+        """x * other, with `other` broadcast to x."""
         return self._add(_keeping_shape, "multiply", (other,))
 
-    def divide_i(self, other: Any) -> Self:
+    def divide_i(self, other: TensorLike) -> Self:
+        """x / other, with `other` broadcast to x."""
         return self._add(_keeping_shape, "divide", (other,))
 
-    def dot(self, other: Any) -> Self:
+    def dot(self, other: TensorLike) -> Self:
         """One matrix product, in which all axes of `other` but the last count as its rows."""
         return self._add(_dot, None, (other,))
 
-    def transpose(self, *axes: Any) -> Self:
+    def transpose(self, *axes: int | Sequence[int] | str) -> Self:
         """A string such as "0:2:1" permutes the last axes. Other arguments go to the operation."""
         if len(axes) == 1 and isinstance(axes[0], str):
             return self._add(_permute_last_axes, axes[0], ())
         return self.apply("transpose", *axes)
 
-    def where(self, condition: Any, other: Any) -> Self:
+    def where(self, condition: TensorLike, other: TensorLike) -> Self:
         """x where `condition` holds, else `other`."""
         return self._add(_where, None, (condition, other))
 
     def inverse(self) -> NoReturn:
+        """Refused, since it is the inverse matrix in PyTorch and 1 / x in expressions."""
         inverse(self)
 
     def sum_by_batch(self) -> Self:
         """The sum within each sample: over all axes but the first."""
         return self._add(_sum_by_batch, None, ())
 
-    def apply(self, name: str, /, *args: Any, **kwargs: Any) -> Self:
+    def apply(self, name: str, /, *args: object, **kwargs: object) -> Self:
         """Add the registered operation `name`, with the value so far as its first operand."""
         scope = current_mode().scope
         # A step such as tanh() or sum(0) is found again without reading its arguments.
@@ -137,9 +141,10 @@ class Chain(Steps, PendingCall):
 
     __copy__ = fork
 
-    def run(self) -> Any:
-        """The result, in memory of its own. Running again gives it again."""
-        return calls.run(replay, self._recipe, self._values())
+    def run(self) -> Tensor:
+        """Compute the result, in memory of its own. A chain can be run any number of times."""
+        result: Tensor = calls.run(replay, self._recipe, self._values())
+        return result
 
     def explain(self) -> str:
         """`nk.explain` of this chain: the algorithms chosen, and the kernels."""
@@ -151,14 +156,14 @@ class Chain(Steps, PendingCall):
     def pending(self) -> tuple[calls.Body, Hashable, Sequence[object]]:
         return replay, self._recipe, self._values()
 
-    def _values(self) -> list[Any]:
+    def _values(self) -> list[object]:
         return [each.tensor if type(each) is Snapshot else each for each in self._operands]
 
-    def _add(self, body: calls.Body, subject: Hashable, operands: Sequence[Any]) -> Self:
+    def _add(self, body: calls.Body, request: Hashable, operands: Sequence[object]) -> Self:
         scope, count = current_mode().scope, len(self._operands)
         try:
             places = tuple(map(self._keep, operands))
-            key = (self._recipe, body, subject, places)
+            key = (self._recipe, body, request, places)
             self._recipe = _RECIPES.get(scope, key, _extended, *key)
         except BaseException:
             del self._operands[count:]
@@ -166,8 +171,8 @@ class Chain(Steps, PendingCall):
             raise
         return self
 
-    def _keep(self, operand: Any) -> tuple[int, Spec]:
-        """Hold on to the operand's present value, and say where."""
+    def _keep(self, operand: object) -> tuple[int, Spec]:
+        """Keep the operand's present value, and return its slot and spec."""
         kept, slot = self._operands, len(self._operands)
         if type(operand) in NUMBER_SPECS:
             kept.append(operand)
@@ -182,7 +187,7 @@ class Chain(Steps, PendingCall):
         self._slots[id(operand._array)] = slot
         return slot, kept[slot].tensor._spec
 
-    def _converted(self, operand: Any) -> Any:
+    def _converted(self, operand: object) -> object:
         if isinstance(operand, Chain):
             raise ArgumentError("a chain is not an operand; pass the result of its run()")
         if isinstance(operand, np.number | np.bool_):
@@ -191,7 +196,7 @@ class Chain(Steps, PendingCall):
 
 
 def _still_holds(snapshot: Snapshot, tensor: Tensor) -> bool:
-    """A write would have moved the snapshot to a copy."""
+    """Whether `tensor` is unchanged since the snapshot, which a write would have moved to a copy."""
     held = snapshot.tensor
     return (
         held._array is tensor._array and held._spec is tensor._spec and snapshot.edge is tape.edge_of(tensor)
@@ -199,15 +204,15 @@ def _still_holds(snapshot: Snapshot, tensor: Tensor) -> bool:
 
 
 def _extended(
-    recipe: _Recipe, body: calls.Body, subject: Hashable, places: Sequence[tuple[int, Spec]]
+    recipe: _Recipe, body: calls.Body, request: Hashable, places: Sequence[tuple[int, Spec]]
 ) -> _Recipe:
     """`recipe` and one more step, which is traced, and so checked, but not run."""
-    step = _Link(body, subject, tuple(slot for slot, _ in places))
+    step = _Link(body, request, tuple(slot for slot, _ in places))
     if recipe.has_several:
         raise ArgumentError("the last step has several results, so no step can follow it; run() the chain")
     if recipe.spec is None:
         return _Recipe(recipe, step, None)
-    program = calls.program_for(body, subject, [recipe.spec, *(spec for _, spec in places)])
+    program = calls.program_for(body, request, [recipe.spec, *(spec for _, spec in places)])
     if not isinstance(program, Program):
         return _Recipe(recipe, step, None)
     if program.graph.writes:
@@ -217,21 +222,21 @@ def _extended(
     return _Recipe(recipe, step, program.result_specs[0])
 
 
-def replay(recipe: _Recipe, *operands: Tensor) -> Any:
+def replay(recipe: _Recipe, *operands: Tensor) -> object:
     def separate(result: Tensor) -> Tensor:
         is_view = any(result._shared_storage() is each._storage for each in operands)
         return result.clone() if is_view else result
 
     value: Any = operands[0]
-    for body, subject, slots in recipe.steps():
-        value = calls.run(body, subject, [value, *(operands[slot] for slot in slots)])
+    for body, request, slots in recipe.steps():
+        value = calls.run(body, request, [value, *(operands[slot] for slot in slots)])
     if isinstance(value, Tensor):
         return separate(value)
     return trees.packer(value)(map(separate, value))
 
 
-def _keeping_shape(name: str, x: Tensor, other: Tensor, alpha: Tensor | None = None) -> Any:
-    result = calls.apply_named(name, x, other if alpha is None else alpha * other)
+def _keeping_shape(name: str, x: Tensor, other: Tensor, alpha: Tensor | None = None) -> Tensor:
+    result: Tensor = calls.apply_named(name, x, other if alpha is None else alpha * other)
     if result.shape != x.shape:
         raise ShapeError(
             f"{name}_i: it would stretch shape {x.shape} to {result.shape}; use the step {name} for that"

@@ -17,8 +17,11 @@ from neureka_py.base.shapes import Shape, as_axis
 from neureka_py.core.methods import indexing
 from neureka_py.core.tensors.tensor import Tensor
 
+Labels = Iterable[Hashable] | None
+"""Those of the positions along one axis."""
 
-def is_label(value: Any) -> bool:
+
+def is_label(value: object) -> bool:
     """Whether `value` can be a label: it is hashable, and means nothing else as an index."""
     is_index = isinstance(value, numbers.Integral | np.bool_ | slice | tuple | range | Tensor)
     return isinstance(value, Hashable) and not is_index and value is not None and value is not ...
@@ -29,7 +32,7 @@ class Axis:
     name: str | None = None
     labels: tuple[Hashable, ...] | None = None
 
-    def position(self, entry: Any) -> Any:
+    def position(self, entry: object) -> Any:
         """The position of a label. Anything else is returned as it is."""
         if not is_label(entry):
             return entry
@@ -39,7 +42,7 @@ class Axis:
             raise IndexingError(f"{where} has no label {entry!r}{hint}")
         return self._positions[entry]
 
-    def by_position(self, entry: Any) -> Any:
+    def by_position(self, entry: object) -> object:
         """An index entry without labels. A slice that ends at a label includes it."""
         if isinstance(entry, list | tuple):
             return list(map(self.position, entry))
@@ -83,7 +86,7 @@ class Frame:
             raise AxisError(f"no axis is named {axis!r}{suggest(axis, filter(None, self.axis_names))}")
         return self.axis_names.index(axis)
 
-    def relabelled(self, shape: Shape, unnamed: Sequence[Any], named: dict[str, Any]) -> Frame:
+    def relabelled(self, shape: Shape, unnamed: Sequence[Labels], named: dict[str, Labels]) -> Frame:
         """With labels for every axis in order, or with new ones for some of the axes that have names."""
         given = [*((None, labels) for labels in unnamed), *named.items()]
         if given and not unnamed and named.keys() <= set(self.axis_names):
@@ -95,7 +98,7 @@ class Frame:
         axes = [Axis(name, _checked(labels, n)) for (name, labels), n in zip(given, shape, strict=True)]
         return replace(self, axes=tuple(axes))
 
-    def get(self, tensor: Tensor, index: Any) -> Tensor:
+    def get(self, tensor: Tensor, index: object) -> Tensor:
         """`tensor[index]`, with the labels that remain."""
         pairs = self._paired(index)
         result = indexing.get(tensor, tuple(entry for entry, _ in pairs))
@@ -104,10 +107,10 @@ class Frame:
             result._frame = replace(self, axes=axes)
         return result
 
-    def by_position(self, index: Any) -> tuple[Any, ...]:
+    def by_position(self, index: object) -> tuple[object, ...]:
         return tuple(entry for entry, _ in self._paired(index))
 
-    def _paired(self, index: Any) -> list[tuple[Any, Axis]]:
+    def _paired(self, index: object) -> list[tuple[object, Axis]]:
         """Each entry of the index without labels, and its axis. Every axis gets an entry."""
         entries = list(index) if type(index) is tuple else [index]
         if not any(entry is ... for entry in entries):
@@ -124,7 +127,7 @@ class Frame:
         return pairs
 
 
-def _span(entry: Any) -> int:
+def _span(entry: object) -> int:
     """How many axes an index entry addresses."""
     if entry is None or entry is ...:
         return 0
@@ -132,7 +135,7 @@ def _span(entry: Any) -> int:
     return values.ndim if is_bool(values.dtype) else 1
 
 
-def _remaining(pairs: Sequence[tuple[Any, Axis]]) -> tuple[Axis, ...] | None:
+def _remaining(pairs: Sequence[tuple[object, Axis]]) -> tuple[Axis, ...] | None:
     """The axes of the result, or None where index tensors or several lists mix them."""
     axes, picks = [], []
     for place, (entry, axis) in enumerate(pairs):
@@ -150,11 +153,11 @@ def _remaining(pairs: Sequence[tuple[Any, Axis]]) -> tuple[Axis, ...] | None:
     return None if lists > 1 or is_apart else tuple(axes)
 
 
-def _is_position(entry: Any) -> bool:
+def _is_position(entry: object) -> bool:
     return isinstance(entry, numbers.Integral) and not isinstance(entry, bool)
 
 
-def _checked(labels: Iterable[Any] | None, length: int) -> tuple[Hashable, ...] | None:
+def _checked(labels: Labels, length: int) -> tuple[Hashable, ...] | None:
     if labels is None:
         return None
     if isinstance(labels, str) or not isinstance(labels, Iterable):

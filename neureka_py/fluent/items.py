@@ -8,13 +8,14 @@ An expression, a Function or an operation runs on the tensor's device. Any other
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast, overload
 
 import numpy as np
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import is_complex, kind_of
+from neureka_py.base.dtypes import DTypeLike, is_complex, kind_of
 from neureka_py.base.errors import ArgumentError, AutogradError, ShapeError
+from neureka_py.base.shapes import Axes
 from neureka_py.core.engine import conversion
 from neureka_py.core.engine.registration import registry
 from neureka_py.core.registry.mode import is_grad_enabled
@@ -22,22 +23,23 @@ from neureka_py.core.registry.operation import Operation
 from neureka_py.core.tensors.tensor import Tensor, extends_tensor
 from neureka_py.language.function import Function
 
-ItemFunction = Callable[[Any], Any] | str
+ItemFunction = Callable[[Any], object] | str
+SortKey = Callable[[Any], object]
 
 
 @extends_tensor
 class ItemMethods:
-    def map(self: Tensor, function: ItemFunction, dtype: Any = None) -> Tensor:
+    def map(self: Tensor, function: ItemFunction, dtype: DTypeLike | None = None) -> Tensor:
         """`function` of each item. By default the dtype stays, unless the results are of another kind."""
         if isinstance(function, str | Function | Operation):
-            result: Tensor = (Function(function) if isinstance(function, str) else function)(self)
+            result = cast(Tensor, (Function(function) if isinstance(function, str) else function)(self))
             if getattr(result, "shape", None) != self.shape:
                 name = getattr(function, "name", function)
                 raise ShapeError(f"{name} does not give one result for each item of shape {self.shape}")
             return result.to(dtype=dtype)
         if not callable(function):
             raise ArgumentError(f"expected a function of one item or an expression, not {function!r}")
-        results = [function(item) for item in _items(self)]
+        results: list[Any] = [function(item) for item in _items(self)]
         chosen = _dtype_for(results, self.dtype) if dtype is None else dtypes.as_dtype(dtype)
         if self.requires_grad and is_grad_enabled() and dtypes.is_inexact(chosen):
             raise AutogradError(
@@ -56,30 +58,43 @@ class ItemMethods:
         return self.flatten()[_truths(self, predicate).flatten()]
 
     def count(self: Tensor, predicate: ItemFunction) -> int:
+        """How many items `predicate` holds for."""
         return int(_truths(self, predicate).count_nonzero())
 
     def every(self: Tensor, predicate: ItemFunction) -> bool:
+        """Whether `predicate` holds for every item."""
         return self.count(predicate) == self.size
 
     def none(self: Tensor, predicate: ItemFunction) -> bool:
+        """Whether `predicate` holds for no item."""
         return not self.count(predicate)
 
-    def any(self: Tensor, *args: Any, **kwargs: Any) -> Any:
-        """Given a predicate, whether it holds for any item. Else the operation `any`."""
+    @overload
+    def any(self: Tensor, predicate: ItemFunction, /) -> bool: ...
+    @overload
+    def any(
+        self: Tensor, axis: Axes = None, *, keepdims: bool = False, out: Tensor | None = None
+    ) -> Tensor: ...
+    @overload
+    def any(
+        self: Tensor, dim: Axes = None, *, keepdim: bool = False, out: Tensor | None = None
+    ) -> Tensor: ...
+    def any(self: Tensor, *args: object, **kwargs: object) -> Tensor | bool:
+        """Given a predicate, whether it holds for any item. Else whether any element is not zero."""
         if len(args) == 1 and not kwargs and (callable(args[0]) or isinstance(args[0], str)):
             return not self.none(args[0])
         return registry["any"](self, *args, **kwargs)
 
-    def min_item(self: Tensor, key: Callable[[Any], Any] | None = None) -> Any:
+    def min_item(self: Tensor, key: SortKey | None = None) -> Any:
         """The smallest item as a Python value, or the first whose `key` is smallest."""
         return _extreme_item(self, min, key)
 
-    def max_item(self: Tensor, key: Callable[[Any], Any] | None = None) -> Any:
+    def max_item(self: Tensor, key: SortKey | None = None) -> Any:
         """The largest item as a Python value, or the first whose `key` is largest."""
         return _extreme_item(self, max, key)
 
 
-def _items(tensor: Tensor) -> list[Any]:
+def _items(tensor: Tensor) -> list[object]:
     return list(tensor.numpy().ravel().tolist())
 
 
@@ -89,7 +104,7 @@ def _truths(tensor: Tensor, predicate: ItemFunction) -> Tensor:
     return tensor.map(lambda item: bool(predicate(item)), dtypes.bool)
 
 
-def _dtype_for(results: list[Any], original: dtypes.DType) -> dtypes.DType:
+def _dtype_for(results: list[object], original: dtypes.DType) -> dtypes.DType:
     kinds = [kind_of(np.dtype(each)).replace("u", "i") for each in set(map(type, results))]
     if not kinds:
         return original
@@ -99,7 +114,7 @@ def _dtype_for(results: list[Any], original: dtypes.DType) -> dtypes.DType:
     return original if kind == kind_of(original).replace("u", "i") else dtypes.DEFAULTS[kind]
 
 
-def _extreme_item(tensor: Tensor, choose: Callable[..., Any], key: Callable[[Any], Any] | None) -> Any:
+def _extreme_item(tensor: Tensor, choose: Callable[..., object], key: SortKey | None) -> object:
     if not tensor.size:
         raise ShapeError(f"{choose.__name__}_item: shape {tensor.shape} has no items")
     if key is None and not tensor.dtype.hasobject:

@@ -4,17 +4,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, overload
+from typing import Unpack, overload
 
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import DTypeLike
 from neureka_py.base.errors import ArgumentError
 from neureka_py.core.engine.registration import registry
 from neureka_py.core.tensors.tensor import Tensor, extends_tensor
 from neureka_py.fluent.builder import TensorBuilder
 from neureka_py.fluent.chain import Chain
-from neureka_py.fluent.frame import Axis, Frame
-from neureka_py.fluent.printing import describe, print_settings
+from neureka_py.fluent.frame import Axis, Frame, Labels
+from neureka_py.fluent.printing import PrintOptions, describe, print_settings
 from neureka_py.fluent.slicing import SliceBuilder
 
 
@@ -23,7 +25,7 @@ class FluentMethods:
     _frame: Frame | None = None
 
     @staticmethod
-    def of(dtype: Any) -> TensorBuilder:
+    def of(dtype: DTypeLike) -> TensorBuilder:
         """Start building: `Tensor.of(nk.float32).on("gpu").with_shape(2, 3).and_fill(1, 2, 3)`."""
         return TensorBuilder(dtypes.as_dtype(dtype))
 
@@ -41,8 +43,13 @@ class FluentMethods:
     @overload
     def slice(self: Tensor) -> SliceBuilder: ...
     @overload
-    def slice(self: Tensor, *args: Any, **kwargs: Any) -> Tensor: ...
-    def slice(self: Tensor, *args: Any, **kwargs: Any) -> SliceBuilder | Tensor:
+    def slice(
+        self: Tensor,
+        shape: Sequence[int],
+        offset: Sequence[int] | None = None,
+        stride: Sequence[int] | None = None,
+    ) -> Tensor: ...
+    def slice(self: Tensor, *args: object, **kwargs: object) -> SliceBuilder | Tensor:
         """The slicing builder; or with arguments, the operation `slice`."""
         return registry["slice"](self, *args, **kwargs) if args or kwargs else SliceBuilder(self)
 
@@ -52,14 +59,14 @@ class FluentMethods:
         return self._frame or Frame((Axis(),) * self.ndim)
 
     def label(self: Tensor, name: str) -> Tensor:
-        """Name this very tensor."""
+        """Name this tensor, in place, and return it."""
         if not isinstance(name, str):
             raise ArgumentError(f"a tensor's label is a string, not {name!r}")
         self._frame = replace(self.frame, name=name)
         return self
 
-    def label_axes(self: Tensor, /, *unnamed: Any, **named: Any) -> Tensor:
-        """Label this very tensor's positions, axis by axis: `city=["Oslo", "Rome"], month=None`."""
+    def label_axes(self: Tensor, /, *unnamed: Labels, **named: Labels) -> Tensor:
+        """Label this tensor's positions in place, axis by axis: `city=["Oslo", "Rome"], month=None`."""
         self._frame = self.frame.relabelled(self.shape, unnamed, named)
         return self
 
@@ -67,14 +74,14 @@ class FluentMethods:
         """A view with a name."""
         return self[...].label(name)
 
-    def with_labels(self: Tensor, /, *unnamed: Any, **named: Any) -> Tensor:
+    def with_labels(self: Tensor, /, *unnamed: Labels, **named: Labels) -> Tensor:
         """A view with labels as `label_axes` takes them."""
         return self[...].label_axes(*unnamed, **named)
 
     def __repr__(self: Tensor) -> str:
         return describe(self)
 
-    def to_string(self: Tensor, **settings: Any) -> str:
+    def to_string(self: Tensor, **settings: Unpack[PrintOptions]) -> str:
         """The text that it prints as, with some print settings changed."""
         with print_settings(**settings):
             return repr(self)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, fields, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 import numpy as np
 
@@ -54,14 +54,33 @@ class PrintSettings:
                 raise ArgumentError(f"the print setting {setting.name} ({setting.type}) cannot be {value!r}")
 
 
+class PrintOptions(TypedDict, total=False):
+    """The fields of PrintSettings, as keywords."""
+
+    precision: int | None
+    scientific: bool | None
+    threshold: int | None
+    edge_items: int | None
+    line_width: int | None
+    cell_size: int
+    multiline: bool
+    shape: bool
+    values: bool
+    gradient: bool
+    labels: bool
+    prefix: str
+    postfix: str
+
+
 _SETTINGS = ContextVar("neureka_py.print_settings", default=PrintSettings())  # noqa: B039
 
 
 def get_print_settings() -> PrintSettings:
+    """The print settings of this thread or task."""
     return _SETTINGS.get()
 
 
-def set_print_settings(**changes: Any) -> None:
+def set_print_settings(**changes: Unpack[PrintOptions]) -> None:
     """Change print settings for this thread or task."""
     known = [setting.name for setting in fields(PrintSettings)]
     if unknown := [name for name in changes if name not in known]:
@@ -70,7 +89,7 @@ def set_print_settings(**changes: Any) -> None:
 
 
 @contextmanager
-def print_settings(**changes: Any) -> Iterator[PrintSettings]:
+def print_settings(**changes: Unpack[PrintOptions]) -> Iterator[PrintSettings]:
     """Change print settings for one block."""
     earlier = _SETTINGS.get()
     set_print_settings(**changes)
@@ -120,7 +139,7 @@ def _nested(values: HostArray, settings: PrintSettings) -> str:
     return text if settings.multiline else " ".join(filter(None, map(str.strip, text.splitlines())))
 
 
-def _cell(item: Any, settings: PrintSettings) -> str:
+def _cell(item: object, settings: PrintSettings) -> str:
     if not isinstance(item, np.generic):
         text = repr(item)
     elif isinstance(item, np.floating) and settings.scientific is not None:
@@ -138,7 +157,7 @@ def _table(values: HostArray, frame: Frame, settings: PrintSettings) -> list[str
     *leading, columns = (_shown_positions(length, edge) for length in values.shape)
     *row_axes, column_axis = frame.axes
 
-    def label(labels: Sequence[Any] | None, position: int | None) -> str:
+    def label(labels: Sequence[object] | None, position: int | None) -> str:
         return _GAP if position is None else str(position if labels is None else labels[position])
 
     heads = [axis.name or "" for axis in row_axes]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from neureka_py.base.errors import ArgumentError, IndexingError
 from neureka_py.base.shapes import integers
@@ -38,21 +38,26 @@ class SliceBuilder:
         """Choose the axis, by number or by name, that the next calls are about."""
         return replace(self, _chosen=self._tensor.frame.axis(axis))
 
-    def from_(self, first: Any) -> SliceBuilder:
+    def from_(self, first: Hashable) -> SliceBuilder:
+        """Start at this position or label."""
         return self._with(first=self._position(first))
 
-    def to(self, last: Any) -> SliceBuilder:
+    def to(self, last: Hashable) -> SliceBuilder:
+        """End at this position or label, which is included."""
         return self._with(last=self._position(last))
 
     def step(self, step: int) -> SliceBuilder:
+        """Take every `step`-th position."""
         if integers([step]) == (0,):
             raise ArgumentError("slice: the step cannot be 0")
         return self._with(step=step)
 
-    def at(self, position: Any) -> SliceBuilder:
+    def at(self, position: Hashable) -> SliceBuilder:
+        """Take this one position or label."""
         return self.from_(position).to(position)
 
     def all(self) -> SliceBuilder:
+        """Take the whole axis."""
         return self._with(first=None, last=None, step=1)
 
     def get(self) -> Tensor:
@@ -62,7 +67,7 @@ class SliceBuilder:
 
     @no_grad()
     def detached(self) -> Tensor:
-        """The view, without a way back for gradients."""
+        """The view. Gradients do not pass through it."""
         return self.get()
 
     @property
@@ -71,11 +76,11 @@ class SliceBuilder:
             raise ArgumentError("slice: choose an axis first, as in .slice().axis(0).at(1)")
         return self._chosen
 
-    def _with(self, **changes: Any) -> SliceBuilder:
-        changed = replace(self._ranges.get(self._axis, _Range()), **changes)
+    def _with(self, **changes: int | None) -> SliceBuilder:
+        changed = replace(self._ranges.get(self._axis, _Range()), **changes)  # type: ignore[arg-type]
         return replace(self, _ranges={**self._ranges, self._axis: changed})
 
-    def _position(self, entry: Any) -> int:
+    def _position(self, entry: Hashable) -> int:
         (position,) = integers([self._tensor.frame.axes[self._axis].position(entry)])
         length = self._tensor.shape[self._axis]
         if not -length <= position < length:

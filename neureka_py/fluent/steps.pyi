@@ -6,17 +6,18 @@ import builtins
 from collections.abc import Sequence
 from typing import Literal, Self, overload
 from neureka_py.core.tensors.tensor import Tensor, TensorLike
+from neureka_py.base.dtypes import DTypeLike
 from neureka_py.base.shapes import Axes
-from neureka_py.base.shapes import Shape
+from neureka_py.operations.indexing import KeyEntry
+from neureka_py.operations.pooling import OutputSize
 from neureka_py.operations.recurrence import State
 from neureka_py.operations.reductions import ValuesAndIndices
 from neureka_py.operations.selection import UniqueAll
 from neureka_py.operations.selection import UniqueCounts
 from neureka_py.operations.selection import UniqueInverse
 from neureka_py.operations.sliding import Pair
-from neureka_py.operations.sliding import Size
+from neureka_py.operations.sliding import PerAxis
 from neureka_py.runtime.discovery import DeviceLike
-from typing import Any
 
 class Steps:
     def abs(self, /) -> Self:
@@ -29,20 +30,20 @@ class Steps:
     def acosh(self, /) -> Self:
         """The inverse hyperbolic cosine."""
 
-    def adaptive_avg_pool1d(self, /, output_size: Any) -> Self:
+    def adaptive_avg_pool1d(self, /, output_size: OutputSize) -> Self:
         """The mean of each window, with windows that give `output_size`."""
 
-    def adaptive_avg_pool2d(self, /, output_size: Any) -> Self:
+    def adaptive_avg_pool2d(self, /, output_size: OutputSize) -> Self:
         """The mean of each window, with windows that give `output_size`."""
 
-    def adaptive_max_pool1d(self, /, output_size: Any) -> Self:
+    def adaptive_max_pool1d(self, /, output_size: OutputSize) -> Self:
         """The maximum of each window, with windows that give `output_size`."""
 
-    def adaptive_max_pool2d(self, /, output_size: Any) -> Self:
+    def adaptive_max_pool2d(self, /, output_size: OutputSize) -> Self:
         """The maximum of each window, with windows that give `output_size`."""
 
     def add(self, x2: TensorLike, /) -> Self:
-        """The sum."""
+        """The elementwise sum, x1 + x2."""
 
     def add_column(self, v: TensorLike, /, *, alpha: TensorLike = 1, beta: TensorLike = 1) -> Self:
         """alpha * v + beta * m, for every column of m."""
@@ -65,16 +66,16 @@ class Steps:
         """Whether `isclose` holds everywhere."""
     @overload
     def amax(self, /, axis: Axes = None, *, keepdims: builtins.bool = False) -> Self:
-        """The values of `max`, with `dim=` too."""
+        """`max` that always gives the values alone, also with `dim=`."""
     @overload
     def amax(self, /, dim: Axes = None, *, keepdim: builtins.bool = False) -> Self:
-        """The values of `max`, with `dim=` too."""
+        """`max` that always gives the values alone, also with `dim=`."""
     @overload
     def amin(self, /, axis: Axes = None, *, keepdims: builtins.bool = False) -> Self:
-        """The values of `min`, with `dim=` too."""
+        """`min` that always gives the values alone, also with `dim=`."""
     @overload
     def amin(self, /, dim: Axes = None, *, keepdim: builtins.bool = False) -> Self:
-        """The values of `min`, with `dim=` too."""
+        """`min` that always gives the values alone, also with `dim=`."""
     @overload
     def any(self, /, axis: Axes = None, *, keepdims: builtins.bool = False) -> Self:
         """Whether any element is not zero."""
@@ -111,7 +112,7 @@ class Steps:
         """The inverse hyperbolic sine."""
 
     def astype(
-        self, dtype: Any, /, *, copy: builtins.bool = True, device: DeviceLike = None, order: str = "K"
+        self, dtype: DTypeLike, /, *, copy: builtins.bool = True, device: DeviceLike = None, order: str = "K"
     ) -> Self:
         """x in another dtype, and on `device` if one is given.
 
@@ -144,9 +145,9 @@ class Steps:
     def avg_pool1d(
         self,
         /,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
         ceil_mode: builtins.bool = False,
         count_include_pad: builtins.bool = True,
         divisor_override: builtins.int | None = None,
@@ -156,9 +157,9 @@ class Steps:
     def avg_pool2d(
         self,
         /,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
         ceil_mode: builtins.bool = False,
         count_include_pad: builtins.bool = True,
         divisor_override: builtins.int | None = None,
@@ -227,12 +228,12 @@ class Steps:
         """Exclusive or."""
 
     def broadcast_arrays(self, /, *arrays: TensorLike) -> Self:
-        """Read-only views of all, in their common shape."""
+        """Read-only views of the tensors, broadcast to their common shape."""
 
     def broadcast_to(self, /, shape: builtins.int | Sequence[builtins.int]) -> Self:
         """x, repeated along new leading axes and along those of length 1. The view is read-only."""
 
-    def cast(self, /, dtype: Any, order: str = "K", device: DeviceLike = None) -> Self:
+    def cast(self, /, dtype: DTypeLike, order: str = "K", device: DeviceLike = None) -> Self:
         """The primitive behind astype. `device` is where a Python number goes."""
 
     def cbrt(self, /) -> Self:
@@ -270,7 +271,7 @@ class Steps:
         """The complex conjugate."""
 
     def contiguous(self, /) -> Self:
-        """x if it lies row by row without gaps, else a copy that does."""
+        """x if it is stored in row-major order without gaps, else a copy that is."""
 
     def contract(self, x2: TensorLike, /, batch: builtins.int = 0, depth: builtins.int = 1) -> Self:
         """(batch, rows, summed) times (batch, summed, columns). OpenCL reads any strides without a copy."""
@@ -280,9 +281,9 @@ class Steps:
         /,
         weight: TensorLike,
         bias: TensorLike | None = None,
-        stride: Size = 1,
-        padding: Size | str = 0,
-        dilation: Size = 1,
+        stride: PerAxis = 1,
+        padding: PerAxis | str = 0,
+        dilation: PerAxis = 1,
         groups: builtins.int = 1,
     ) -> Self:
         """PyTorch's 1-D convolution, a cross-correlation. `padding` may be 'same' or 'valid'."""
@@ -292,9 +293,9 @@ class Steps:
         /,
         weight: TensorLike,
         bias: TensorLike | None = None,
-        stride: Size = 1,
-        padding: Size | str = 0,
-        dilation: Size = 1,
+        stride: PerAxis = 1,
+        padding: PerAxis | str = 0,
+        dilation: PerAxis = 1,
         groups: builtins.int = 1,
     ) -> Self:
         """PyTorch's 2-D convolution, a cross-correlation. `padding` may be 'same' or 'valid'."""
@@ -307,11 +308,11 @@ class Steps:
         /,
         weight: TensorLike,
         bias: TensorLike | None = None,
-        stride: Size = 1,
-        padding: Size = 0,
-        output_padding: Size = 0,
+        stride: PerAxis = 1,
+        padding: PerAxis = 0,
+        output_padding: PerAxis = 0,
         groups: builtins.int = 1,
-        dilation: Size = 1,
+        dilation: PerAxis = 1,
     ) -> Self:
         """The adjoint of conv1d, which enlarges. The weight's first axis is the input's."""
 
@@ -320,11 +321,11 @@ class Steps:
         /,
         weight: TensorLike,
         bias: TensorLike | None = None,
-        stride: Size = 1,
-        padding: Size = 0,
-        output_padding: Size = 0,
+        stride: PerAxis = 1,
+        padding: PerAxis = 0,
+        output_padding: PerAxis = 0,
         groups: builtins.int = 1,
-        dilation: Size = 1,
+        dilation: PerAxis = 1,
     ) -> Self:
         """The adjoint of conv2d, which enlarges. The weight's first axis is the input's."""
 
@@ -376,7 +377,7 @@ class Steps:
         """Overwrite x with `value`, broadcast and converted to fit."""
 
     def copysign(self, x2: TensorLike, /) -> Self:
-        """The size of the first with the sign of the second."""
+        """The magnitude of x1 with the sign of x2."""
 
     def cos(self, /) -> Self:
         """The cosine."""
@@ -420,13 +421,18 @@ class Steps:
         /,
         axis: builtins.int | None = None,
         *,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         include_initial: builtins.bool = False,
     ) -> Self:
         """Running products along `axis`. Integers are multiplied in 64 bits."""
     @overload
     def cumulative_prod(
-        self, /, dim: builtins.int | None = None, *, dtype: Any = None, include_initial: builtins.bool = False
+        self,
+        /,
+        dim: builtins.int | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        include_initial: builtins.bool = False,
     ) -> Self:
         """Running products along `axis`. Integers are multiplied in 64 bits."""
     @overload
@@ -435,13 +441,18 @@ class Steps:
         /,
         axis: builtins.int | None = None,
         *,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         include_initial: builtins.bool = False,
     ) -> Self:
         """Running sums along `axis`, which stay accurate at any length. Integers are summed in 64 bits."""
     @overload
     def cumulative_sum(
-        self, /, dim: builtins.int | None = None, *, dtype: Any = None, include_initial: builtins.bool = False
+        self,
+        /,
+        dim: builtins.int | None = None,
+        *,
+        dtype: DTypeLike | None = None,
+        include_initial: builtins.bool = False,
     ) -> Self:
         """Running sums along `axis`, which stay accurate at any length. Integers are summed in 64 bits."""
 
@@ -469,10 +480,10 @@ class Steps:
         """Each element minus the one before it along `axis`, taken n times. For bools, whether they differ."""
 
     def dimtrim(self, /) -> Self:
-        """Without the leading and trailing axes of length 1."""
+        """x without its leading and trailing axes of length 1."""
 
     def divide(self, x2: TensorLike, /) -> Self:
-        """True division."""
+        """The elementwise quotient, x1 / x2. Integers give floats."""
 
     def divide_column(self, v: TensorLike, /) -> Self:
         """m / v, for every column of m."""
@@ -493,10 +504,10 @@ class Steps:
         """A copy of `whole` with `part` in the place that `slices` select."""
 
     def embedding(self, /, weight: TensorLike, padding_idx: builtins.int | None = None) -> Self:
-        """The rows of `weight` that `input` numbers. Row `padding_idx` gets no gradient."""
+        """The rows of `weight` at the indices in `input`. Row `padding_idx` gets no gradient."""
 
-    def empty_like(self, /, *, dtype: Any = None, device: DeviceLike = None) -> Self:
-        """A tensor like x, whose values are to be overwritten; it never shows what the memory held."""
+    def empty_like(self, /, *, dtype: DTypeLike | None = None, device: DeviceLike = None) -> Self:
+        """A tensor like x, whose values are meant to be overwritten. It holds zeros, never old memory."""
 
     def equal(self, x2: TensorLike, /) -> Self:
         """x1 == x2."""
@@ -508,19 +519,19 @@ class Steps:
         """e to the power of x."""
     @overload
     def expand_dims(self, /, axis: builtins.int | Sequence[builtins.int] = 0) -> Self:
-        """New axes of length 1 at these positions of the result."""
+        """x with new axes of length 1 at these positions of the result."""
     @overload
     def expand_dims(self, /, dim: builtins.int | Sequence[builtins.int] = 0) -> Self:
-        """New axes of length 1 at these positions of the result."""
+        """x with new axes of length 1 at these positions of the result."""
 
     def expm1(self, /) -> Self:
         """exp(x) - 1, accurate near 0."""
 
     def fast_gaus(self, /) -> Self:
-        """1 / (1 + x ** 2)."""
+        """A cheaper bell curve than gaus: 1 / (1 + x ** 2)."""
 
     def fast_tanh(self, /) -> Self:
-        """x / sqrt(1 + x ** 2)."""
+        """A cheaper S-curve than tanh: x / sqrt(1 + x ** 2)."""
 
     def flat_embed(self, part: TensorLike, /, offset: builtins.int = 0) -> Self:
         """A copy of x with the elements of `part` from `offset` on."""
@@ -532,13 +543,13 @@ class Steps:
         """The positions in the flattened tensor of the elements that are not zero."""
 
     def flatten(self, /, start_dim: builtins.int = 0, end_dim: builtins.int = -1) -> Self:
-        """With the axes from `start_dim` to `end_dim` joined into one."""
+        """x with the axes from `start_dim` to `end_dim` joined into one."""
     @overload
     def flip(self, /, axis: Axes = None) -> Self:
-        """With the order of the elements reversed along these axes."""
+        """x with the order of the elements reversed along these axes."""
     @overload
     def flip(self, /, dim: Axes = None) -> Self:
-        """With the order of the elements reversed along these axes."""
+        """x with the order of the elements reversed along these axes."""
 
     def floor(self, /) -> Self:
         """Rounded down."""
@@ -546,8 +557,10 @@ class Steps:
     def floor_divide(self, x2: TensorLike, /) -> Self:
         """Division rounded down. An integer divided by 0 gives 0."""
 
-    def full_like(self, /, fill_value: TensorLike, *, dtype: Any = None, device: DeviceLike = None) -> Self:
-        """A tensor of one value, with the shape of x and by default its dtype and device."""
+    def full_like(
+        self, /, fill_value: TensorLike, *, dtype: DTypeLike | None = None, device: DeviceLike = None
+    ) -> Self:
+        """A tensor filled with `fill_value`, with the shape of x and by default its dtype and device."""
 
     def gasu(self, /) -> Self:
         """x ** 3 / (1 + abs(x ** 3))."""
@@ -562,7 +575,7 @@ class Steps:
         """tanh(x ** 3)."""
 
     def gaus(self, /) -> Self:
-        """exp(-x ** 2)."""
+        """The Gaussian bell, exp(-x ** 2)."""
     gauss = gaus
     gaussian = gaus
 
@@ -570,10 +583,10 @@ class Steps:
         """x times the normal distribution function at x, exact or with approximate="tanh"."""
     @overload
     def glu(self, /, axis: builtins.int = -1) -> Self:
-        """The first half along `axis`, times the sigmoid of the second."""
+        """The gated linear unit: the first half along `axis`, times the sigmoid of the second."""
     @overload
     def glu(self, /, dim: builtins.int = -1) -> Self:
-        """The first half along `axis`, times the sigmoid of the second."""
+        """The gated linear unit: the first half along `axis`, times the sigmoid of the second."""
 
     def greater(self, x2: TensorLike, /) -> Self:
         """x1 > x2."""
@@ -614,7 +627,7 @@ class Steps:
         """Half the squared difference up to `delta`, and a straight line from there on."""
 
     def hypot(self, x2: TensorLike, /) -> Self:
-        """The root of the sum of squares, without overflow."""
+        """sqrt(x1 ** 2 + x2 ** 2), without overflow."""
 
     def imag(self, /) -> Self:
         """The imaginary part."""
@@ -632,13 +645,13 @@ class Steps:
         """Whether they differ by at most atol + rtol * abs(x2)."""
 
     def isfinite(self, /) -> Self:
-        """Whether it is neither infinite nor NaN."""
+        """Whether each element is neither infinite nor NaN."""
 
     def isinf(self, /) -> Self:
-        """Whether it is infinite."""
+        """Whether each element is infinite."""
 
     def isnan(self, /) -> Self:
-        """Whether it is NaN."""
+        """Whether each element is NaN."""
     @overload
     def join(self, /, *others: TensorLike, axis: builtins.int) -> Self:
         """The primitive behind concat. `axis` counts from the front."""
@@ -649,10 +662,10 @@ class Steps:
     def kl_div(
         self, /, target: TensorLike, *, reduction: str = "mean", log_target: builtins.bool = False
     ) -> Self:
-        """target * (log(target) - input), for log-probabilities. "batchmean" is the divergence proper."""
+        """target * (log(target) - input), for log-probabilities. "batchmean" gives the KL divergence."""
 
     def l1_loss(self, /, target: TensorLike, *, reduction: str = "mean") -> Self:
-        """The absolute difference."""
+        """The absolute difference, reduced by "mean", "sum" or "none"."""
     @overload
     def l1_norm(self, /, axis: Axes = None, *, keepdims: builtins.bool = False) -> Self:
         """The sum of the absolute values."""
@@ -677,7 +690,7 @@ class Steps:
         """Mean 0 and variance 1 over the last axes, then scaled by `weight` and shifted by `bias`."""
 
     def layout(self, /, order: str = "C") -> Self:
-        """A copy that lies row by row ("C") or column by column ("F")."""
+        """A copy in row-major ("C") or column-major ("F") order."""
 
     def leaky_relu(self, /, negative_slope: TensorLike = 0.01) -> Self:
         """x above 0, else negative_slope * x. This is what Neureka calls relu."""
@@ -689,7 +702,7 @@ class Steps:
         """x1 <= x2."""
 
     def linear(self, /, weight: TensorLike, bias: TensorLike | None = None) -> Self:
-        """input @ weight.T + bias."""
+        """A fully connected layer: input @ weight.T + bias."""
 
     def log(self, /) -> Self:
         """The natural logarithm."""
@@ -761,51 +774,51 @@ class Steps:
         """The primitive behind matmul: matrices of one dtype, in batches of one shape."""
 
     def matrix_transpose(self, /) -> Self:
-        """The last two axes swapped."""
+        """x with its last two axes swapped."""
     @overload
     def max(
         self, /, axis: Axes = None, *, keepdims: builtins.bool = False, return_indices: Literal[False] = False
     ) -> Self:
-        """The largest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The largest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def max(
         self, /, axis: Axes = None, *, keepdims: builtins.bool = False, return_indices: Literal[True]
     ) -> Self:
-        """The largest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The largest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def max(
         self, /, axis: Axes = None, *, keepdims: builtins.bool = False, return_indices: builtins.bool = False
     ) -> Self:
-        """The largest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The largest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def max(
         self, /, dim: Axes = None, *, keepdim: builtins.bool = False, return_indices: Literal[True] = True
     ) -> Self:
-        """The largest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The largest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def max(
         self, /, dim: Axes = None, *, keepdim: builtins.bool = False, return_indices: Literal[False]
     ) -> Self:
-        """The largest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The largest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def max(
         self, /, dim: Axes = None, *, keepdim: builtins.bool = False, return_indices: builtins.bool = True
     ) -> Self:
-        """The largest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The largest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def max_pool1d(
         self,
         /,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
-        dilation: Size = 1,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
+        dilation: PerAxis = 1,
         ceil_mode: builtins.bool = False,
         return_indices: Literal[False] = False,
     ) -> Self:
@@ -814,10 +827,10 @@ class Steps:
     def max_pool1d(
         self,
         /,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
-        dilation: Size = 1,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
+        dilation: PerAxis = 1,
         ceil_mode: builtins.bool = False,
         *,
         return_indices: Literal[True],
@@ -827,10 +840,10 @@ class Steps:
     def max_pool1d(
         self,
         /,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
-        dilation: Size = 1,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
+        dilation: PerAxis = 1,
         ceil_mode: builtins.bool = False,
         return_indices: builtins.bool = False,
     ) -> Self:
@@ -839,10 +852,10 @@ class Steps:
     def max_pool2d(
         self,
         /,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
-        dilation: Size = 1,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
+        dilation: PerAxis = 1,
         ceil_mode: builtins.bool = False,
         return_indices: Literal[False] = False,
     ) -> Self:
@@ -851,10 +864,10 @@ class Steps:
     def max_pool2d(
         self,
         /,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
-        dilation: Size = 1,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
+        dilation: PerAxis = 1,
         ceil_mode: builtins.bool = False,
         *,
         return_indices: Literal[True],
@@ -864,23 +877,27 @@ class Steps:
     def max_pool2d(
         self,
         /,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
-        dilation: Size = 1,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
+        dilation: PerAxis = 1,
         ceil_mode: builtins.bool = False,
         return_indices: builtins.bool = False,
     ) -> Self:
         """The maximum of each window. The first one gets the gradient."""
 
     def maximum(self, x2: TensorLike, /) -> Self:
-        """The larger. NaN wins, and a tie shares the gradient."""
+        """The larger of x1 and x2, element by element. NaN propagates, and equal values share the gradient."""
     @overload
-    def mean(self, /, axis: Axes = None, *, dtype: Any = None, keepdims: builtins.bool = False) -> Self:
-        """The arithmetic mean."""
+    def mean(
+        self, /, axis: Axes = None, *, dtype: DTypeLike | None = None, keepdims: builtins.bool = False
+    ) -> Self:
+        """The arithmetic mean along `axis`, by default of all elements."""
     @overload
-    def mean(self, /, dim: Axes = None, *, dtype: Any = None, keepdim: builtins.bool = False) -> Self:
-        """The arithmetic mean."""
+    def mean(
+        self, /, dim: Axes = None, *, dtype: DTypeLike | None = None, keepdim: builtins.bool = False
+    ) -> Self:
+        """The arithmetic mean along `axis`, by default of all elements."""
 
     def meshgrid(self, /, *arrays: TensorLike, indexing: str = "xy") -> Self:
         """Coordinate grids from vectors. With "xy" the first two axes are swapped; with "ij" they are not."""
@@ -888,41 +905,41 @@ class Steps:
     def min(
         self, /, axis: Axes = None, *, keepdims: builtins.bool = False, return_indices: Literal[False] = False
     ) -> Self:
-        """The smallest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The smallest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def min(
         self, /, axis: Axes = None, *, keepdims: builtins.bool = False, return_indices: Literal[True]
     ) -> Self:
-        """The smallest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The smallest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def min(
         self, /, axis: Axes = None, *, keepdims: builtins.bool = False, return_indices: builtins.bool = False
     ) -> Self:
-        """The smallest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The smallest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def min(
         self, /, dim: Axes = None, *, keepdim: builtins.bool = False, return_indices: Literal[True] = True
     ) -> Self:
-        """The smallest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The smallest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def min(
         self, /, dim: Axes = None, *, keepdim: builtins.bool = False, return_indices: Literal[False]
     ) -> Self:
-        """The smallest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The smallest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def min(
         self, /, dim: Axes = None, *, keepdim: builtins.bool = False, return_indices: builtins.bool = True
     ) -> Self:
-        """The smallest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The smallest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
 
     def minimum(self, x2: TensorLike, /) -> Self:
-        """The smaller. NaN wins, and a tie shares the gradient."""
+        """The smaller of x1 and x2, element by element. NaN propagates, and equal values share the gradient."""
 
     def moveaxis(
         self,
@@ -930,13 +947,13 @@ class Steps:
         destination: builtins.int | Sequence[builtins.int],
         /,
     ) -> Self:
-        """Some axes moved to new positions, with the rest in their old order."""
+        """x with some axes moved to new positions, with the rest in their old order."""
 
     def mse_loss(self, /, target: TensorLike, *, reduction: str = "mean") -> Self:
-        """The squared difference."""
+        """The squared difference, reduced by "mean", "sum" or "none"."""
 
     def multiply(self, x2: TensorLike, /) -> Self:
-        """The elementwise product."""
+        """The elementwise product, x1 * x2."""
 
     def multiply_column(self, v: TensorLike, /) -> Self:
         """m * v, for every column of m."""
@@ -945,10 +962,10 @@ class Steps:
         """m * v, for every row of m."""
 
     def negative(self, /) -> Self:
-        """The negation."""
+        """The negation, -x."""
 
     def nextafter(self, x2: TensorLike, /) -> Self:
-        """The neighbouring float of the first, towards the second."""
+        """The next float after x1 in the direction of x2."""
 
     def nll_loss(
         self,
@@ -977,7 +994,7 @@ class Steps:
         """The p-norm of the elements, for p above 0 or infinite, without overflow. Its gradient at zero is zero."""
 
     def normal_(self, /, mean: TensorLike = 0.0, std: TensorLike = 1.0) -> Self:
-        """Overwrite x with normal values."""
+        """Overwrite x with random numbers from a normal distribution."""
     @overload
     def normalize(self, /, p: builtins.float = 2.0, axis: Axes = 1, eps: builtins.float = 1e-12) -> Self:
         """Divided by its p-norm along `axis`, or by `eps` if that is larger."""
@@ -991,7 +1008,7 @@ class Steps:
     def one_hot(self, /, num_classes: builtins.int = -1) -> Self:
         """A new last axis with 1 at each class number. Without `num_classes`, the largest is read to find it."""
 
-    def ones_like(self, /, *, dtype: Any = None, device: DeviceLike = None) -> Self:
+    def ones_like(self, /, *, dtype: DTypeLike | None = None, device: DeviceLike = None) -> Self:
         """A tensor like x, of ones."""
 
     def outer(self, x2: TensorLike, /) -> Self:
@@ -1000,14 +1017,16 @@ class Steps:
     def overlap_add(
         self, /, axis: builtins.int, length: builtins.int, step: builtins.int = 1, dilation: builtins.int = 1
     ) -> Self:
-        """The adjoint of `windows`: windows laid back along an axis of this length, summed where they overlap."""
+        """The adjoint of `windows`: the windows put back along an axis of this length, summed where they overlap."""
     @overload
     def overlap_add(
         self, /, dim: builtins.int, length: builtins.int, step: builtins.int = 1, dilation: builtins.int = 1
     ) -> Self:
-        """The adjoint of `windows`: windows laid back along an axis of this length, summed where they overlap."""
+        """The adjoint of `windows`: the windows put back along an axis of this length, summed where they overlap."""
 
-    def pad(self, /, widths: Any, value: TensorLike = 0) -> Self:
+    def pad(
+        self, /, widths: builtins.int | Sequence[builtins.int | Sequence[builtins.int]], value: TensorLike = 0
+    ) -> Self:
         """x with a border of `value`. `widths` is one number, one (before, after) pair, or a pair for each axis."""
 
     def peephole_lstm(
@@ -1029,29 +1048,33 @@ class Steps:
         """Axis k of the result is axis `axes[k]` of x."""
 
     def positive(self, /) -> Self:
-        """The value itself."""
+        """+x, which has the values of x."""
 
     def pow(self, x2: TensorLike, /) -> Self:
-        """The power. An integer tensor to a negative tensor's power is rounded towards zero."""
+        """x1 to the power of x2. An integer tensor to a negative tensor's power is rounded towards zero."""
     power = pow
 
     def prelu(self, /, weight: TensorLike) -> Self:
         """x above 0, else weight * x. A vector has one slope for each channel; other shapes broadcast."""
     @overload
-    def prod(self, /, axis: Axes = None, *, dtype: Any = None, keepdims: builtins.bool = False) -> Self:
-        """The product. Integers are multiplied in 64 bits."""
+    def prod(
+        self, /, axis: Axes = None, *, dtype: DTypeLike | None = None, keepdims: builtins.bool = False
+    ) -> Self:
+        """The product along `axis`, by default of all elements. Integers are multiplied in 64 bits."""
     @overload
-    def prod(self, /, dim: Axes = None, *, dtype: Any = None, keepdim: builtins.bool = False) -> Self:
-        """The product. Integers are multiplied in 64 bits."""
+    def prod(
+        self, /, dim: Axes = None, *, dtype: DTypeLike | None = None, keepdim: builtins.bool = False
+    ) -> Self:
+        """The product along `axis`, by default of all elements. Integers are multiplied in 64 bits."""
 
     def quick_gelu(self, /) -> Self:
         """x * sigmoid(1.702 * x), which Neureka calls gelu."""
 
-    def rand_like(self, /, *, dtype: Any = None, seed: builtins.int | None = None) -> Self:
-        """Uniform on [0, 1), with the shape of x."""
+    def rand_like(self, /, *, dtype: DTypeLike | None = None, seed: builtins.int | None = None) -> Self:
+        """Random numbers, uniform on [0, 1), with the shape of x."""
 
-    def randn_like(self, /, *, dtype: Any = None, seed: builtins.int | None = None) -> Self:
-        """Standard normal, with the shape of x."""
+    def randn_like(self, /, *, dtype: DTypeLike | None = None, seed: builtins.int | None = None) -> Self:
+        """Random numbers from the standard normal distribution, with the shape of x."""
 
     def real(self, /) -> Self:
         """The real part."""
@@ -1087,10 +1110,10 @@ class Steps:
         """The primitive that combines elements with add, and keeps the axes."""
 
     def relu(self, /) -> Self:
-        """max(x, 0). NaN stays NaN."""
+        """The rectified linear unit, max(x, 0). NaN stays NaN."""
 
     def relu_backward(self, x: TensorLike, /) -> Self:
-        """The error that passes back through relu, given relu's input or its result."""
+        """The gradient of relu's input, from that of its result (`error`) and either its input or its result."""
 
     def remainder(self, x2: TensorLike, /) -> Self:
         """The remainder, with the sign of the divisor. An integer modulo 0 gives 0."""
@@ -1217,16 +1240,16 @@ class Steps:
         """The self-normalising, scaled elu."""
 
     def sigmoid(self, /) -> Self:
-        """1 / (1 + exp(-x))."""
+        """The logistic function, 1 / (1 + exp(-x))."""
 
     def sign(self, /) -> Self:
-        """-1, 0 or 1. NaN stays NaN."""
+        """The sign of each element: -1, 0 or 1. NaN stays NaN."""
 
     def signbit(self, /) -> Self:
-        """Whether its sign is negative."""
+        """Whether each element's sign is negative."""
 
     def silu(self, /) -> Self:
-        """x * sigmoid(x)."""
+        """The sigmoid linear unit, or swish: x * sigmoid(x)."""
 
     def sin(self, /) -> Self:
         """The sine."""
@@ -1234,13 +1257,19 @@ class Steps:
     def sinh(self, /) -> Self:
         """The hyperbolic sine."""
 
-    def slice(self, /, shape: Shape, offset: Shape | None = None, stride: Shape | None = None) -> Self:
+    def slice(
+        self,
+        /,
+        shape: Sequence[builtins.int],
+        offset: Sequence[builtins.int] | None = None,
+        stride: Sequence[builtins.int] | None = None,
+    ) -> Self:
         """Neureka's slice: `shape` elements from `offset` on, `stride` apart."""
 
     def smooth_l1_loss(
         self, /, target: TensorLike, *, reduction: str = "mean", beta: builtins.float = 1.0
     ) -> Self:
-        """The absolute difference, rounded off within `beta` of zero."""
+        """The absolute difference, made quadratic within `beta` of zero."""
     @overload
     def softmax(self, /, axis: Axes = -1) -> Self:
         """exp(x), scaled to sum to 1 along `axis`."""
@@ -1249,10 +1278,10 @@ class Steps:
         """exp(x), scaled to sum to 1 along `axis`."""
     @overload
     def softmax_backward(self, y: TensorLike, /, axis: Axes = -1) -> Self:
-        """The error that passes back through softmax, given softmax's result."""
+        """The gradient of softmax's input, from that of its result (`error`) and the result y."""
     @overload
     def softmax_backward(self, y: TensorLike, /, dim: Axes = -1) -> Self:
-        """The error that passes back through softmax, given softmax's result."""
+        """The gradient of softmax's input, from that of its result (`error`) and the result y."""
 
     def softmax_cross_entropy_backward(self, target: TensorLike, /) -> Self:
         """The gradient of each sample's cross-entropy by the logits whose softmax is p."""
@@ -1350,10 +1379,10 @@ class Steps:
         """x * x."""
     @overload
     def squeeze(self, /, axis: Axes = None) -> Self:
-        """Without these axes, which must have length 1. By default, without all that do."""
+        """x without these axes, which must have length 1. By default, without all that do."""
     @overload
     def squeeze(self, /, dim: Axes = None) -> Self:
-        """Without these axes, which must have length 1. By default, without all that do."""
+        """x without these axes, which must have length 1. By default, without all that do."""
     @overload
     def stack(self, /, *others: TensorLike, axis: builtins.int = 0) -> Self:
         """Tensors of one shape, side by side along a new axis."""
@@ -1379,7 +1408,7 @@ class Steps:
         axis: Axes = None,
         *,
         correction: builtins.float = 0,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         keepdims: builtins.bool = False,
         ddof: builtins.float = ...,
     ) -> Self:
@@ -1391,7 +1420,7 @@ class Steps:
         dim: Axes = None,
         *,
         unbiased: builtins.float = 1,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         keepdim: builtins.bool = False,
         correction: builtins.float = ...,
     ) -> Self:
@@ -1400,16 +1429,16 @@ class Steps:
     def strided_slice(self, /, slices: Sequence[builtins.slice]) -> Self:
         """The primitive behind basic indexing: one slice for each axis."""
 
-    def subscript(self, tensors: Sequence[TensorLike], /, *, key: Sequence[Any]) -> Self:
+    def subscript(self, tensors: Sequence[TensorLike], /, *, key: Sequence[KeyEntry]) -> Self:
         """What `x[...]` calls. Each placeholder in `key` stands for the next of `tensors`."""
 
     def subscript_assign(
-        self, value: TensorLike, tensors: Sequence[TensorLike], /, *, key: Sequence[Any]
+        self, value: TensorLike, tensors: Sequence[TensorLike], /, *, key: Sequence[KeyEntry]
     ) -> Self:
         """What `x[...] = value` calls. It writes to x, and returns it."""
 
     def subtract(self, x2: TensorLike, /) -> Self:
-        """The difference."""
+        """The elementwise difference, x1 - x2."""
 
     def subtract_column(self, v: TensorLike, /) -> Self:
         """m - v, for every column of m."""
@@ -1417,11 +1446,15 @@ class Steps:
     def subtract_row(self, v: TensorLike, /) -> Self:
         """m - v, for every row of m."""
     @overload
-    def sum(self, /, axis: Axes = None, *, dtype: Any = None, keepdims: builtins.bool = False) -> Self:
-        """The sum. Integers are summed in 64 bits."""
+    def sum(
+        self, /, axis: Axes = None, *, dtype: DTypeLike | None = None, keepdims: builtins.bool = False
+    ) -> Self:
+        """The sum along `axis`, by default of all elements. Integers are summed in 64 bits."""
     @overload
-    def sum(self, /, dim: Axes = None, *, dtype: Any = None, keepdim: builtins.bool = False) -> Self:
-        """The sum. Integers are summed in 64 bits."""
+    def sum(
+        self, /, dim: Axes = None, *, dtype: DTypeLike | None = None, keepdim: builtins.bool = False
+    ) -> Self:
+        """The sum along `axis`, by default of all elements. Integers are summed in 64 bits."""
     sumItems = sum
 
     def sum_columns(self, /) -> Self:
@@ -1431,7 +1464,7 @@ class Steps:
         """The rows added together, over axis 0."""
 
     def swapaxes(self, /, axis1: builtins.int, axis2: builtins.int) -> Self:
-        """Two axes swapped."""
+        """x with two axes swapped."""
     @overload
     def take(self, indices: TensorLike, /, axis: builtins.int | None = None) -> Self:
         """The slices at these positions along `axis`, or the elements of the flattened tensor."""
@@ -1522,7 +1555,7 @@ class Steps:
         axis: Axes = None,
         *,
         correction: builtins.float = 0,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         keepdims: builtins.bool = False,
         ddof: builtins.float = ...,
     ) -> Self:
@@ -1534,7 +1567,7 @@ class Steps:
         dim: Axes = None,
         *,
         unbiased: builtins.float = 1,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         keepdim: builtins.bool = False,
         correction: builtins.float = ...,
     ) -> Self:
@@ -1567,7 +1600,7 @@ class Steps:
     def zero_(self, /) -> Self:
         """Overwrite x with zeros."""
 
-    def zeros_like(self, /, *, dtype: Any = None, device: DeviceLike = None) -> Self:
+    def zeros_like(self, /, *, dtype: DTypeLike | None = None, device: DeviceLike = None) -> Self:
         """A tensor like x, of zeros."""
     arccos = acos
     arccosh = acosh

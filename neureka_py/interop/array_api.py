@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import DType, float_info, kind_of
+from neureka_py.base.dtypes import DType, DTypeLike, Number, float_info, kind_of
 from neureka_py.base.errors import ArgumentError, DTypeError
 from neureka_py.base.spec import NUMBER_SPECS
 from neureka_py.core.engine.conversion import asarray
 from neureka_py.core.methods.interchange import API_VERSIONS, DLPACK_CPU
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.runtime import discovery
-from neureka_py.runtime.device import Device
+from neureka_py.runtime.device import Device, HostArray
 from neureka_py.runtime.discovery import DeviceLike
 
 __all__ = [
@@ -46,7 +46,7 @@ _KINDS = {
     "complex floating": "c",
     "numeric": "iufc",
 }
-Kind = DType | str | tuple[DType | str, ...]
+DTypeKind = DType | str | tuple[DType | str, ...]
 
 
 class FloatInfo(NamedTuple):
@@ -69,7 +69,7 @@ class IntegerInfo(NamedTuple):
     dtype: DType
 
 
-def finfo(type: Any, /) -> FloatInfo:
+def finfo(type: DTypeLike | Tensor | HostArray, /) -> FloatInfo:
     """The limits of a floating dtype or tensor. For a complex one, those of its parts."""
     info = float_info(_dtype_of_kind("finfo", type, "fc"))
     return FloatInfo(
@@ -77,29 +77,29 @@ def finfo(type: Any, /) -> FloatInfo:
     )
 
 
-def iinfo(type: Any, /) -> IntegerInfo:
+def iinfo(type: DTypeLike | Tensor | HostArray, /) -> IntegerInfo:
     """The limits of an integer dtype or tensor."""
     dtype = _dtype_of_kind("iinfo", type, "iu")
     info = np.iinfo(dtype)
     return IntegerInfo(info.bits, info.max, info.min, dtype)
 
 
-def can_cast(from_: Any, to: Any, /) -> bool:
+def can_cast(from_: DTypeLike | Tensor | HostArray, to: DTypeLike, /) -> bool:
     """Whether promotion can turn the first dtype, or a tensor's, into the second."""
     return np.can_cast(_dtype_of(from_), dtypes.as_dtype(to))
 
 
-def result_type(*arrays_and_dtypes: Any) -> DType:
+def result_type(*arrays_and_dtypes: DTypeLike | Tensor | HostArray | Number) -> DType:
     """The dtype that these tensors, dtypes and Python numbers promote to."""
     numbers = [NUMBER_SPECS[type(each)].dtype for each in arrays_and_dtypes if type(each) in NUMBER_SPECS]
     given = [each for each in arrays_and_dtypes if type(each) not in NUMBER_SPECS]
     if not given:
         raise ArgumentError("result_type needs at least one tensor or dtype")
-    weak = [each.dtype for each in given if getattr(each, "is_weak", False)]
+    weak = [_dtype_of(each) for each in given if getattr(each, "is_weak", False)]
     return dtypes.promote([_dtype_of(x) for x in given if not getattr(x, "is_weak", False)], weak + numbers)
 
 
-def isdtype(dtype: Any, kind: Kind) -> bool:
+def isdtype(dtype: DTypeLike, kind: DTypeKind) -> bool:
     """Whether `dtype` is this dtype, is of a kind such as "integral", or is any of a tuple of those."""
     if isinstance(kind, tuple):
         return any(isdtype(dtype, each) for each in kind)
@@ -124,7 +124,7 @@ def from_dlpack(x: Any, /, *, device: DeviceLike = None, copy: bool | None = Non
 class __array_namespace_info__:
     """What this namespace can do, and its devices and dtypes."""
 
-    def capabilities(self) -> dict[str, Any]:
+    def capabilities(self) -> dict[str, bool | int]:
         return {"boolean indexing": True, "data-dependent shapes": True, "max dimensions": 64}
 
     def default_device(self) -> Device:
@@ -141,7 +141,7 @@ class __array_namespace_info__:
             "indexing": dtypes.int64,
         }
 
-    def dtypes(self, *, device: DeviceLike = None, kind: Kind | None = None) -> dict[str, DType]:
+    def dtypes(self, *, device: DeviceLike = None, kind: DTypeKind | None = None) -> dict[str, DType]:
         """The standard's dtypes that `device` holds. float16 works too, but is not the standard's."""
         refusal = discovery.device(device).refusal
         return {
@@ -151,11 +151,11 @@ class __array_namespace_info__:
         }
 
 
-def _dtype_of(value: Any) -> DType:
+def _dtype_of(value: object) -> DType:
     return dtypes.as_dtype(value.dtype if isinstance(value, Tensor | np.ndarray) else value)
 
 
-def _dtype_of_kind(function: str, value: Any, kinds: str) -> DType:
+def _dtype_of_kind(function: str, value: object, kinds: str) -> DType:
     dtype = _dtype_of(value)
     if kind_of(dtype) not in kinds:
         raise DTypeError(f"{function} does not describe {dtype}; finfo is for floats, and iinfo for integers")

@@ -7,18 +7,18 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Sequence
-from typing import Any, NoReturn, overload
+from typing import Literal, NoReturn, cast, overload
 
 import numpy as np
 
-from neureka_py.base.dtypes import is_inexact
+from neureka_py.base.dtypes import DTypeLike, is_inexact
 from neureka_py.base.errors import ArgumentError, ShapeError
 from neureka_py.base.shapes import Axes, as_axis, integers
 from neureka_py.core.engine import calls
 from neureka_py.core.engine.conversion import tensor
 from neureka_py.core.engine.registration import registry
 from neureka_py.core.registry.promotion import as_device_tensor
-from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.core.tensors.tensor import Tensor, TensorLike
 from neureka_py.operations import creation, joining, products, selection, views
 from neureka_py.operations.reductions import ValuesAndIndices
 from neureka_py.runtime.discovery import DeviceLike
@@ -27,23 +27,30 @@ __all__ = ["convolve", "dot", "identity", "inverse", "max", "min", "split", "uni
 
 
 class Extreme:
-    """`nk.max` or `nk.min`: the operation, except that an axis by position alone is refused."""
+    """The largest (`nk.max`) or smallest (`nk.min`) element. `axis=` gives values, and `dim=` (values, indices).
+
+    With a second tensor, it compares element by element. `nk.max(x, 1)` is refused: numpy and PyTorch disagree on it.
+    """
 
     def __init__(self, name: str) -> None:
         self._operation = registry[name]
         self.__name__, self.__doc__ = name, self._operation.__doc__
 
     @overload
-    def __call__(self, x: Any, /, *, dim: int, keepdim: bool = False) -> ValuesAndIndices: ...
+    def __call__(self, x: TensorLike, /, *, dim: int, keepdim: bool = False) -> ValuesAndIndices: ...
     @overload
-    def __call__(self, x: Any, dim: int, /, *, keepdim: bool) -> ValuesAndIndices: ...
-    @overload
-    def __call__(self, x: Any, other: Tensor, /, *, out: Tensor | None = None) -> Tensor: ...
+    def __call__(self, x: TensorLike, dim: int, /, *, keepdim: bool) -> ValuesAndIndices: ...
     @overload
     def __call__(
-        self, x: Any, /, axis: Axes = None, *, keepdims: bool = False, out: Tensor | None = None
+        self, x: TensorLike, /, axis: int, *, keepdims: bool = False, return_indices: Literal[True]
+    ) -> ValuesAndIndices: ...
+    @overload
+    def __call__(self, x: TensorLike, other: Tensor, /, *, out: Tensor | None = None) -> Tensor: ...
+    @overload
+    def __call__(
+        self, x: TensorLike, /, axis: Axes = None, *, keepdims: bool = False, out: Tensor | None = None
     ) -> Tensor: ...
-    def __call__(self, /, *args: Any, **kwargs: Any) -> Tensor | ValuesAndIndices:
+    def __call__(self, /, *args: object, **kwargs: object) -> Tensor | ValuesAndIndices:
         if len(args) > 1 and not kwargs and isinstance(axis := args[1], int | float | np.number):
             name = self.__name__
             raise ArgumentError(
@@ -57,14 +64,14 @@ max, min = Extreme("max"), Extreme("min")
 _matmul = registry["matmul"].function
 
 
-def identity(n: int, dtype: Any = None, *, device: DeviceLike = None) -> Tensor:
+def identity(n: int, dtype: DTypeLike | None = None, *, device: DeviceLike = None) -> Tensor:
     """The identity matrix of n rows."""
     if not isinstance(n, int | np.integer):
         raise ArgumentError("nk.identity(n) makes a matrix of n rows; for a copy of x write nk.clone(x)")
     return creation.eye(n, dtype=dtype, device=device)
 
 
-def inverse(x: Any, /) -> NoReturn:
+def inverse(x: object, /) -> NoReturn:
     """Refused, since it is the inverse matrix in PyTorch and 1 / x in expressions."""
     raise ArgumentError(
         "inverse is the inverse matrix in PyTorch, which is not offered here, and 1 / x in DNN; "
@@ -72,9 +79,9 @@ def inverse(x: Any, /) -> NoReturn:
     )
 
 
-def dot(a: Any, b: Any, /, *, out: Tensor | None = None) -> Tensor:
+def dot(a: TensorLike, b: TensorLike, /, *, out: Tensor | None = None) -> Tensor:
     """Sums of products over the last axis of a and the last but one of b, or its only one. A number scales."""
-    left, right = (x.ndim if isinstance(x, Tensor) else np.ndim(x) for x in (a, b))
+    left, right = (x.ndim if isinstance(x, Tensor) else np.asarray(x).ndim for x in (a, b))
     if not (left and right):
         # numpy counts a Python integer as int64 here, so that narrow integers do not wrap around.
         return registry["multiply"](*(np.array(x) if isinstance(x, int) else x for x in (a, b)), out=out)
@@ -83,7 +90,7 @@ def dot(a: Any, b: Any, /, *, out: Tensor | None = None) -> Tensor:
     return _matmul(a, b) if out is None else _matmul(a, b, out=out)
 
 
-def convolve(a: Any, v: Any, /, mode: str = "full") -> Tensor:
+def convolve(a: TensorLike, v: TensorLike, /, mode: str = "full") -> Tensor:
     """The convolution of two vectors: "full", the "same" length as the longer, or "valid" overlaps only."""
     if mode not in ("full", "same", "valid"):
         raise ArgumentError(f"convolve: mode is 'full', 'same' or 'valid', not {mode!r}")
@@ -104,7 +111,7 @@ def _convolved(mode: str, a: Tensor, v: Tensor) -> Tensor:
 
 
 def split(
-    x: Any,
+    x: TensorLike,
     parts: int | Sequence[int],
     position: int | None = None,
     /,
@@ -119,7 +126,7 @@ def split(
             "write nk.split(x, n, axis=0) or nk.split(x, n, dim=0)"
         )
     if dim is not None:
-        return views.split(x, parts, dim)
+        return views.split(cast(Tensor, x), parts, dim)
     x, cuts = x if isinstance(x, Tensor) else tensor(x), integers(parts)
     axis = as_axis(axis or 0, x.ndim)
     if not isinstance(parts, Sequence) and not getattr(parts, "ndim", 0):
@@ -130,8 +137,8 @@ def split(
     return tuple(x[views.along(axis, slice(*ends))] for ends in itertools.pairwise((None, *cuts, None)))
 
 
-def unique(x: Any, /) -> Tensor:
+def unique(x: TensorLike, /) -> Tensor:
     """The distinct elements, ascending, with all NaNs as one."""
-    values = selection.unique_values(x)
+    values = selection.unique_values(cast(Tensor, x))
     nans = int(values.isnan().count_nonzero()) if is_inexact(values.dtype) else 0
     return values[: values.size - nans + 1] if nans > 1 else values

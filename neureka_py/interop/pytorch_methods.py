@@ -5,44 +5,94 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Callable
-from typing import Any, NoReturn, cast, overload
+from typing import NoReturn, TypedDict, Unpack, cast, overload
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import is_complex
+from neureka_py.base.dtypes import DTypeLike, is_complex
 from neureka_py.base.errors import ArgumentError, DTypeError, ShapeError
-from neureka_py.base.shapes import as_axis, integers, within
+from neureka_py.base.shapes import Axes, as_axis, within
 from neureka_py.core.engine.registration import registry
 from neureka_py.core.tensors import copied_views
-from neureka_py.core.tensors.tensor import Tensor, extends_tensor
+from neureka_py.core.tensors.tensor import Operand, Tensor, TensorLike, extends_tensor
 from neureka_py.interop import numpy_functions
+from neureka_py.operations.creation import ShapeLike
 from neureka_py.operations.reductions import ValuesAndIndices
+from neureka_py.operations.views import unpacked
+from neureka_py.runtime.discovery import DeviceLike
 
 
-def _conversion(dtype: dtypes.DType) -> Callable[[Any], Tensor]:
-    return lambda self: self.astype(dtype, copy=False)
+class ResultOptions(TypedDict, total=False):
+    out: Tensor | None
+    requires_grad: bool
 
 
-def _renamed(name: str) -> Callable[..., Tensor]:
-    return lambda self, *args, **kwargs: registry[name](self, *args, **kwargs)
-
-
-def _lengths(given: tuple[Any, ...]) -> tuple[int, ...]:
-    return integers(given[0] if len(given) == 1 else given)
+class CreationOptions(ResultOptions, total=False):
+    dtype: DTypeLike | None
+    device: DeviceLike
 
 
 @extends_tensor
 class PyTorchMethods:
-    half, float, double = map(_conversion, (dtypes.float16, dtypes.float32, dtypes.float64))
-    bool, int, long = map(_conversion, (dtypes.bool, dtypes.int32, dtypes.int64))
-    eq, ne = _renamed("equal"), _renamed("not_equal")
-    lt, le, gt, ge = map(_renamed, ("less", "less_equal", "greater", "greater_equal"))
-    mm = bmm = _renamed("matmul")
+    def half(self: Tensor) -> Tensor:
+        """This tensor as float16. It is copied only if it has another dtype."""
+        return self.astype(dtypes.float16, copy=False)
+
+    def float(self: Tensor) -> Tensor:
+        """This tensor as float32. It is copied only if it has another dtype."""
+        return self.astype(dtypes.float32, copy=False)
+
+    def double(self: Tensor) -> Tensor:
+        """This tensor as float64. It is copied only if it has another dtype."""
+        return self.astype(dtypes.float64, copy=False)
+
+    def bool(self: Tensor) -> Tensor:
+        """This tensor as bool. It is copied only if it has another dtype."""
+        return self.astype(dtypes.bool, copy=False)
+
+    def int(self: Tensor) -> Tensor:
+        """This tensor as int32. It is copied only if it has another dtype."""
+        return self.astype(dtypes.int32, copy=False)
+
+    def long(self: Tensor) -> Tensor:
+        """This tensor as int64. It is copied only if it has another dtype."""
+        return self.astype(dtypes.int64, copy=False)
+
+    def eq(self: Tensor, other: TensorLike, /, **options: Unpack[ResultOptions]) -> Tensor:
+        """`self == other`, element by element."""
+        return registry["equal"](self, other, **options)
+
+    def ne(self: Tensor, other: TensorLike, /, **options: Unpack[ResultOptions]) -> Tensor:
+        """`self != other`, element by element."""
+        return registry["not_equal"](self, other, **options)
+
+    def lt(self: Tensor, other: TensorLike, /, **options: Unpack[ResultOptions]) -> Tensor:
+        """`self < other`, element by element."""
+        return registry["less"](self, other, **options)
+
+    def le(self: Tensor, other: TensorLike, /, **options: Unpack[ResultOptions]) -> Tensor:
+        """`self <= other`, element by element."""
+        return registry["less_equal"](self, other, **options)
+
+    def gt(self: Tensor, other: TensorLike, /, **options: Unpack[ResultOptions]) -> Tensor:
+        """`self > other`, element by element."""
+        return registry["greater"](self, other, **options)
+
+    def ge(self: Tensor, other: TensorLike, /, **options: Unpack[ResultOptions]) -> Tensor:
+        """`self >= other`, element by element."""
+        return registry["greater_equal"](self, other, **options)
+
+    def mm(self: Tensor, other: TensorLike, /, **options: Unpack[ResultOptions]) -> Tensor:
+        """The matrix product, `self @ other`."""
+        return registry["matmul"](self, other, **options)
+
+    bmm = mm
 
     def numel(self: Tensor) -> builtins.int:
+        """The number of elements."""
         return self.size
 
     def dim(self: Tensor) -> builtins.int:
+        """The number of axes."""
         return self.ndim
 
     @overload
@@ -55,37 +105,45 @@ class PyTorchMethods:
         return strides if dim is None else strides[as_axis(dim, len(strides))]
 
     def element_size(self: Tensor) -> builtins.int:
+        """The bytes that one element takes."""
         return self.dtype.itemsize
 
     def cpu(self: Tensor) -> Tensor:
+        """This tensor on the device "cpu"."""
         return self.to("cpu")
 
     def cuda(self: Tensor) -> Tensor:
-        """On the best GPU, of whichever vendor."""
+        """This tensor on the best GPU, of whichever vendor."""
         return self.to("gpu")
 
-    def new_zeros(self: Tensor, *shape: Any, **options: Any) -> Tensor:
-        return self.new_full(_lengths(shape), 0, **options)
+    def new_zeros(self: Tensor, *shape: ShapeLike, **options: Unpack[CreationOptions]) -> Tensor:
+        """`nk.zeros`, by default with this tensor's dtype and device."""
+        return self.new_full(unpacked(shape), 0, **options)
 
-    def new_ones(self: Tensor, *shape: Any, **options: Any) -> Tensor:
-        return self.new_full(_lengths(shape), 1, **options)
+    def new_ones(self: Tensor, *shape: ShapeLike, **options: Unpack[CreationOptions]) -> Tensor:
+        """`nk.ones`, by default with this tensor's dtype and device."""
+        return self.new_full(unpacked(shape), 1, **options)
 
-    def new_full(self: Tensor, shape: Any, fill_value: Any, **options: Any) -> Tensor:
+    def new_full(
+        self: Tensor, shape: ShapeLike, fill_value: TensorLike, **options: Unpack[CreationOptions]
+    ) -> Tensor:
         """`nk.full`, by default with this tensor's dtype and device."""
         made = registry["full"](shape, fill_value, **{"dtype": self.dtype, "device": self.device, **options})
         return made if "dtype" in options else made._as_weak_as(self)
 
     def ravel(self: Tensor) -> Tensor:
+        """The elements as a vector, row by row."""
         return self.flatten()
 
     def index_select(self: Tensor, dim: builtins.int, index: Tensor) -> Tensor:
+        """The slices at the positions `index` along axis `dim`."""
         return self.take(index if getattr(index, "ndim", 1) else index[None], dim)
 
     def gather(self: Tensor, dim: builtins.int, index: Tensor) -> Tensor:
         """`take_along_axis` without broadcasting: the result has the shape of `index`."""
         return self[within(index.shape, self.shape, dim)].take_along_axis(index, dim)
 
-    def where(self: Tensor, condition: Any, other: Any, *, out: Tensor | None = None) -> Tensor:
+    def where(self: Tensor, condition: TensorLike, other: TensorLike, *, out: Tensor | None = None) -> Tensor:
         """This tensor where `condition` holds, else `other`."""
         if getattr(condition, "dtype", None) != dtypes.bool:
             raise DTypeError("x.where(condition, y) takes bools first; it is nk.where(condition, x, y)")
@@ -119,18 +177,21 @@ class PyTorchMethods:
         pair = registry["sort"](self, dim=dim, descending=builtins.bool(descending), stable=stable)
         return cast("ValuesAndIndices", pair)
 
-    def flip(self: Tensor, *axes: Any, dims: Any = None, axis: Any = None) -> Tensor:
+    def flip(self: Tensor, *axes: ShapeLike, dims: Axes = None, axis: Axes = None) -> Tensor:
         """A copy that is reversed along these axes, by default all. `nk.flip` gives a view."""
-        named = [each for each in (_lengths(axes) if axes else None, dims, axis) if each is not None]
+        named = [each for each in (unpacked(axes) if axes else None, dims, axis) if each is not None]
         return registry["flip"](self, *named).clone()
 
-    def dot(self: Tensor, other: Any, *, out: Tensor | None = None) -> Tensor:
+    def dot(self: Tensor, other: TensorLike, *, out: Tensor | None = None) -> Tensor:
+        """`nk.dot`: the inner product of vectors, or the product of matrices."""
         return numpy_functions.dot(self, other, out=out)
 
-    def convolve(self: Tensor, other: Any, mode: str = "full") -> Tensor:
+    def convolve(self: Tensor, other: TensorLike, mode: str = "full") -> Tensor:
+        """`nk.convolve`: the convolution of two vectors, as in numpy."""
         return numpy_functions.convolve(self, other, mode)
 
     def inverse(self: Tensor) -> NoReturn:
+        """Refused, since it is the inverse matrix in PyTorch and 1 / x in expressions."""
         numpy_functions.inverse(self)
 
     @property
@@ -143,45 +204,49 @@ class PyTorchMethods:
         """A read-only copy of the imaginary parts."""
         return copied_views.read_only(registry["imag"](self))
 
-    def __contains__(self: Tensor, value: Any) -> builtins.bool:
+    def __contains__(self: Tensor, value: TensorLike) -> builtins.bool:
         return builtins.bool((self == value).any())
 
     def type_as(self: Tensor, other: Tensor) -> Tensor:
+        """This tensor with the dtype and device of `other`."""
         return self.to(other.device, other.dtype)
 
-    def view(self: Tensor, *shape: Any) -> Tensor:
-        """`reshape` that never drifts apart from this tensor.
+    def view(self: Tensor, *shape: ShapeLike) -> Tensor:
+        """`reshape`, with a result that always holds the same values as this tensor.
 
         Where the strides allow no view, as after a convolution, it is a copy, and neither can be written.
         """
-        viewed = self.reshape(_lengths(shape))
+        viewed = self.reshape(unpacked(shape))
         if viewed is self or (viewed._storage or viewed) is self._storage:
             return viewed
-        if self._storage and self._storage.is_borrowed:  # Its owner's writes could not be refused.
+        if self._storage and self._storage.is_borrowed:  # Another library could still write to it.
             return self.reshape(viewed.shape, copy=False)
         return copied_views.standing_in(viewed, self)
 
     def view_as(self: Tensor, other: Tensor) -> Tensor:
+        """`view` with the shape of `other`."""
         return self.view(other.shape)
 
-    def expand(self: Tensor, *shape: Any) -> Tensor:
+    def expand(self: Tensor, *shape: ShapeLike) -> Tensor:
         """`broadcast_to`, where -1 keeps the length of an axis."""
-        lengths = _lengths(shape)
+        lengths = unpacked(shape)
         own = (-1,) * (len(lengths) - self.ndim) + self.shape
         return self.broadcast_to([old if new == -1 else new for new, old in zip(lengths, own, strict=False)])
 
     def expand_as(self: Tensor, other: Tensor) -> Tensor:
+        """A read-only view, broadcast to the shape of `other`."""
         return self.broadcast_to(other.shape)
 
     def t(self: Tensor) -> Tensor:
+        """The transpose of a matrix. A vector or a number stays as it is."""
         if self.ndim > 2:
             raise ShapeError(f"t() takes at most two axes, not shape {self.shape}; use .mT or .transpose")
         return self.T
 
-    def add_(self: Tensor, other: Any, *, alpha: Any = None) -> Tensor:
+    def add_(self: Tensor, other: TensorLike, *, alpha: Operand | None = None) -> Tensor:
         """Add `alpha * other` to this tensor, in one pass."""
         return self.add(other, out=self) if alpha is None else registry["axpy"](alpha, other, self, out=self)
 
-    def sub_(self: Tensor, other: Any, *, alpha: Any = None) -> Tensor:
+    def sub_(self: Tensor, other: TensorLike, *, alpha: Operand | None = None) -> Tensor:
         """Subtract `alpha * other` from this tensor, in one pass."""
         return self.subtract(other, out=self) if alpha is None else self.add_(other, alpha=-alpha)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import IO, Any
+from typing import IO, TypeGuard
 
 import numpy as np
 
@@ -18,14 +18,14 @@ from neureka_py.runtime.device import HostArray
 Stream = IO[bytes]
 
 
-def one_array(contents: Any) -> HostArray:
+def one_array(contents: object) -> HostArray:
     """The values of a tensor, or of anything that would make one."""
     if isinstance(contents, Mapping):
         raise FileFormatError("this format holds one tensor; save a dict as .safetensors")
     return (contents if isinstance(contents, Tensor) else asarray(contents, device="cpu")).numpy()
 
 
-def is_flat(contents: Any) -> bool:
+def is_flat(contents: object) -> TypeGuard[Mapping[str, object]]:
     """Whether this is a dict from names to tensors and nothing else."""
     return isinstance(contents, Mapping) and all(
         isinstance(name, str) and isinstance(value, Tensor | np.ndarray) for name, value in contents.items()

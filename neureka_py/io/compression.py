@@ -63,7 +63,7 @@ def open_member(archive: ZipFile, member: ZipInfo) -> IO[bytes]:
 
 
 def unpacked_size(stream: IO[bytes], max_bytes: int) -> int:
-    """Count a compressed stream's bytes without keeping them, since the size that it states may be a lie."""
+    """Count a compressed stream's bytes without keeping them, since the size that it states may be false."""
     size = 0
     while chunk := stream.read(_CHUNK):
         size += len(chunk)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, MutableMapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, Unpack
 
 from neureka_py.base.errors import ArgumentError, NotStoredError, ShapeError, suggest
 from neureka_py.core.registry.mode import no_grad
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.io import files
+from neureka_py.io.options import LoadOptions, SaveOptions
 from neureka_py.runtime.discovery import DeviceLike
 
 
@@ -24,9 +25,10 @@ class FileDevice(MutableMapping[str, Any]):
 
     @classmethod
     def at(cls, folder: files.PathLike) -> Self:
+        """The same as `FileDevice(folder)`."""
         return cls(folder)
 
-    def store(self, contents: Any, name: str, **options: Any) -> Self:
+    def store(self, contents: object, name: str, **options: Unpack[SaveOptions]) -> Self:
         """Write a copy, in the place of whatever has this name. The folder is made if it is missing."""
         new_file = name if files.split_ending(name)[1] else f"{name}.safetensors"
         if not name or name.startswith(".") or any(character in name for character in "/\\:\0"):
@@ -37,11 +39,12 @@ class FileDevice(MutableMapping[str, Any]):
         files.save(contents, self.path_of(name) if name in self else self.folder / new_file, **options)
         return self
 
-    def load(self, name: str, device: DeviceLike = None, **options: Any) -> Any:
+    def load(self, name: str, device: DeviceLike = None, **options: Unpack[LoadOptions]) -> Any:
+        """Read what is stored as `name`, as `nk.load` does."""
         return files.load(self.path_of(name), device, **options)
 
     def restore(self, tensor: Tensor, name: str) -> Self:
-        """Overwrite `tensor`, where it lies, with the values stored as `name`."""
+        """Overwrite `tensor`, on its own device, with the values stored as `name`."""
         stored = self.load(name, tensor.device)
         if not isinstance(stored, Tensor) or stored.shape != tensor.shape:
             found = f"has shape {stored.shape}" if isinstance(stored, Tensor) else "is not one tensor"
@@ -61,6 +64,7 @@ class FileDevice(MutableMapping[str, Any]):
         return sorted(path.name for path in visible if files.split_ending(path.name)[1])
 
     def path_of(self, name: str) -> Path:
+        """The file that `name` stands for."""
         matches = self._files_called(name)
         if not matches:
             raise NotStoredError(f"{self.folder} holds nothing called {name!r}{suggest(str(name), self)}")
@@ -71,7 +75,7 @@ class FileDevice(MutableMapping[str, Any]):
     def __getitem__(self, name: str) -> Any:
         return self.load(name)
 
-    def __setitem__(self, name: str, contents: Any) -> None:
+    def __setitem__(self, name: str, contents: object) -> None:
         self.store(contents, name)
 
     def __delitem__(self, name: str) -> None:

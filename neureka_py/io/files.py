@@ -10,14 +10,14 @@ import inspect
 import os
 import re
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from neureka_py.base.errors import ArgumentError, FileFormatError
-from neureka_py.io.options import check
+from neureka_py.io.options import LoadOptions, SaveOptions, check
 from neureka_py.runtime import discovery
 
 PathLike = str | os.PathLike[str]
@@ -37,7 +37,7 @@ _ENDING = re.compile(f"({'|'.join(f'(?P<{name}>{end})' for name, end in _ENDINGS
 _TEXT_ENDING = re.compile(rf"\.(txt|dat|data|tab|out){_PACKED}$", re.IGNORECASE)
 
 
-def save(contents: Any, path: PathLike, **options: Any) -> None:
+def save(contents: object, path: PathLike, **options: Unpack[SaveOptions]) -> None:
     """Write a tensor, or a dict of them, in the format that `path` ends in. The write is all or nothing.
 
     `.safetensors` also takes nested dicts, lists and tuples of tensors and plain values: a checkpoint.
@@ -46,8 +46,11 @@ def save(contents: Any, path: PathLike, **options: Any) -> None:
         write(contents, draft, **options)
 
 
-def load(path: PathLike, device: discovery.DeviceLike = None, **options: Any) -> Any:
-    """Read what a file holds onto `device`. Nothing in the file is unpickled or run."""
+def load(path: PathLike, device: discovery.DeviceLike = None, **options: Unpack[LoadOptions]) -> Any:
+    """Read what a file holds onto `device`: a tensor, or the dict or checkpoint that was saved.
+
+    The end of the name picks the format. Nothing in the file is unpickled or run.
+    """
     with _using_format(path, "read", options) as read:
         with open(path, "rb") as file:
             if not file.read(1):
@@ -70,7 +73,9 @@ def split_ending(file_name: str) -> tuple[str, str | None]:
 
 
 @contextmanager
-def _using_format(path: PathLike, action: str, options: dict[str, Any]) -> Iterator[Callable[..., Any]]:
+def _using_format(
+    path: PathLike, action: str, options: Mapping[str, object]
+) -> Iterator[Callable[..., object]]:
     """The reader or writer for `path`. Errors of the block get the path in front."""
     if not isinstance(path, str | os.PathLike):
         raise ArgumentError(
@@ -84,8 +89,8 @@ def _using_format(path: PathLike, action: str, options: dict[str, Any]) -> Itera
         raise FileFormatError(f"{path}: {error}") from None
 
 
-def _function(path: PathLike, action: str) -> Callable[..., Any]:
-    function: Callable[..., Any] = getattr(
+def _function(path: PathLike, action: str) -> Callable[..., object]:
+    function: Callable[..., object] = getattr(
         import_module(f"{__package__}.formats.{_format_of(Path(path))}"), action
     )
     return function

@@ -6,14 +6,39 @@ import codecs
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from numbers import Integral
-from typing import Any
+from typing import TypedDict, TypeGuard
 
+from neureka_py.base.dtypes import DTypeLike
 from neureka_py.base.errors import ArgumentError, suggest
 
 IMAGE_MODES = ("L", "LA", "RGB", "RGBA", "CMYK")
+Columns = str | int | slice | Iterable[str | int | slice] | None
 
 
-def check(options: Mapping[str, Any], known: Sequence[str], path: object) -> None:
+class LoadOptions(TypedDict, total=False):
+    """docs/files.md says which format takes which."""
+
+    dtype: DTypeLike | None
+    header: bool | None
+    index: bool | None
+    columns: Columns
+    delimiter: str | None
+    decimal: str | None
+    skip_rows: int
+    skip_footer: int | None
+    encoding: str
+    max_bytes: float
+    mode: str | None
+    frame: int | None
+
+
+class SaveOptions(TypedDict, total=False):
+    delimiter: str | None
+    compress: bool
+    quality: int
+
+
+def check(options: Mapping[str, object], known: Sequence[str], path: object) -> None:
     for name, value in options.items():
         if name not in known:
             choices = f"the options are {', '.join(known)}" if known else "this format has none"
@@ -22,17 +47,17 @@ def check(options: Mapping[str, Any], known: Sequence[str], path: object) -> Non
             raise ArgumentError(f"{name} is {_RULES[name][1]}, not {value!r}")
 
 
-def _is_count(value: Any) -> bool:
+def _is_count(value: object) -> TypeGuard[int]:
     return isinstance(value, Integral) and int(value) >= 0
 
 
-def _is_encoding(value: Any) -> bool:
-    with suppress(LookupError, TypeError):
-        return bool(codecs.lookup(value))
+def _is_encoding(value: object) -> bool:
+    with suppress(LookupError):
+        return isinstance(value, str) and bool(codecs.lookup(value))
     return False
 
 
-_RULES: dict[str, tuple[Callable[[Any], bool], str]] = {
+_RULES: dict[str, tuple[Callable[[object], bool], str]] = {
     # To pandas, header=0 means the opposite of False.
     "header": (
         lambda value: isinstance(value, bool | None),

@@ -1,4 +1,4 @@
-"""Other libraries' complaints about a file, as errors of ours."""
+"""Turning other libraries' errors about a file into FileFormatError."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -12,7 +12,7 @@ from neureka_py.nn import init
 from neureka_py.nn.module import Module
 from neureka_py.nn.parameter import new_parameter
 from neureka_py.operations.convolution import same_padding
-from neureka_py.operations.sliding import Size, per_axis, span
+from neureka_py.operations.sliding import PerAxis, per_axis, span
 from neureka_py.runtime.discovery import DeviceLike
 
 
@@ -25,10 +25,10 @@ class _Filters(Module):
         self,
         in_channels: int,
         out_channels: int,
-        kernel_size: Size,
-        stride: Size = 1,
-        padding: Size | str = 0,
-        dilation: Size = 1,
+        kernel_size: PerAxis,
+        stride: PerAxis = 1,
+        padding: PerAxis | str = 0,
+        dilation: PerAxis = 1,
         groups: int = 1,
         bias: bool = True,
         padding_mode: str = "zeros",
@@ -83,13 +83,13 @@ class _ConvTranspose(_Filters):
         self,
         in_channels: int,
         out_channels: int,
-        kernel_size: Size,
-        stride: Size = 1,
-        padding: Size = 0,
-        output_padding: Size = 0,
+        kernel_size: PerAxis,
+        stride: PerAxis = 1,
+        padding: PerAxis = 0,
+        output_padding: PerAxis = 0,
         groups: int = 1,
         bias: bool = True,
-        dilation: Size = 1,
+        dilation: PerAxis = 1,
         padding_mode: str = "zeros",
         device: DeviceLike = None,
         dtype: Any = None,

@@ -11,7 +11,7 @@ from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.nn import functional as F
 from neureka_py.nn.module import Module
 from neureka_py.operations.dropout import checked_probability
-from neureka_py.operations.sliding import Size
+from neureka_py.operations.sliding import PerAxis
 from neureka_py.operations.views import flatten, reshape
 
 
@@ -161,10 +161,10 @@ class Dropout2d(_Dropout, function=F.dropout2d): ...
 class _MaxPool(Applying):
     def __init__(
         self,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
-        dilation: Size = 1,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
+        dilation: PerAxis = 1,
         return_indices: bool = False,
         ceil_mode: bool = False,
     ) -> None:
@@ -187,9 +187,9 @@ class MaxPool2d(_MaxPool, function=F.max_pool2d): ...
 class _AvgPool(Applying):
     def __init__(
         self,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
         ceil_mode: bool = False,
         count_include_pad: bool = True,
         divisor_override: int | None = None,

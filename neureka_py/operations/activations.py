@@ -15,7 +15,7 @@ _SELU_SCALE, _SELU_ALPHA = 1.0507009873554805, 1.6732632423543772
 
 sigmoid = formula(
     "sigmoid",
-    "1 / (1 + exp(-x)).",
+    "The logistic function, 1 / (1 + exp(-x)).",
     "1 / (1 + exp(-I[0]))",
     derivative="y * (1 - y)",
     aliases=["sig"],
@@ -32,7 +32,7 @@ softplus = formula(
 logsigmoid = formula("logsigmoid", "log(sigmoid(x)).", "-softplus(-I[0])", derivative="sigmoid(-I[0])")
 silu = formula(
     "silu",
-    "x * sigmoid(x).",
+    "The sigmoid linear unit, or swish: x * sigmoid(x).",
     "I[0] / (1 + exp(-I[0]))",
     derivative="sigmoid(I[0]) * (1 + I[0] * (1 - sigmoid(I[0])))",
 )
@@ -47,19 +47,22 @@ softsign = formula(
 )
 gaus = formula(
     "gaus",
-    "exp(-x ** 2).",
+    "The Gaussian bell, exp(-x ** 2).",
     "exp(-square(I[0]))",
     derivative="-2 * (I[0] * y)",
     aliases=["gauss", "gaussian"],
     printed="gaus",
 )
 fast_gaus = formula(
-    "fast_gaus", "1 / (1 + x ** 2).", "1 / (1 + square(I[0]))", derivative="-2 * (I[0] * y) * y"
+    "fast_gaus",
+    "A cheaper bell curve than gaus: 1 / (1 + x ** 2).",
+    "1 / (1 + square(I[0]))",
+    derivative="-2 * (I[0] * y) * y",
 )
-# These three are flat to the last bit long before their powers overflow, so x is held back.
+# These three are constant long before their powers overflow, so x is clipped.
 fast_tanh = formula(
     "fast_tanh",
-    "x / sqrt(1 + x ** 2).",
+    "A cheaper S-curve than tanh: x / sqrt(1 + x ** 2).",
     "t = clip(I[0], -1e9, 1e9); t / sqrt(1 + t * t)",
     derivative="rsqrt(1 + I[0] * I[0]) ** 3",
 )
@@ -76,7 +79,7 @@ gasu = formula(
 
 @composite("relu_backward(a, b)")
 def relu_backward(error: Tensor, x: Tensor, /) -> Tensor:
-    """The error that passes back through relu, given relu's input or its result."""
+    """The gradient of relu's input, from that of its result (`error`) and either its input or its result."""
     return where(x <= 0, 0, error)
 
 
@@ -90,7 +93,7 @@ def _relu_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
     derivatives=["where(y <= 0, 0, 1)"],
 )
 def relu(x: Tensor, /) -> Tensor:
-    """max(x, 0). NaN stays NaN."""
+    """The rectified linear unit, max(x, 0). NaN stays NaN."""
     return maximum(x, 0)
 
 
@@ -114,7 +117,7 @@ def selu(x: Tensor, /) -> Tensor:
 
 
 def _gelu_by_tanh(x: Tensor) -> Tensor:
-    held = where(abs(x) > 100, 100 * x.detach().sign(), x)  # Flat long before the cube overflows.
+    held = where(abs(x) > 100, 100 * x.detach().sign(), x)  # tanh is constant long before the cube overflows.
     return 0.5 * x * (1 + (math.sqrt(2 / math.pi) * (held + 0.044715 * held * held * held)).tanh())
 
 
@@ -130,7 +133,7 @@ def gelu(x: Tensor, /, approximate: str = "none") -> Tensor:
 
 @composite("softmax_backward(a, softmax(b), axis=1)")
 def softmax_backward(error: Tensor, y: Tensor, /, axis: Axes = -1) -> Tensor:
-    """The error that passes back through softmax, given softmax's result."""
+    """The gradient of softmax's input, from that of its result (`error`) and the result y."""
     return y * (error - (error * y).sum(axis, keepdims=True))
 
 

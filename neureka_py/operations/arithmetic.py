@@ -1,6 +1,6 @@
 """Arithmetic.
 
-In the OpenCL forms, {0} and {1} are the operands, {T} is their type, {U} its unsigned twin, {M} the type of
+In the OpenCL forms, {0} and {1} are the operands, {T} is their type, {U} its unsigned form, {M} the type of
 a mask over it, and {R} the real type of a complex one, which is a vector of two. {RESULT} is the result's
 type. A form with a `return` is the body of a function.
 """
@@ -31,7 +31,7 @@ def _wrapping(expression: str) -> str:
 
 add: Operation = elementwise(
     "add",
-    "The sum.",
+    "The elementwise sum, x1 + x2.",
     numpy=np.add,
     opencl={"fcO": "{0} + {1}", "iu": _wrapping("{0} + {1}"), "b": "{0} | {1}"},
     derivative=("1", "1"),
@@ -40,7 +40,7 @@ add: Operation = elementwise(
 )
 subtract = elementwise(
     "subtract",
-    "The difference.",
+    "The elementwise difference, x1 - x2.",
     numpy=np.subtract,
     opencl={"fcO": "{0} - {1}", "iu": _wrapping("{0} - {1}")},
     derivative=("1", "-1"),
@@ -50,7 +50,7 @@ subtract = elementwise(
 )
 multiply: Operation = elementwise(
     "multiply",
-    "The elementwise product.",
+    "The elementwise product, x1 * x2.",
     numpy=np.multiply,
     opencl={"fO": "{0} * {1}", "iu": _wrapping("{0} * {1}"), "b": "{0} & {1}", "c": "cmul_{R}({0}, {1})"},
     derivative=("I[1]", "I[0]"),
@@ -61,7 +61,7 @@ multiply: Operation = elementwise(
 )
 divide = elementwise(
     "divide",
-    "True division.",
+    "The elementwise quotient, x1 / x2. Integers give floats.",
     numpy=np.divide,
     opencl={"fO": "{0} / {1}", "c": "cdiv_{R}({0}, {1})"},
     derivative=("1 / I[1]", "-y / I[1]"),
@@ -74,7 +74,7 @@ divide = elementwise(
 )
 negative = elementwise(
     "negative",
-    "The negation.",
+    "The negation, -x.",
     numpy=np.negative,
     opencl={"fcO": "-{0}", "iu": _wrapping("-{0}")},
     derivative="-1",
@@ -82,7 +82,12 @@ negative = elementwise(
     is_cheap=True,
 )
 positive = elementwise(
-    "positive", "The value itself.", numpy=np.positive, opencl={"fciuO": "{0}"}, derivative="1", is_cheap=True
+    "positive",
+    "+x, which has the values of x.",
+    numpy=np.positive,
+    opencl={"fciuO": "{0}"},
+    derivative="1",
+    is_cheap=True,
 )
 reciprocal = elementwise(
     "reciprocal",
@@ -178,7 +183,7 @@ _POWER_BY_SQUARING = (
 )
 pow_ = elementwise(
     "pow",
-    "The power. An integer tensor to a negative tensor's power is rounded towards zero.",
+    "x1 to the power of x2. An integer tensor to a negative tensor's power is rounded towards zero.",
     numpy=_numpy_power,
     opencl={
         "fO": "if (ALL({1} == 2.0f)) return {0} * {0}; if (ALL({1} == 1.0f)) return {0}; return pow({0}, {1});",
@@ -227,7 +232,7 @@ abs_ = elementwise(
 )
 sign = elementwise(
     "sign",
-    "-1, 0 or 1. NaN stays NaN.",
+    "The sign of each element: -1, 0 or 1. NaN stays NaN.",
     numpy=np.sign,
     opencl={
         "f": "isnan({0}) ? {0} : {0} == 0.0f ? ({T})0 : copysign(({T})1, {0})",
@@ -240,7 +245,7 @@ sign = elementwise(
 )
 copysign = elementwise(
     "copysign",
-    "The size of the first with the sign of the second.",
+    "The magnitude of x1 with the sign of x2.",
     numpy=np.copysign,
     opencl="copysign({0}, {1})",
     derivative=("where(signbit(I[0]) == signbit(I[1]), 1, -1)", "0"),
@@ -249,7 +254,7 @@ copysign = elementwise(
 )
 nextafter = elementwise(
     "nextafter",
-    "The neighbouring float of the first, towards the second.",
+    "The next float after x1 in the direction of x2.",
     numpy=np.nextafter,
     opencl="nextafter({0}, {1})",
     derivative=("1", "0"),
@@ -257,7 +262,7 @@ nextafter = elementwise(
 )
 hypot = elementwise(
     "hypot",
-    "The root of the sum of squares, without overflow.",
+    "sqrt(x1 ** 2 + x2 ** 2), without overflow.",
     numpy=np.hypot,
     opencl="hypot({0}, {1})",
     derivative=("where(y == 0, 0, I[0] / y)", "where(y == 0, 0, I[1] / y)"),

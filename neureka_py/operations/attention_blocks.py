@@ -22,7 +22,7 @@ BLOCK_SCORES = 1 << 22
 _FEWEST_ROWS = 64
 
 
-class _Block(NamedTuple):
+class _QueryBlock(NamedTuple):
     rows: slice
     keys: slice
     weights: Tensor
@@ -45,7 +45,7 @@ def _is_longer_than_a_block(call: ExecutionCall) -> float | str:
     return 0.6 if call.inputs[0].shape[-2] > _rows_per_block(call) else "all the scores fit one block"
 
 
-def _blocks(call: ExecutionCall, size: int) -> Iterator[_Block]:
+def _blocks(call: ExecutionCall, size: int) -> Iterator[_QueryBlock]:
     (query, key), params = call.inputs[:2], call.params
     grid = (query.shape[-2], key.shape[-2])
     for start in range(0, grid[0], size):
@@ -60,7 +60,7 @@ def _blocks(call: ExecutionCall, size: int) -> Iterator[_Block]:
                 if mask is None
                 else where(is_earlier, mask, -math.inf if is_float(mask.dtype) else False)
             )
-        yield _Block(
+        yield _QueryBlock(
             rows, keys, attention_weights(query[..., rows, :], key[..., keys, :], mask, scale=params["scale"])
         )
 
@@ -73,7 +73,7 @@ def _forward(call: ExecutionCall) -> Tensor:
 
 
 def _gradients(call: ExecutionCall, error: Tensor) -> list[Tensor]:
-    """By the query, key, value and mask. Each block's weights are computed again, and serve all four."""
+    """The gradients of the query, key, value and mask. Each block's weights are recomputed once for all four."""
     (query, key, value), scale = call.inputs[:3], call.params["scale"]
     scale = 1 / math.sqrt(query.shape[-1] or 1) if scale is None else scale
     drift = (error * call.output).sum(-1, keepdims=True)
@@ -97,7 +97,7 @@ def _gradients(call: ExecutionCall, error: Tensor) -> list[Tensor]:
 
 
 def _reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
-    # The engine asks input by input. Answering from one sweep lets each block's weights go when it is done.
+    # The engine asks for one input at a time. One pass computes all, so that no block's weights are kept.
     sweeps = vars(error).setdefault("_attention_sweeps", {})
     if call.output._array not in sweeps:
         sweeps[call.output._array] = _gradients(call, error)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from neureka_py.base import dtypes
@@ -52,7 +50,6 @@ def _compared_dtype(*operands: Tensor) -> DType:
 def _test(
     name: str, doc: str, ufunc: np.ufunc, forms: dict[str, str], symbol: str | None = None
 ) -> Operation:
-    options: dict[str, Any] = {"symbol": symbol, "is_cheap": True, "algorithms": [_EXACT] if symbol else []}
     return elementwise(
         name,
         doc,
@@ -61,7 +58,9 @@ def _test(
         arity=ufunc.nin,
         typing=to_bool,
         common=_compared_dtype,
-        **options,
+        symbol=symbol,
+        is_cheap=True,
+        algorithms=[_EXACT] if symbol else [],
     )
 
 
@@ -73,21 +72,26 @@ less = _test("less", "x1 < x2.", np.less, {"biufO": "{0} < {1}"}, "<")
 less_equal = _test("less_equal", "x1 <= x2.", np.less_equal, {"biufO": "{0} <= {1}"}, "<=")
 greater = _test("greater", "x1 > x2.", np.greater, {"biufO": "{0} > {1}"}, ">")
 greater_equal = _test("greater_equal", "x1 >= x2.", np.greater_equal, {"biufO": "{0} >= {1}"}, ">=")
-isnan = _test("isnan", "Whether it is NaN.", np.isnan, {"biuf": "{0} != {0}", "c": "any({0} != {0})"})
+isnan = _test(
+    "isnan", "Whether each element is NaN.", np.isnan, {"biuf": "{0} != {0}", "c": "any({0} != {0})"}
+)
 isinf = _test(
     "isinf",
-    "Whether it is infinite.",
+    "Whether each element is infinite.",
     np.isinf,
     {"f": "isinf({0})", "biu": "{0} != {0}", "c": "any(isinf({0}))"},
 )
 isfinite = _test(
     "isfinite",
-    "Whether it is neither infinite nor NaN.",
+    "Whether each element is neither infinite nor NaN.",
     np.isfinite,
     {"f": "isfinite({0})", "biu": "{0} == {0}", "c": "all(isfinite({0}))"},
 )
 signbit = _test(
-    "signbit", "Whether its sign is negative.", np.signbit, {"f": "signbit({0})", "biu": "{0} < ({T})0"}
+    "signbit",
+    "Whether each element's sign is negative.",
+    np.signbit,
+    {"f": "signbit({0})", "biu": "{0} < ({T})0"},
 )
 
 
@@ -113,7 +117,14 @@ for _name, _ufunc, _form in (
     )
 
 
-def _bitwise(name: str, doc: str, ufunc: np.ufunc, forms: dict[str, str], **options: Any) -> Operation:
+def _bitwise(
+    name: str,
+    doc: str,
+    ufunc: np.ufunc,
+    forms: dict[str, str],
+    symbol: str | None = None,
+    shortcuts: dict[tuple[int, int], str] | None = None,
+) -> Operation:
     example = f"bitwise_{name}({', '.join(['k', 'index'][: ufunc.nin])})"
     return elementwise(
         f"bitwise_{name}",
@@ -123,7 +134,8 @@ def _bitwise(name: str, doc: str, ufunc: np.ufunc, forms: dict[str, str], **opti
         arity=ufunc.nin,
         example=example,
         is_cheap=True,
-        **options,
+        symbol=symbol,
+        shortcuts=shortcuts or {},
     )
 
 
@@ -137,7 +149,7 @@ _bitwise(
 )
 _bitwise("or", "x1 | x2.", np.bitwise_or, {"biu": "{0} | {1}"}, symbol="|")
 _bitwise("xor", "Exclusive or.", np.bitwise_xor, {"biu": "{0} ^ {1}"})
-# Intel's CPU compiler gets a scalar max(~a, b) wrong, so the inversion is kept out of its sight.
+# Intel's CPU compiler gets a scalar max(~a, b) wrong, so the inversion is hidden from its optimizer.
 _bitwise("invert", "~x.", np.invert, {"iu": "volatile {T} ones = ({T})-1; return {0} ^ ones;", "b": "!{0}"})
 
 # OpenCL C takes a shift count modulo the width, where numpy shifts everything out.
@@ -187,7 +199,7 @@ def _numpy_where(condition: HostArray, x1: HostArray, x2: HostArray, out: HostAr
 
 where = elementwise(
     "where",
-    "x2 where x1 holds, else x3. Both are computed, so an infinite slope in the unused one makes a NaN gradient.",
+    "x2 where x1 is true, else x3. Both are computed, so an infinite slope in the unused one gives NaN gradients.",
     numpy=_numpy_where,
     opencl={"biufO": "convert_{M}({0}) != ({M})0 ? {1} : {2}", "c": "{0} ? {1} : {2}"},
     derivative=("0", "where(I[0], 1, 0)", "where(I[0], 0, 1)"),
@@ -198,7 +210,7 @@ where = elementwise(
 )
 maximum: Operation = elementwise(
     "maximum",
-    "The larger. NaN wins, and a tie shares the gradient.",
+    "The larger of x1 and x2, element by element. NaN propagates, and equal values share the gradient.",
     numpy=np.maximum,
     opencl={"fO": "{0} > {1} || {0} != {0} ? {0} : {1}", "biu": "max({0}, {1})"},
     derivative=(
@@ -209,7 +221,7 @@ maximum: Operation = elementwise(
 )
 minimum: Operation = elementwise(
     "minimum",
-    "The smaller. NaN wins, and a tie shares the gradient.",
+    "The smaller of x1 and x2, element by element. NaN propagates, and equal values share the gradient.",
     numpy=np.minimum,
     opencl={"fO": "{0} < {1} || {0} != {0} ? {0} : {1}", "biu": "min({0}, {1})"},
     derivative=(

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import DType, is_complex, is_float, is_integer, kind_of
+from neureka_py.base.dtypes import DType, DTypeLike, is_complex, is_float, is_integer, kind_of
 from neureka_py.base.errors import ArgumentError, DTypeError, NumberRangeError
 from neureka_py.core.registry.algorithm import ANY_DEVICE, Algorithm, ExecutionCall
 from neureka_py.core.registry.implementations import Prepared
 from neureka_py.core.registry.operation import Result
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.ir.forms import Elementwise, Layout, View
+from neureka_py.ir.kernel import Array
 from neureka_py.operations.declare import composite, error_unchanged, primitive
 from neureka_py.runtime import discovery
 from neureka_py.runtime.device import HostArray
@@ -80,7 +81,7 @@ _TO_INTEGERS = Algorithm(
     reverse=error_unchanged,
     is_cheap=True,
 )
-def cast(x: Tensor, /, dtype: Any, order: str = "K", device: DeviceLike = None) -> Result:
+def cast(x: Tensor, /, dtype: DTypeLike, order: str = "K", device: DeviceLike = None) -> Result:
     """The primitive behind astype. `device` is where a Python number goes."""
     orders = {"K": None, "C": tuple(range(x.ndim)), "F": tuple(reversed(range(x.ndim)))}
     if order not in orders:
@@ -92,7 +93,7 @@ def cast(x: Tensor, /, dtype: Any, order: str = "K", device: DeviceLike = None) 
     return Result(x.shape, dtype, (x.dtype if is_checked else dtype,), order=orders[order], device=x.device)
 
 
-def _through_the_host(call: ExecutionCall) -> Any:
+def _through_the_host(call: ExecutionCall) -> Callable[[Array], Array]:
     source, spec, target = call.device, call.inputs[0]._spec, call.output.device
     return lambda array: target.upload(source.download(array, spec))
 
@@ -113,7 +114,7 @@ def transfer(x: Tensor, /, device: DeviceLike) -> Result:
 
 @composite("astype(k, float32) * a")
 def astype(
-    x: Tensor, dtype: Any, /, *, copy: bool = True, device: DeviceLike = None, order: str = "K"
+    x: Tensor, dtype: DTypeLike, /, *, copy: bool = True, device: DeviceLike = None, order: str = "K"
 ) -> Tensor:
     """x in another dtype, and on `device` if one is given.
 
@@ -140,13 +141,13 @@ def clone(x: Tensor, /) -> Tensor:
 
 @composite("contiguous(a.T)")
 def contiguous(x: Tensor, /) -> Tensor:
-    """x if it lies row by row without gaps, else a copy that does."""
+    """x if it is stored in row-major order without gaps, else a copy that is."""
     return x if x.is_contiguous() else cast(x, x.dtype, "C")
 
 
 @composite("layout(a, 'F')")
 def layout(x: Tensor, /, order: str = "C") -> Tensor:
-    """A copy that lies row by row ("C") or column by column ("F")."""
+    """A copy in row-major ("C") or column-major ("F") order."""
     return cast(x, x.dtype, order)
 
 

@@ -14,7 +14,7 @@ from neureka_py.operations import convolution_algorithms as algorithms
 from neureka_py.operations.declare import composite, primitive
 from neureka_py.operations.sliding import (
     Pair,
-    Size,
+    PerAxis,
     as_images,
     as_pair,
     channels_first,
@@ -54,7 +54,7 @@ def _check_error(error: Tensor, shape: Shape) -> None:
 
 
 def _reverse(call: ExecutionCall, incoming: Tensor, index: int) -> Tensor:
-    """All three are slopes of sum(error * convolution(x, weight)). `incoming` takes the missing place."""
+    """All three are gradients of sum(error * convolution(x, weight)). `incoming` is the one that the call lacks."""
     x, weight, error = (call.params.get(name, incoming) for name in ("x", "weight", "error"))
     settings = {name: call.params[name] for name in ("stride", "padding", "dilation", "groups")}
     wanted = call.operation.parameters.operands[index]
@@ -154,9 +154,9 @@ def _declare_convolutions(count: int, x: str, weight: str) -> tuple[Callable[...
         input: Tensor,
         weight: Tensor,
         bias: Tensor | None = None,
-        stride: Size = 1,
-        padding: Size | str = 0,
-        dilation: Size = 1,
+        stride: PerAxis = 1,
+        padding: PerAxis | str = 0,
+        dilation: PerAxis = 1,
         groups: int = 1,
     ) -> Tensor:
         x, weight = _operands(count, input, weight)
@@ -182,11 +182,11 @@ def _declare_convolutions(count: int, x: str, weight: str) -> tuple[Callable[...
         input: Tensor,
         weight: Tensor,
         bias: Tensor | None = None,
-        stride: Size = 1,
-        padding: Size = 0,
-        output_padding: Size = 0,
+        stride: PerAxis = 1,
+        padding: PerAxis = 0,
+        output_padding: PerAxis = 0,
         groups: int = 1,
-        dilation: Size = 1,
+        dilation: PerAxis = 1,
     ) -> Tensor:
         x, weight = _operands(count, input, weight)
         steps, gaps = as_pair("stride", stride, count), as_pair("dilation", dilation, count)

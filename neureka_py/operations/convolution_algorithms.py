@@ -1,4 +1,4 @@
-"""The ways to compute a convolution and its two gradients on any device. Results lie channels last."""
+"""The ways to compute a convolution and its two gradients on any device. Results are channels-last."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ def _patches(call: ExecutionCall) -> Tensor:
 
 
 def _columns(call: ExecutionCall, taps: tuple[int, int, int] = (3, 4, 6)) -> Tensor:
-    """One row for each window, as (groups, N * OH * OW, taps). The copy runs along the longer stretch."""
+    """One row for each window, as (groups, N * OH * OW, taps). The copy follows the longer contiguous run."""
     view = _patches(call)
     if view.shape[4] * view.shape[6] < view.shape[2] and call.params["x"].stride(3) == 1:
         return view.permute(5, *taps, 0, 1, 2).flatten(4).flatten(1, 3).mT

@@ -1,15 +1,14 @@
-"""Operations that make tensors from nothing."""
+"""Operations that create tensors."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import DType, is_integer, kind_of
+from neureka_py.base.dtypes import DTypeLike, is_integer, kind_of
 from neureka_py.base.errors import ArgumentError, ShapeError
 from neureka_py.base.shapes import as_shape
 from neureka_py.core.registry.operation import Result
@@ -17,28 +16,31 @@ from neureka_py.core.registry.promotion import floating
 from neureka_py.core.tensors.tensor import Operand, Tensor, as_operand
 from neureka_py.operations.comparison import where
 from neureka_py.operations.declare import composite, primitive
+from neureka_py.operations.views import unpacked
 from neureka_py.runtime.discovery import DeviceLike
 
 ShapeLike = int | Sequence[int]
 
 
-def filled(shape: ShapeLike, value: Operand, dtype: DType, device: DeviceLike = None) -> Tensor:
+def filled(shape: ShapeLike, value: Operand, dtype: DTypeLike, device: DeviceLike = None) -> Tensor:
     """A read-only tensor that stores `value` once."""
     return as_operand(value).astype(dtype, device=device).broadcast_to(shape)
 
 
-def shape_of(lengths: tuple[Any, ...], shape: ShapeLike | None) -> tuple[int, ...]:
+def shape_of(lengths: tuple[ShapeLike, ...], shape: ShapeLike | None) -> tuple[int, ...]:
     """A shape given whole, length by length, or as `shape=`."""
     if lengths and shape is not None:
         raise ArgumentError("the shape is given twice")
     if any(isinstance(each, type | np.dtype) for each in lengths):
         raise ArgumentError("a dtype goes by keyword, as in dtype=nk.int32")
-    return as_shape(shape if shape is not None else lengths[0] if len(lengths) == 1 else lengths)
+    return as_shape(shape if shape is not None else lengths[0] if len(lengths) == 1 else unpacked(lengths))
 
 
 @composite("full((2, 3), 1.5)")
-def full(shape: ShapeLike, fill_value: Operand, *, dtype: Any = None, device: DeviceLike = None) -> Tensor:
-    """A tensor of one value."""
+def full(
+    shape: ShapeLike, fill_value: Operand, *, dtype: DTypeLike | None = None, device: DeviceLike = None
+) -> Tensor:
+    """A tensor filled with `fill_value`."""
     value = as_operand(fill_value)
     if dtype is None:
         dtype = dtypes.DEFAULTS[kind_of(value.dtype)] if value.is_number else value.dtype
@@ -46,30 +48,34 @@ def full(shape: ShapeLike, fill_value: Operand, *, dtype: Any = None, device: De
 
 
 @composite("full_like(a, 2)")
-def full_like(x: Tensor, /, fill_value: Operand, *, dtype: Any = None, device: DeviceLike = None) -> Tensor:
-    """A tensor of one value, with the shape of x and by default its dtype and device."""
+def full_like(
+    x: Tensor, /, fill_value: Operand, *, dtype: DTypeLike | None = None, device: DeviceLike = None
+) -> Tensor:
+    """A tensor filled with `fill_value`, with the shape of x and by default its dtype and device."""
     return full(x.shape, fill_value, dtype=x.dtype if dtype is None else dtype, device=device or x.device)
 
 
 def _declare_fills(name: str, value: int, doc: str) -> None:
     @composite(f"{name}(2, 3)", name=name, doc=f"A tensor {doc}.")
-    def _(shape: ShapeLike, *lengths: int, dtype: Any = None, device: DeviceLike = None) -> Tensor:
+    def _(
+        shape: ShapeLike, *lengths: int, dtype: DTypeLike | None = None, device: DeviceLike = None
+    ) -> Tensor:
         return full(shape_of((shape, *lengths), None), value, dtype=float if dtype is None else dtype)
 
     @composite(f"{name}_like(a)", name=f"{name}_like", doc=f"A tensor like x, {doc}.")
-    def _like(x: Tensor, /, *, dtype: Any = None, device: DeviceLike = None) -> Tensor:
+    def _like(x: Tensor, /, *, dtype: DTypeLike | None = None, device: DeviceLike = None) -> Tensor:
         return full_like(x, value, dtype=dtype, device=device)
 
 
 _declare_fills("zeros", 0, "of zeros")
 _declare_fills("ones", 1, "of ones")
-_declare_fills("empty", 0, "whose values are to be overwritten; it never shows what the memory held")
+_declare_fills("empty", 0, "whose values are meant to be overwritten. It holds zeros, never old memory")
 
 
 @primitive("iota(5)")
-def iota(length: int, dtype: Any = dtypes.int64, device: DeviceLike = None) -> Result:
+def iota(length: int, dtype: DTypeLike = dtypes.int64, device: DeviceLike = None) -> Result:
     """The primitive behind arange: 0, 1, 2... as int32 or int64."""
-    if dtypes.as_dtype(dtype) not in (dtypes.int32, dtypes.int64):
+    if (dtype := dtypes.as_dtype(dtype)) not in (dtypes.int32, dtypes.int64):
         raise ArgumentError(f"it counts in int32 or int64, not in {dtype}")
     return Result(as_shape(length), dtype)
 
@@ -89,7 +95,7 @@ def arange(
     stop: float | None = None,
     step: float = 1,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike = None,
 ) -> Tensor:
     """Numbers from `start` up to `stop`, which is left out, `step` apart."""
@@ -115,7 +121,7 @@ def linspace(
     /,
     num: int,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike = None,
     endpoint: bool = True,
 ) -> Tensor:
@@ -129,7 +135,13 @@ def linspace(
 
 @composite("eye(3, 4, k=1)")
 def eye(
-    n_rows: int, n_cols: int | None = None, /, *, k: int = 0, dtype: Any = None, device: DeviceLike = None
+    n_rows: int,
+    n_cols: int | None = None,
+    /,
+    *,
+    k: int = 0,
+    dtype: DTypeLike | None = None,
+    device: DeviceLike = None,
 ) -> Tensor:
     """A matrix with ones on diagonal `k` and zeros elsewhere."""
     shape = as_shape((n_rows, n_rows if n_cols is None else n_cols))

@@ -12,7 +12,7 @@ from neureka_py.base.errors import DTypeError
 from neureka_py.core.engine.registration import registry
 from neureka_py.core.registry.algorithm import ANY_DEVICE, ADAgent, Algorithm, ExecutionCall
 from neureka_py.core.registry.arguments import taking_operands
-from neureka_py.core.registry.implementations import Implementation
+from neureka_py.core.registry.implementations import Implementation, Results
 from neureka_py.core.registry.operation import Operation, Result, broadcasting_rule
 from neureka_py.core.registry.promotion import common_dtype, floating
 from neureka_py.core.tensors.tensor import Tensor
@@ -20,7 +20,7 @@ from neureka_py.ir.forms import Elementwise
 from neureka_py.language.derivatives import elementwise_agent
 from neureka_py.language.meaning import evaluate_text
 
-F = TypeVar("F", bound=Callable[..., Any])
+F = TypeVar("F", bound=Callable[..., Results])
 Reverse = Callable[[ExecutionCall, Tensor, int], Tensor | None]
 
 # From the operands' common dtype to the dtype they are computed in and that of the result.
@@ -57,7 +57,7 @@ def elementwise(
     name: str,
     doc: str,
     *,
-    numpy: Callable[..., Any],
+    numpy: Callable[..., object],
     opencl: Mapping[str, str] | str,
     derivative: str | Sequence[str] = (),
     arity: int | None = None,
@@ -97,7 +97,7 @@ def elementwise(
 
 
 def formula(name: str, doc: str, text: str, *, derivative: str | Sequence[str], **options: Any) -> Operation:
-    """Declare an elementwise function of floats as an expression, with a derivative that is stabler."""
+    """Declare an elementwise function of floats as an expression, with a numerically stabler derivative."""
     derivatives = (derivative,) if isinstance(derivative, str) else tuple(derivative)
 
     def definition(*operands: Tensor) -> Tensor:
@@ -133,10 +133,10 @@ def composite(
 
 def primitive(
     example: str, *, everywhere: Implementation | None = None, reverse: Reverse | None = None, **options: Any
-) -> Callable[[Callable[..., Any]], Operation]:
-    """Declare the decorated function as the rule of an operation. Backends bring what `everywhere` lacks."""
+) -> Callable[[Callable[..., Result]], Operation]:
+    """Declare the decorated function as the rule of an operation. `everywhere` implements it on all devices."""
 
-    def declare(rule: Callable[..., Any]) -> Operation:
+    def declare(rule: Callable[..., Result]) -> Operation:
         if everywhere is not None:
             general = Algorithm(type(everywhere).__name__.lower(), implementations={ANY_DEVICE: everywhere})
             options["algorithms"] = [general, *options.get("algorithms", ())]

@@ -116,17 +116,25 @@ def _contracted(left: _Term, right: _Term, kept: set[str], lengths: dict[str, in
     return _Term(product.reshape([lengths[label] for label in labels]), labels)
 
 
-def _cheapest_pair(terms: Sequence[_Term], lengths: dict[str, int]) -> tuple[int, int]:
-    def cost(pair: tuple[int, int]) -> tuple[bool, int]:
-        first, second = (set(terms[k].labels) for k in pair)
-        return first.isdisjoint(second), math.prod(lengths[label] for label in first | second)
+def _order(terms: Sequence[_Term], wanted: list[str], lengths: dict[str, int]) -> Sequence[Sequence[int]]:
+    """For each step, the positions of the terms that it multiplies. Their product joins the end of the list."""
+    if len(terms) < 3:
+        return [range(len(terms))]
+    # Imported here, so that importing the package does not load it.
+    import opt_einsum  # type: ignore[import-untyped]
 
-    return min(itertools.combinations(range(len(terms)), 2), key=cost)
+    symbols = {label: opt_einsum.get_symbol(k) for k, label in enumerate(lengths)}
+    *inputs, output = ("".join(symbols[k] for k in each) for each in (*(x.labels for x in terms), wanted))
+    shapes = [term.tensor.shape for term in terms]
+    path: Sequence[Sequence[int]] = opt_einsum.contract_path(
+        f"{','.join(inputs)}->{output}", *shapes, shapes=True
+    )[0]
+    return path
 
 
 @composite("einsum('ij,kj,...kl->...il', a, b, cube), einsum('ii', a[:, :3])")
 def einsum(subscripts: str, /, *operands: Tensor) -> Tensor:
-    """Sums of products in numpy's notation, such as "bij,bjk->bik". The cheapest pair is multiplied first."""
+    """Sums of products in numpy's notation, such as "bij,bjk->bik". opt_einsum chooses their order."""
     if not isinstance(subscripts, str):
         raise ArgumentError("it takes the subscripts first, as in einsum('ij,jk->ik', a, b)")
     inputs, arrow, output = "".join(subscripts.split()).partition("->")
@@ -138,9 +146,13 @@ def einsum(subscripts: str, /, *operands: Tensor) -> Tensor:
     terms = [_labelled(text, x.astype(wide, copy=False)) for text, x in zip(texts, operands, strict=True)]
     wanted, lengths = _output_labels(output if arrow else None, terms), _lengths(terms)
     terms = [_without_repeats(term, lengths) for term in terms]
-    while len(terms) > 1:
-        first, second = _cheapest_pair(terms, lengths)
-        right, left = terms.pop(second), terms.pop(first)
-        terms.append(_contracted(left, right, set(wanted).union(*(term.labels for term in terms)), lengths))
+    for step in _order(terms, wanted, lengths):
+        product, *factors = (terms[k] for k in sorted(step))
+        terms = [term for k, term in enumerate(terms) if k not in step]
+        while factors:
+            factor = factors.pop()
+            kept = set(wanted).union(*(term.labels for term in terms + factors))
+            product = _contracted(product, factor, kept, lengths)
+        terms.append(product)
     result = _summed(terms[0], wanted).arranged(*([label] for label in wanted))
     return result.astype(dtype, copy=False)

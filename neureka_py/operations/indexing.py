@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from types import EllipsisType
+from typing import NamedTuple
 
 from neureka_py.base import dtypes
 from neureka_py.base.dtypes import DType, is_inexact, is_integer, kind_of
@@ -22,6 +23,9 @@ from neureka_py.operations.creation import filled, iota, positions
 from neureka_py.operations.declare import composite, primitive
 from neureka_py.operations.views import strided_slice
 from neureka_py.runtime.device import HostArray
+
+KeyEntry = int | slice | EllipsisType | str | None
+"""One entry of an index. The only string is the placeholder for a tensor."""
 
 
 def check_indices(operation: str, shape: Shape, indices: Sequence[HostArray], axis: int) -> None:
@@ -129,7 +133,7 @@ class _Selection(NamedTuple):
     axis: int
 
 
-def _select(x: Tensor, tensors: Sequence[Tensor], key: Sequence[Any]) -> _Selection:
+def _select(x: Tensor, tensors: Sequence[Tensor], key: Sequence[KeyEntry]) -> _Selection:
     used = sum(each is not None and each is not ... for each in key)
     if used > x.ndim or key.count(...) > 1:
         raise IndexingError(
@@ -145,7 +149,7 @@ def _select(x: Tensor, tensors: Sequence[Tensor], key: Sequence[Any]) -> _Select
             parts = [slice(None)] * (x.ndim - used) if entry is ... else [entry]
             shape += [len(slices) + k for k in range(len(parts))]
             slices += parts
-        elif entry == TENSOR:
+        elif isinstance(entry, str):
             advanced.append((len(shape), next(remaining)))
             shape.append(len(slices))
             slices.append(slice(None))
@@ -169,7 +173,7 @@ def _select(x: Tensor, tensors: Sequence[Tensor], key: Sequence[Any]) -> _Select
 
 
 def _check_if_empty(x: Tensor, indices: Sequence[Tensor], axis: int) -> None:
-    """Picking from an empty tensor launches nothing, so the indices are tried on one that has elements."""
+    """Indexing an empty tensor runs no kernel, so the indices are checked on one that has elements."""
     if indices and not x.size:
         probe = gather_at(filled(x.shape[axis : axis + len(indices)], False, dtypes.bool), indices, axis=0)
         trace = active_trace()
@@ -177,7 +181,7 @@ def _check_if_empty(x: Tensor, indices: Sequence[Tensor], axis: int) -> None:
 
 
 @composite("cube[0, ..., None, ::2], cube[[0, 1], :, 1]", ignores_offsets=True)
-def subscript(x: Tensor, tensors: Sequence[Tensor], /, *, key: Sequence[Any]) -> Tensor:
+def subscript(x: Tensor, tensors: Sequence[Tensor], /, *, key: Sequence[KeyEntry]) -> Tensor:
     """What `x[...]` calls. Each placeholder in `key` stands for the next of `tensors`."""
     view, indices, axis = _select(x, tensors, key)
     _check_if_empty(view, indices, axis)
@@ -186,7 +190,7 @@ def subscript(x: Tensor, tensors: Sequence[Tensor], /, *, key: Sequence[Any]) ->
 
 @composite("subscript_assign(clone(a), v, (), key=(1,))", ignores_offsets=True)
 def subscript_assign(
-    x: Tensor, value: Operand, tensors: Sequence[Tensor], /, *, key: Sequence[Any]
+    x: Tensor, value: Operand, tensors: Sequence[Tensor], /, *, key: Sequence[KeyEntry]
 ) -> Tensor:
     """What `x[...] = value` calls. It writes to x, and returns it."""
     view, indices, axis = _select(x, tensors, key)

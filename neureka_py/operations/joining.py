@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import cast
 
 from neureka_py.base.errors import ArgumentError, ShapeError
 from neureka_py.base.shapes import Axes, as_axis, as_shape, broadcast_shapes, integers, replaced
@@ -94,12 +94,13 @@ def stack(arrays: Sequence[Tensor], /, axis: int = 0) -> Tensor:
 
 
 @composite("pad(a, ((1, 0), (2, 1)), value=0.5)")
-def pad(x: Tensor, /, widths: Any, value: Operand = 0) -> Tensor:
+def pad(x: Tensor, /, widths: int | Sequence[int | Sequence[int]], value: Operand = 0) -> Tensor:
     """x with a border of `value`. `widths` is one number, one (before, after) pair, or a pair for each axis."""
     if as_operand(value).dtype.hasobject and not x.dtype.hasobject:
         raise ArgumentError("the third argument is the border's value; nn.functional.pad has other modes")
-    pairs = [widths] if isinstance(widths, int) or all(isinstance(each, int) for each in widths) else widths
-    pairs = [as_shape((each, each) if isinstance(each, int) else each) for each in pairs]
+    is_one = isinstance(widths, int) or all(isinstance(each, int) for each in widths)
+    given = cast("Sequence[int | Sequence[int]]", [widths] if is_one else widths)
+    pairs = [as_shape((each, each) if isinstance(each, int) else each) for each in given]
     pairs = pairs * x.ndim if len(pairs) == 1 else pairs
     if len(pairs) != x.ndim or any(len(pair) != 2 for pair in pairs):
         raise ShapeError(f"widths {widths} must give one pair (before, after) for each of {x.ndim} axes")
@@ -117,7 +118,7 @@ def _overlap_add_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tens
 
 @composite("overlap_add(cube, 1, 10, step=2)", reverse=_overlap_add_reverse)
 def overlap_add(x: Tensor, /, axis: int, length: int, step: int = 1, dilation: int = 1) -> Tensor:
-    """The adjoint of `windows`: windows laid back along an axis of this length, summed where they overlap."""
+    """The adjoint of `windows`: the windows put back along an axis of this length, summed where they overlap."""
     axis = as_axis(axis, x.ndim - 1)
     count, size = x.shape[axis], x.shape[-1]
     if min(step, dilation) < 1 or (count - 1) * step + (size - 1) * dilation >= length:

@@ -21,7 +21,7 @@ def never_wrapping(indices: Tensor) -> Tensor:
 
 
 def widened_for(x: Tensor, *others: Tensor | None) -> Tensor:
-    """x in the dtype that its steps alone need: float64 beside float64, and for integers that of the `others`."""
+    """x, promoted with the floats among `others` if one of them is float64 or x holds integers."""
     floats = [each.dtype for each in others if each is not None and has_precision(each)]
     if dtypes.float64 in floats or (floats and not dtypes.is_inexact(x.dtype)):
         return x.astype(dtypes.promote([x.dtype, *floats]), copy=False)
@@ -39,7 +39,7 @@ def per_channel(values: Tensor, x: Tensor) -> Tensor:
 
 @composite("linear(cube, a, v[:3])")
 def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """input @ weight.T + bias."""
+    """A fully connected layer: input @ weight.T + bias."""
     if weight.ndim not in (1, 2) or input.shape[-1:] != weight.shape[-1:]:
         raise ShapeError(
             f"an input of shape {input.shape} does not fit a weight of shape {weight.shape}: "
@@ -50,7 +50,7 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
 
 @composite("embedding(index, a)")
 def embedding(input: Tensor, weight: Tensor, padding_idx: int | None = None) -> Tensor:
-    """The rows of `weight` that `input` numbers. Row `padding_idx` gets no gradient."""
+    """The rows of `weight` at the indices in `input`. Row `padding_idx` gets no gradient."""
     if weight.ndim != 2:
         raise ShapeError(f"the weight must be a matrix, not of shape {weight.shape}")
     rows = weight.take(never_wrapping(input), axis=0)
@@ -80,7 +80,7 @@ def prelu(input: Tensor, weight: Tensor) -> Tensor:
 
 @composite("glu(a)")
 def glu(input: Tensor, axis: int = -1) -> Tensor:
-    """The first half along `axis`, times the sigmoid of the second."""
+    """The gated linear unit: the first half along `axis`, times the sigmoid of the second."""
     if input.shape[as_axis(axis, input.ndim)] % 2:
         raise ShapeError(f"axis {axis} of shape {input.shape} cannot be halved")
     values, gates = input.chunk(2, axis)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import is_float
+from neureka_py.base.dtypes import is_complex, is_float
 from neureka_py.base.errors import ArgumentError, ShapeError
 from neureka_py.core.registry.algorithm import ExecutionCall
 from neureka_py.core.tensors.tensor import Tensor
@@ -43,20 +43,25 @@ def _weighted(losses: Tensor, weight: Tensor | None) -> Tensor:
 
 
 def _expected(probability: Tensor, cost: Tensor) -> Tensor:
-    """Their product. What never happens costs nothing, even where a masked score makes its cost infinite."""
+    """Their product, which is 0 where the probability is 0, even if a masked score makes the cost infinite."""
     return probability * where((probability == 0) & cost.isinf(), 0, cost)
 
 
 @composite("mse_loss(a, b)")
 def mse_loss(input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tensor:
-    """The squared difference."""
+    """The squared difference, reduced by "mean", "sum" or "none"."""
     return _pairwise(lambda x, y: (x - y).square(), input, target, reduction)
+
+
+def _magnitude(x: Tensor) -> Tensor:
+    """abs(x), with a gradient of 0 at 0 as in PyTorch."""
+    return abs(x) if is_complex(x.dtype) else x * x.detach().sign()
 
 
 @composite("l1_loss(a, b)")
 def l1_loss(input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tensor:
-    """The absolute difference."""
-    return _pairwise(lambda x, y: (x - y) * (x - y).detach().sign(), input, target, reduction)
+    """The absolute difference, reduced by "mean", "sum" or "none"."""
+    return _pairwise(lambda x, y: _magnitude(x - y), input, target, reduction)
 
 
 @composite("huber_loss(a, b)")
@@ -74,7 +79,7 @@ def huber_loss(input: Tensor, target: Tensor, reduction: str = "mean", delta: fl
 
 @composite("smooth_l1_loss(a, b, beta=0.5)")
 def smooth_l1_loss(input: Tensor, target: Tensor, *, reduction: str = "mean", beta: float = 1.0) -> Tensor:
-    """The absolute difference, rounded off within `beta` of zero."""
+    """The absolute difference, made quadratic within `beta` of zero."""
     if beta == 0:
         return l1_loss(input, target, reduction=reduction)
     return huber_loss(input, target, reduction, beta) / beta
@@ -130,7 +135,7 @@ def binary_cross_entropy_with_logits(
 
 @composite("kl_div(log_softmax(a), softmax(b), reduction='batchmean')")
 def kl_div(input: Tensor, target: Tensor, *, reduction: str = "mean", log_target: bool = False) -> Tensor:
-    """target * (log(target) - input), for log-probabilities. "batchmean" is the divergence proper."""
+    """target * (log(target) - input), for log-probabilities. "batchmean" gives the KL divergence."""
 
     def loss(x: Tensor, y: Tensor) -> Tensor:
         return y.exp() * (y - x) if log_target else _expected(y, where(y == 0, 1, y).log() - x)

@@ -6,8 +6,8 @@ import math
 from collections.abc import Sequence
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import float_info
-from neureka_py.base.errors import ArgumentError, ShapeError
+from neureka_py.base.dtypes import float_info, is_complex
+from neureka_py.base.errors import ArgumentError, DTypeError, ShapeError
 from neureka_py.base.shapes import Axes, as_axes, as_shape
 from neureka_py.core.registry.algorithm import ExecutionCall
 from neureka_py.core.registry.mode import no_grad
@@ -42,7 +42,7 @@ def standardize(x: Tensor, mean: Tensor, scale: Tensor, gain: Operand, /, axis: 
 
 
 def _inverse_root(mean_square: Tensor, eps: float) -> Tensor:
-    """NaN where the squares overflowed. The 0 that rsqrt gives there would pass for a result."""
+    """NaN where the squares overflowed. The 0 that rsqrt gives there would look like a valid result."""
     return where(mean_square.isinf(), math.nan, mean_square + eps).rsqrt()
 
 
@@ -55,6 +55,12 @@ def _standardized(
     variance = (mean - x).square().mean(axes, keepdims=True)
     scale = _inverse_root(variance, eps)
     return standardize(x, mean, scale, 1 if gain is None else gain, axes), mean, variance
+
+
+def _real_input(x: Tensor, *parameters: Tensor | None) -> Tensor:
+    if wrong := [each.dtype for each in (x, *parameters) if each is not None and is_complex(each.dtype)]:
+        raise DTypeError(f"it takes real numbers, not {wrong[0]}; normalise real(x) and imag(x) separately")
+    return widened_for(x, *parameters)
 
 
 def _shifted(x: Tensor, bias: Tensor | None) -> Tensor:
@@ -82,7 +88,7 @@ def layer_norm(
     """Mean 0 and variance 1 over the last axes, then scaled by `weight` and shifted by `bias`."""
     axes = tuple(_trailing_axes(input, normalized_shape, weight, bias))
     return in_floats(
-        lambda x: _shifted(_standardized(x, axes, eps, weight)[0], bias), widened_for(input, weight, bias)
+        lambda x: _shifted(_standardized(x, axes, eps, weight)[0], bias), _real_input(input, weight, bias)
     )
 
 
@@ -125,7 +131,7 @@ def group_norm(
         standard = _standardized(x.reshape(shape), tuple(range(2, len(shape))), eps, by_group)[0]
         return _shifted(standard.reshape(x.shape), shift)
 
-    return in_floats(normalised, widened_for(input, weight, bias))
+    return in_floats(normalised, _real_input(input, weight, bias))
 
 
 @composite("batch_norm(a, v, p[0], b[0], c[0])")
@@ -168,7 +174,7 @@ def batch_norm(
                     running.assign((1 - momentum) * running + momentum * new.flatten())
         return _shifted(result, shift)
 
-    x = widened_for(input, running_mean, running_var, weight, bias)
+    x = _real_input(input, running_mean, running_var, weight, bias)
     return in_floats(by_batch_statistics if training else by_running_statistics, x)
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from functools import reduce
-from typing import Any
 
 import numpy as np
 
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import Number
 from neureka_py.base.errors import ArgumentError, ShapeError
 from neureka_py.base.shapes import as_shape
 from neureka_py.core.engine import conversion
@@ -22,7 +22,7 @@ from neureka_py.operations.joining import concat
 from neureka_py.operations.reductions import extreme_of
 from neureka_py.operations.sliding import (
     Pair,
-    Size,
+    PerAxis,
     as_images,
     as_pair,
     channels_first,
@@ -35,6 +35,10 @@ from neureka_py.operations.sliding import (
     window_counts,
 )
 from neureka_py.operations.views import along
+
+Pool = Callable[..., Tensor]
+OutputSize = int | Sequence[int | None]
+"""One size for all spatial axes, or one for each, where None keeps that of the input."""
 
 _MAX_UNROLLED = 16
 """Up to this many taps, an elementwise chain takes the place of a reduction over very short axes."""
@@ -71,13 +75,13 @@ def _first_maximum(
     )
 
 
-def _laid_back(parts: Tensor, call: ExecutionCall) -> Tensor:
+def _folded_to_input(parts: Tensor, call: ExecutionCall) -> Tensor:
     covered = folded(parts, call.params["stride"], call.params.get("dilation", (1, 1)))
     return framed(covered, (0, 0), call.inputs[0].shape[1:3])
 
 
 def _for_each_tap(error: Tensor) -> Tensor:
-    """After a flatten it comes with channels first, and every tap would have to gather it anew."""
+    """A contiguous copy. After a flatten the error is channels-first, which every tap would read slowly."""
     return error[:, :, None, :, None].contiguous()
 
 
@@ -86,13 +90,13 @@ def _window_max_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tenso
     settings = (call.params[name] for name in ("stride", "dilation", "border"))
     first = _first_maximum(call.inputs[0], call.output, kernel, *settings)
     places = iota(math.prod(kernel), dtypes.int32).astype(first.dtype).reshape(kernel[0], 1, kernel[1], 1)
-    return _laid_back(where(first[:, :, None, :, None] == places, _for_each_tap(error), 0), call)
+    return _folded_to_input(where(first[:, :, None, :, None] == places, _for_each_tap(error), 0), call)
 
 
 def _window_sum_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
     (count, rows, columns, channels), (height, width) = error.shape, call.params["kernel"]
     parts = _for_each_tap(error).broadcast_to((count, rows, height, columns, width, channels))
-    return _laid_back(parts, call)
+    return _folded_to_input(parts, call)
 
 
 def _over_windows(view: Tensor, combine: Callable[..., Tensor], reduction: Callable[..., Tensor]) -> Tensor:
@@ -125,10 +129,10 @@ class _Windows:
         self,
         x: Tensor,
         count: int,
-        kernel: Size,
-        stride: Size | None,
-        padding: Size,
-        dilation: Size,
+        kernel: PerAxis,
+        stride: PerAxis | None,
+        padding: PerAxis,
+        dilation: PerAxis,
         ceil_mode: bool,
     ) -> None:
         self.images = channels_last(as_images(x, count))
@@ -150,7 +154,7 @@ class _Windows:
             min(counts[k], -(-(self.size[k] + self.padding[k]) // self.stride[k])) for k in range(2)
         ]
 
-    def padded(self, images: Tensor, value: Any) -> Tensor:
+    def padded(self, images: Tensor, value: Number) -> Tensor:
         covered = [
             (self.counts[k] - 1) * self.stride[k] + span(self.kernel[k], self.dilation[k]) for k in range(2)
         ]
@@ -177,7 +181,7 @@ class _Windows:
         return lengths(0) * lengths(1)
 
 
-def _adaptive(x: Tensor, count: int, output_size: Any, reduction: str) -> Tensor:
+def _adaptive(x: Tensor, count: int, output_size: OutputSize, reduction: str) -> Tensor:
     as_images(x, count)
     wanted = output_size if isinstance(output_size, Sequence) else (output_size,) * count
     lengths = x.shape[-count:]
@@ -198,17 +202,17 @@ def _adaptive(x: Tensor, count: int, output_size: Any, reduction: str) -> Tensor
     return x
 
 
-def _declare_pooling(count: int) -> tuple[Callable[..., Any], ...]:
+def _declare_pooling(count: int) -> tuple[Callable[..., Tensor | tuple[Tensor, Tensor]], Pool, Pool, Pool]:
     def declared(name: str, arguments: str, doc: str) -> Callable[[F], F]:
         return composite(f"{name}{count}d(cube, {arguments})", name=f"{name}{count}d", doc=doc)
 
     @declared("max_pool", "2, padding=1", "The maximum of each window. The first one gets the gradient.")
     def max_pool(
         input: Tensor,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
-        dilation: Size = 1,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
+        dilation: PerAxis = 1,
         ceil_mode: bool = False,
         return_indices: bool = False,
     ) -> Tensor | tuple[Tensor, Tensor]:
@@ -232,9 +236,9 @@ def _declare_pooling(count: int) -> tuple[Callable[..., Any], ...]:
     @declared("avg_pool", "2, padding=1, count_include_pad=False", "The mean of each window.")
     def avg_pool(
         input: Tensor,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
         ceil_mode: bool = False,
         count_include_pad: bool = True,
         divisor_override: int | None = None,
@@ -251,11 +255,11 @@ def _declare_pooling(count: int) -> tuple[Callable[..., Any], ...]:
         return shaped_like(channels_first(in_floats(means, windows.images)), input, count)
 
     @declared("adaptive_max_pool", "3", "The maximum of each window, with windows that give `output_size`.")
-    def adaptive_max_pool(input: Tensor, output_size: Any) -> Tensor:
+    def adaptive_max_pool(input: Tensor, output_size: OutputSize) -> Tensor:
         return _adaptive(input, count, output_size, "max")
 
     @declared("adaptive_avg_pool", "3", "The mean of each window, with windows that give `output_size`.")
-    def adaptive_avg_pool(input: Tensor, output_size: Any) -> Tensor:
+    def adaptive_avg_pool(input: Tensor, output_size: OutputSize) -> Tensor:
         return _adaptive(input, count, output_size, "mean")
 
     return max_pool, avg_pool, adaptive_max_pool, adaptive_avg_pool

@@ -21,7 +21,7 @@ from neureka_py.operations.views import flip
 
 def _matrix_product_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
     left, right = call.inputs
-    # The gradient is laid out like its operand, so that a transposed weight gets one it can stream.
+    # The gradient is laid out like its operand, so that a transposed weight's update reads both in order.
     if call.inputs[index].mT.is_contiguous() and not call.inputs[index].is_contiguous():
         return (error.mT @ left if index else right @ error.mT).mT
     return left.mT @ error if index else error @ right.mT

@@ -10,10 +10,10 @@ import math
 import operator
 import os
 import secrets
-from typing import Any
+from collections.abc import Sequence
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import DType, is_float
+from neureka_py.base.dtypes import DType, DTypeLike, is_float
 from neureka_py.base.errors import ArgumentError, DTypeError
 from neureka_py.base.locks import SafeLock
 from neureka_py.base.shapes import Shape, as_shape
@@ -45,7 +45,7 @@ class _Stream:
         self.forks = self.counter, count + 1 if counter == self.counter else 1
 
     def branch(self) -> None:
-        """In a forked child, go to a place that only the parent's state and the number of the fork decide."""
+        """In a forked child, jump to a counter that depends only on the parent's state and the fork's number."""
         self.counter = _counter_for(_counter_for(self.counter) + self.forks[1])
 
     def take(self, count: int) -> tuple[int]:
@@ -60,15 +60,17 @@ if hasattr(os, "register_at_fork"):
 
 
 def manual_seed(seed: int) -> None:
-    """Start the stream of random numbers anew. It is the same on every device, to rounding."""
+    """Seed the random number generator. Its numbers are the same on every device, up to rounding."""
     _on_stream(_counter_for(seed))
 
 
 def get_rng_state() -> Tensor:
+    """The state of the random number generator, for `set_rng_state` or a checkpoint."""
     return conversion.tensor([_stream.counter], dtypes.uint64, "cpu")
 
 
 def set_rng_state(state: Tensor) -> None:
+    """Restore the state that `get_rng_state` gave."""
     if not isinstance(state, Tensor) or (state.shape, state.dtype) != ((1,), dtypes.uint64):
         raise ArgumentError("set_rng_state takes what get_rng_state gave: one uint64")
     _on_stream(state.item())
@@ -117,7 +119,7 @@ def _float_like(x: Tensor) -> DType:
     return x.dtype if dtypes.is_inexact(x.dtype) and not x.is_number else dtypes.DEFAULTS["f"]
 
 
-def _float_dtype(dtype: Any) -> DType:
+def _float_dtype(dtype: DTypeLike | None) -> DType:
     found = dtypes.as_dtype(float if dtype is None else dtype)
     if not is_float(found):
         raise DTypeError(f"it makes floats, not {found}; for integers use randint")
@@ -126,26 +128,26 @@ def _float_dtype(dtype: Any) -> DType:
 
 @composite("rand(2, 3)")
 def rand(
-    *lengths: Any,
+    *lengths: ShapeLike,
     shape: ShapeLike | None = None,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike = None,
     seed: int | None = None,
 ) -> Tensor:
-    """Uniform on [0, 1)."""
+    """Random numbers, uniform on [0, 1)."""
     dtype = _float_dtype(dtype)
     return _fraction(_bits(shape_of(lengths, shape), seed, _DIGITS[dtype.itemsize]), dtype)
 
 
 @composite("randn(2, 3)")
 def randn(
-    *lengths: Any,
+    *lengths: ShapeLike,
     shape: ShapeLike | None = None,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     device: DeviceLike = None,
     seed: int | None = None,
 ) -> Tensor:
-    """Standard normal, by the Box-Muller transform."""
+    """Random numbers from the standard normal distribution, by the Box-Muller transform."""
     dtype, bits = _float_dtype(dtype), _bits(shape_of(lengths, shape), seed)
     wide = dtypes.above_half(dtype)
     # Half the bits give the radius, counted from the small end so that the tails reach 6.7 sigma.
@@ -157,14 +159,14 @@ def randn(
 @composite("randint(-3, 9, (2, 3))")
 def randint(
     low: int,
-    high: Any = None,
+    high: ShapeLike | None = None,
     size: ShapeLike | None = None,
     *,
-    dtype: Any = dtypes.int64,
+    dtype: DTypeLike = dtypes.int64,
     device: DeviceLike = None,
 ) -> Tensor:
-    """Uniform integers from `low`, by default 0, up to `high`, which is left out."""
-    if high is None or isinstance(high, tuple):
+    """Random integers, uniform from `low`, by default 0, up to `high`, which is left out."""
+    if high is None or isinstance(high, Sequence):
         low, high, size = 0, low, high if size is None else size
     if not 0 < high - low <= 1 << 63:
         raise ArgumentError(f"there must be 1 to 2**63 integers from {low} up to {high}")
@@ -175,20 +177,20 @@ def randint(
 
 
 @composite("randperm(7)")
-def randperm(n: int, *, dtype: Any = dtypes.int64, device: DeviceLike = None) -> Tensor:
+def randperm(n: int, *, dtype: DTypeLike = dtypes.int64, device: DeviceLike = None) -> Tensor:
     """The integers below n, in random order."""
     return _bits(as_shape(n)).argsort().astype(dtype, copy=False)
 
 
 @composite("rand_like(a)")
-def rand_like(x: Tensor, /, *, dtype: Any = None, seed: int | None = None) -> Tensor:
-    """Uniform on [0, 1), with the shape of x."""
+def rand_like(x: Tensor, /, *, dtype: DTypeLike | None = None, seed: int | None = None) -> Tensor:
+    """Random numbers, uniform on [0, 1), with the shape of x."""
     return rand(x.shape, dtype=_float_like(x) if dtype is None else dtype, seed=seed)
 
 
 @composite("randn_like(a)", aliases=["random"])
-def randn_like(x: Tensor, /, *, dtype: Any = None, seed: int | None = None) -> Tensor:
-    """Standard normal, with the shape of x."""
+def randn_like(x: Tensor, /, *, dtype: DTypeLike | None = None, seed: int | None = None) -> Tensor:
+    """Random numbers from the standard normal distribution, with the shape of x."""
     return randn(x.shape, dtype=_float_like(x) if dtype is None else dtype, seed=seed)
 
 
@@ -204,13 +206,13 @@ def uniform_(x: Tensor, /, low: Operand = 0.0, high: Operand = 1.0) -> Tensor:
     """Overwrite x with values that are uniform from `low` up to `high`, which is left out."""
     shares = rand_like(x, dtype=x.dtype).astype(dtypes.above_half(x.dtype), copy=False)
     values = (shares * (high - low) + low).astype(x.dtype, copy=False)
-    # Rounding can carry a value up to the bound. The range is taken as a ring, so that it then starts again.
+    # Rounding can carry a value up to the bound. Such a value becomes `low`.
     return x.assign(where((values >= high) & (as_operand(low) < high), low, values))
 
 
 @composite("normal_(clone(a), v, 2)", name="normal_")
 def normal_(x: Tensor, /, mean: Operand = 0.0, std: Operand = 1.0) -> Tensor:
-    """Overwrite x with normal values."""
+    """Overwrite x with random numbers from a normal distribution."""
     return x.assign(randn_like(x, dtype=x.dtype) * std + mean)
 
 

@@ -28,7 +28,7 @@ def _scan(step: Callable[..., State], projected: Tensor, state: State, reverse: 
 
 
 def _transposed(weight: Tensor, steps: Tensor) -> Tensor:
-    """The right side of every step's product. Over many steps, a copy in that order pays."""
+    """The right side of every step's product. Over many steps, a contiguous copy is worth its cost."""
     if weight.ndim != 2:
         raise ShapeError(f"a recurrent weight is a matrix, not shape {weight.shape}")
     return weight.mT.contiguous() if steps.ndim and len(steps) > 8 else weight.mT

@@ -4,12 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import DType, float_info, is_bool, is_complex, is_float, is_inexact, is_integer
+from neureka_py.base.dtypes import (
+    DType,
+    DTypeLike,
+    Number,
+    float_info,
+    is_bool,
+    is_complex,
+    is_float,
+    is_inexact,
+    is_integer,
+)
 from neureka_py.base.errors import ArgumentError, DTypeError, ShapeError
 from neureka_py.base.shapes import Axes, as_axes
 from neureka_py.core.engine.calls import apply_named
@@ -26,7 +36,7 @@ from neureka_py.operations.views import flip
 
 
 def _reduction(
-    name: str, combine: Operation, identity: Callable[[DType], Any], reverse: Reverse
+    name: str, combine: Operation, identity: Callable[[DType], Number], reverse: Reverse
 ) -> Operation:
     def rule(x: Tensor, /, axis: Axes = None) -> Result:
         axes = as_axes(axis, x.ndim)
@@ -53,7 +63,7 @@ def _reduction(
     )(rule)
 
 
-def extreme_of(dtype: DType, sign: int) -> Any:
+def extreme_of(dtype: DType, sign: int) -> Number:
     """The dtype's largest value, or with a negative sign its least."""
     if is_integer(dtype):
         return int(np.iinfo(dtype).max if sign > 0 else np.iinfo(dtype).min)
@@ -102,7 +112,9 @@ def _reduced(
     return result if keepdims else result.squeeze(axes)
 
 
-def _accumulated(reduction: Operation, x: Tensor, axis: Axes, dtype: Any, keepdims: bool) -> Tensor:
+def _accumulated(
+    reduction: Operation, x: Tensor, axis: Axes, dtype: DTypeLike | None, keepdims: bool
+) -> Tensor:
     if x.is_number and dtype is None and not as_axes(axis, 0):
         return x
     dtype = dtypes.accumulator(x.dtype) if dtype is None else dtypes.as_dtype(dtype)
@@ -116,14 +128,18 @@ def _count(x: Tensor, axes: tuple[int, ...]) -> int:
 
 
 @composite("sum(cube, axis=1), sum(a)", aliases=["sumItems"])
-def sum_(x: Tensor, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = False) -> Tensor:
-    """The sum. Integers are summed in 64 bits."""
+def sum_(
+    x: Tensor, /, axis: Axes = None, *, dtype: DTypeLike | None = None, keepdims: bool = False
+) -> Tensor:
+    """The sum along `axis`, by default of all elements. Integers are summed in 64 bits."""
     return _accumulated(reduce_sum, x, axis, dtype, keepdims)
 
 
 @composite("prod(a, axis=0)")
-def prod(x: Tensor, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = False) -> Tensor:
-    """The product. Integers are multiplied in 64 bits."""
+def prod(
+    x: Tensor, /, axis: Axes = None, *, dtype: DTypeLike | None = None, keepdims: bool = False
+) -> Tensor:
+    """The product along `axis`, by default of all elements. Integers are multiplied in 64 bits."""
     return _accumulated(reduce_prod, x, axis, dtype, keepdims)
 
 
@@ -136,7 +152,7 @@ def _declare_extreme(name: str, word: str, reduction: Operation) -> None:
     @composite(
         f"{name}(a, axis=1), {name}(a)",
         name=name,
-        doc=f"""The {word} element. NaN wins, and on a tie the first gets the whole gradient.
+        doc=f"""The {word} element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices).""",
         pytorch_defaults={"return_indices": True},
         pairwise=f"{name}imum",
@@ -151,7 +167,11 @@ def _declare_extreme(name: str, word: str, reduction: Operation) -> None:
             raise ArgumentError(f"indices count along one axis, not {axis}; a{name} gives the values alone")
         return ValuesAndIndices(values, apply_named(f"arg{name}", x, axis, keepdims=keepdims))
 
-    @composite(f"a{name}(cube, (0, 2))", name=f"a{name}", doc=f"The values of `{name}`, with `dim=` too.")
+    @composite(
+        f"a{name}(cube, (0, 2))",
+        name=f"a{name}",
+        doc=f"`{name}` that always gives the values alone, also with `dim=`.",
+    )
     def _(x: Tensor, /, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
         return cast(Tensor, extreme(x, axis=axis, keepdims=keepdims))
 
@@ -201,7 +221,7 @@ def _of_floats(
     axis: Axes,
     keepdims: bool,
     reduce: Callable[[Tensor, tuple[int, ...]], Tensor],
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
 ) -> Tensor:
     if dtype is not None:
         if not is_inexact(dtypes.as_dtype(dtype)):
@@ -215,8 +235,10 @@ def _mean(x: Tensor, axes: tuple[int, ...]) -> Tensor:
 
 
 @composite("mean(cube, axis=(0, 1))", aliases=["average"])
-def mean(x: Tensor, /, axis: Axes = None, *, dtype: Any = None, keepdims: bool = False) -> Tensor:
-    """The arithmetic mean."""
+def mean(
+    x: Tensor, /, axis: Axes = None, *, dtype: DTypeLike | None = None, keepdims: bool = False
+) -> Tensor:
+    """The arithmetic mean along `axis`, by default of all elements."""
     return _of_floats(x, axis, keepdims, _mean, dtype)
 
 
@@ -247,7 +269,13 @@ def _root_of(powers: Callable[[Tensor], Tensor], x: Tensor, axes: tuple[int, ...
 
 @composite("var(a, axis=1, correction=1)", pytorch_defaults={"correction": 1})
 def var(
-    x: Tensor, /, axis: Axes = None, *, correction: float = 0, dtype: Any = None, keepdims: bool = False
+    x: Tensor,
+    /,
+    axis: Axes = None,
+    *,
+    correction: float = 0,
+    dtype: DTypeLike | None = None,
+    keepdims: bool = False,
 ) -> Tensor:
     """The variance, with `correction` taken off the count: 0 as in numpy, or with `dim=` 1 as in PyTorch."""
     return _of_floats(
@@ -257,7 +285,13 @@ def var(
 
 @composite("std(a, axis=0)", pytorch_defaults={"correction": 1})
 def std(
-    x: Tensor, /, axis: Axes = None, *, correction: float = 0, dtype: Any = None, keepdims: bool = False
+    x: Tensor,
+    /,
+    axis: Axes = None,
+    *,
+    correction: float = 0,
+    dtype: DTypeLike | None = None,
+    keepdims: bool = False,
 ) -> Tensor:
     """The standard deviation: the root of `var`. Where it is zero, so is its gradient."""
 

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import is_integer
+from neureka_py.base.dtypes import DTypeLike, is_integer
 from neureka_py.base.errors import ArgumentError, AxisError, DTypeError
 from neureka_py.base.shapes import as_axis, integers, replaced
 from neureka_py.core.registry.algorithm import ExecutionCall
@@ -62,7 +60,9 @@ def running_product(x: Tensor, /, axis: int) -> Result:
     return _rule(x, axis)
 
 
-def _cumulative(running: Operation, x: Tensor, axis: int | None, dtype: Any, initial: int | None) -> Tensor:
+def _cumulative(
+    running: Operation, x: Tensor, axis: int | None, dtype: DTypeLike | None, initial: int | None
+) -> Tensor:
     x = as_device_tensor(x)
     if axis is None and x.ndim > 1:
         raise AxisError(f"shape {x.shape} needs an axis; flatten it to run over all elements")
@@ -78,7 +78,7 @@ def _cumulative(running: Operation, x: Tensor, axis: int | None, dtype: Any, ini
 
 @composite("cumulative_sum(cube, axis=1, include_initial=True), cumulative_sum(k, 0)", aliases=["cumsum"])
 def cumulative_sum(
-    x: Tensor, /, axis: int | None = None, *, dtype: Any = None, include_initial: bool = False
+    x: Tensor, /, axis: int | None = None, *, dtype: DTypeLike | None = None, include_initial: bool = False
 ) -> Tensor:
     """Running sums along `axis`, which stay accurate at any length. Integers are summed in 64 bits."""
     return _cumulative(running_sum, x, axis, dtype, 0 if include_initial else None)
@@ -86,7 +86,7 @@ def cumulative_sum(
 
 @composite("cumulative_prod(a * mask, axis=1), cumulative_prod(z, 0)", aliases=["cumprod"])
 def cumulative_prod(
-    x: Tensor, /, axis: int | None = None, *, dtype: Any = None, include_initial: bool = False
+    x: Tensor, /, axis: int | None = None, *, dtype: DTypeLike | None = None, include_initial: bool = False
 ) -> Tensor:
     """Running products along `axis`. Integers are multiplied in 64 bits."""
     return _cumulative(running_product, x, axis, dtype, 1 if include_initial else None)

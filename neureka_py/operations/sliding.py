@@ -12,10 +12,11 @@ from neureka_py.operations.joining import stack
 from neureka_py.operations.views import along
 
 Pair = tuple[int, int]
-Size = int | Sequence[int]
+PerAxis = int | Sequence[int]
+"""One integer for all spatial axes, or one for each."""
 
 
-def per_axis(name: str, value: Size, count: int, least: int = 1) -> tuple[int, ...]:
+def per_axis(name: str, value: PerAxis, count: int, least: int = 1) -> tuple[int, ...]:
     """A setting with one entry for each of `count` axes."""
     entries = integers(value)
     if len(entries) not in (1, count) or min(entries) < least:
@@ -23,7 +24,7 @@ def per_axis(name: str, value: Size, count: int, least: int = 1) -> tuple[int, .
     return entries * (count // len(entries))
 
 
-def as_pair(name: str, value: Size, count: int, least: int = 1) -> Pair:
+def as_pair(name: str, value: PerAxis, count: int, least: int = 1) -> Pair:
     """A setting for (H, W). A sequence is an image of height 1, along which the setting is `least`."""
     height, width = (least, *per_axis(name, value, count, least))[-2:]
     return height, width
@@ -89,7 +90,7 @@ def tile_the_image(kernel: Sequence[int], stride: Pair, dilation: Pair) -> bool:
 
 
 def folded(parts: Tensor, stride: Pair, dilation: Pair) -> Tensor:
-    """Windows (N, OH, KH, OW, KW, C) laid back on an image, at least as far as they reach. Overlaps add up."""
+    """Windows (N, OH, KH, OW, KW, C) put back into an image, at least as far as they reach. Overlaps add up."""
     return _folded_along(_folded_along(parts, 1, stride[0], dilation[0]), 2, stride[1], dilation[1])
 
 

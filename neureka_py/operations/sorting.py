@@ -90,7 +90,7 @@ def top_positions(rows: Tensor, /, k: int, largest: bool) -> Tensor:
     size = math.isqrt(length // k) if k else 0
     if size < _SMALLEST_GROUP or kind_of(rows.dtype) not in "biuf":
         return row_order(rows, descending=largest)[..., :k]
-    # The best k lie in the k groups with the best leaders, or in the tail that fills no group.
+    # The best k are in the k groups whose best elements are best, or in the tail that fills no group.
     count, tail = divmod(length, size)
     leaders = _best_of_each(rows[..., : count * size].reshape(*batch, count, size), largest)
     starts = sorted_rows(top_positions(leaders, k, largest)) * size

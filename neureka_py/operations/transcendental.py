@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -18,7 +17,13 @@ from neureka_py.runtime.device import HostArray
 
 
 def _function(
-    name: str, doc: str, derivative: str, on: str = "a", real_form: str = "", **options: Any
+    name: str,
+    doc: str,
+    derivative: str,
+    on: str = "a",
+    real_form: str = "",
+    aliases: Sequence[str] = (),
+    algorithms: Sequence[Algorithm] = (),
 ) -> Operation:
     """A function that numpy and OpenCL C know by this name, and the backend's complex library with a c."""
     return elementwise(
@@ -29,7 +34,8 @@ def _function(
         derivative=derivative,
         typing=to_float,
         example=f"{name}({on})",
-        **options,
+        aliases=aliases,
+        algorithms=algorithms,
     )
 
 
@@ -75,7 +81,7 @@ log2 = _function("log2", "The binary logarithm.", "1 / (I[0] * ln(2))", on="p")
 log10 = _function("log10", "The decimal logarithm.", "1 / (I[0] * ln(10))", on="p")
 sin = _function("sin", "The sine.", "cos(I[0])")
 cos = _function("cos", "The cosine.", "-sin(I[0])")
-# PoCL's tan is wrong for a tiny angle in the same vector as a huge one, so they are taken apart.
+# PoCL's tan is wrong for a tiny angle in the same vector as a huge one, so they are computed separately.
 tan = _function(
     "tan",
     "The tangent.",

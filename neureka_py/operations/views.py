@@ -1,4 +1,4 @@
-"""Operations that read the same memory another way. None of them copies, unless reshape has to."""
+"""Views: operations that read the same memory with other strides. None of them copies, unless reshape has to."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ Params = Mapping[str, Any]
 def _reshaped(source: Spec, shape: Shape, params: Params | None = None) -> Layout | None:
     if source.is_contiguous or not source.size:
         return Layout(dense_strides(shape))
-    # Each run of axes that is contiguous in itself can be cut up anew; two runs cannot be joined.
+    # Each run of axes that is contiguous in itself can be split in any way; two runs cannot be joined.
     runs = contiguous_runs(source.shape, source.strides)
     strides, left, stride = [], 1, 0
     for length in reversed(shape):
@@ -164,6 +164,11 @@ def strided_slice(x: Tensor, /, slices: Sequence[slice]) -> Result:
     return Result(tuple(map(len, regions_of(slices, x.shape))), x.dtype)
 
 
+def unpacked(given: tuple[int | Sequence[int], ...]) -> tuple[int, ...]:
+    """The integers of `f(2, 3)` or of `f((2, 3))`."""
+    return integers(given[0] if len(given) == 1 else given)  # type: ignore[arg-type]
+
+
 def along(axis: int, part: slice) -> tuple[slice, ...]:
     """The slices that take `part` of one axis."""
     return (*[slice(None)] * axis, part)
@@ -194,31 +199,29 @@ def windows(x: Tensor, /, axis: int, size: int, step: int = 1, dilation: int = 1
 
 
 @composite("transpose(cube) + transpose(cube, 0, 2)")
-def transpose(x: Tensor, /, *axes: Any) -> Tensor:
+def transpose(x: Tensor, /, *axes: int | Sequence[int]) -> Tensor:
     """All axes reversed; or two axes swapped, as in PyTorch; or a whole permutation, as in numpy."""
     if len(axes) == 2:
-        return swapaxes(x, *axes)
-    return permute_dims(
-        x, integers(axes[0] if len(axes) == 1 else axes) if axes else tuple(reversed(range(x.ndim)))
-    )
+        return swapaxes(x, *unpacked(axes))
+    return permute_dims(x, unpacked(axes) if axes else tuple(reversed(range(x.ndim))))
 
 
 @composite("swapaxes(cube, 0, -1)")
 def swapaxes(x: Tensor, /, axis1: int, axis2: int) -> Tensor:
-    """Two axes swapped."""
+    """x with two axes swapped."""
     first, second = as_axis(axis1, x.ndim), as_axis(axis2, x.ndim)
     return permute_dims(x, [{first: second, second: first}.get(axis, axis) for axis in range(x.ndim)])
 
 
 @composite("matrix_transpose(cube)")
 def matrix_transpose(x: Tensor, /) -> Tensor:
-    """The last two axes swapped."""
+    """x with its last two axes swapped."""
     return swapaxes(x, -2, -1)
 
 
 @composite("moveaxis(cube, 0, -1)")
 def moveaxis(x: Tensor, source: int | Sequence[int], destination: int | Sequence[int], /) -> Tensor:
-    """Some axes moved to new positions, with the rest in their old order."""
+    """x with some axes moved to new positions, with the rest in their old order."""
     moved, places = as_axes(source, x.ndim), as_axes(destination, x.ndim)
     if len(moved) != len(places):
         raise AxisError(f"{len(moved)} axes cannot move to {len(places)} positions")
@@ -244,7 +247,7 @@ def rearrange_axes(x: Tensor, /, axes: Sequence[int]) -> Tensor:
 
 @composite("expand_dims(a, 1)", aliases=["unsqueeze"])
 def expand_dims(x: Tensor, /, axis: int | Sequence[int] = 0) -> Tensor:
-    """New axes of length 1 at these positions of the result."""
+    """x with new axes of length 1 at these positions of the result."""
     ndim = x.ndim + len(integers(axis))
     new, lengths = as_axes(axis, ndim), iter(x.shape)
     return reshape(x, [1 if position in new else next(lengths) for position in range(ndim)])
@@ -252,7 +255,7 @@ def expand_dims(x: Tensor, /, axis: int | Sequence[int] = 0) -> Tensor:
 
 @composite("squeeze(a[:1], 0)")
 def squeeze(x: Tensor, /, axis: Axes = None) -> Tensor:
-    """Without these axes, which must have length 1. By default, without all that do."""
+    """x without these axes, which must have length 1. By default, without all that do."""
     dropped = [k for k in as_axes(axis, x.ndim) if axis is not None or x.shape[k] == 1]
     if any(x.shape[k] != 1 for k in dropped):
         raise ShapeError(f"axis {axis} of shape {x.shape} does not have length 1")
@@ -261,14 +264,14 @@ def squeeze(x: Tensor, /, axis: Axes = None) -> Tensor:
 
 @composite("dimtrim(a[None, :, None, :, None])")
 def dimtrim(x: Tensor, /) -> Tensor:
-    """Without the leading and trailing axes of length 1."""
+    """x without its leading and trailing axes of length 1."""
     long = [axis for axis, length in enumerate(x.shape) if length != 1]
     return reshape(x, x.shape[long[0] : long[-1] + 1] if long else ())
 
 
 @composite("flatten(cube, 1)")
 def flatten(x: Tensor, /, start_dim: int = 0, end_dim: int = -1) -> Tensor:
-    """With the axes from `start_dim` to `end_dim` joined into one."""
+    """x with the axes from `start_dim` to `end_dim` joined into one."""
     shape = x.shape or (1,)
     start, stop = as_axis(start_dim, len(shape)), as_axis(end_dim, len(shape)) + 1
     if start >= stop:
@@ -278,13 +281,19 @@ def flatten(x: Tensor, /, start_dim: int = 0, end_dim: int = -1) -> Tensor:
 
 @composite("flip(cube, axis=(0, 2))")
 def flip(x: Tensor, /, axis: Axes = None) -> Tensor:
-    """With the order of the elements reversed along these axes."""
+    """x with the order of the elements reversed along these axes."""
     axes = as_axes(axis, x.ndim)
     return strided_slice(x, [slice(None, None, -1 if k in axes else 1) for k in range(x.ndim)])
 
 
 @composite("slice(a, shape=(2, 2), offset=(1, 0), stride=(1, 2))")
-def slice_(x: Tensor, /, shape: Shape, offset: Shape | None = None, stride: Shape | None = None) -> Tensor:
+def slice_(
+    x: Tensor,
+    /,
+    shape: Sequence[int],
+    offset: Sequence[int] | None = None,
+    stride: Sequence[int] | None = None,
+) -> Tensor:
     """Neureka's slice: `shape` elements from `offset` on, `stride` apart."""
     lengths = as_shape(shape)
     starts, steps = as_shape(offset or [0] * x.ndim), as_shape(stride or [1] * x.ndim)
@@ -330,6 +339,6 @@ def chunk(x: Tensor, /, chunks: int, axis: int = 0) -> tuple[Tensor, ...]:
 
 @composite("broadcast_arrays(a, v)")
 def broadcast_arrays(*arrays: Tensor) -> list[Tensor]:
-    """Read-only views of all, in their common shape."""
+    """Read-only views of the tensors, broadcast to their common shape."""
     shape = broadcast_shapes(*(each.shape for each in arrays))
     return [broadcast_to(each, shape) for each in arrays]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -64,8 +63,8 @@ def _example(operation: Operation) -> Function:
     return Function(operation.example)
 
 
-def _call(function: Function) -> Callable[..., Any]:
-    def call(*inputs: Tensor) -> Any:
+def _call(function: Function) -> Callable[..., object]:
+    def call(*inputs: Tensor) -> object:
         state = get_rng_state()
         manual_seed(0)
         try:
@@ -86,7 +85,7 @@ def _inputs(function: Function, named: Arrays, device: discovery.DeviceLike, dty
     ]
 
 
-def _leaves(returned: Any) -> Sequence[Tensor]:
+def _leaves(returned: object) -> Sequence[Tensor]:
     return trees.flatten(returned)[0]
 
 

@@ -154,3 +154,24 @@ def test_sines_and_cosines_of_each_other(dtype, device):
     x = np.linspace(0, 1, 40, dtype=dtype)
     slope = nk.Function("cos(cos(I[0]))").derive([nk.tensor(x, device=device)], 0)
     assert_allclose(slope.numpy(), np.sin(np.cos(x)) * np.sin(x), rtol=1e-6)
+
+
+def test_l1_loss_of_complex_numbers_is_their_mean_distance(device):
+    loss = nk.l1_loss(nk.tensor([1 + 1j, 2 - 3j], device=device), 0)
+    assert loss.dtype == nk.float32
+    assert_allclose(loss.item(), (math.sqrt(2) + math.sqrt(13)) / 2, rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "layer_norm(z, 2)",
+        "layer_norm(real(z), 2, z[0])",
+        "group_norm(z, 1)",
+        "batch_norm(z, training=True)",
+        "batch_norm(z, real(z[0]), real(z[1]))",
+    ],
+)
+def test_norm_layers_refuse_complex_numbers(text):
+    with pytest.raises(nk.DTypeError, match="real numbers, not complex64"):
+        nk.evaluate(text, z=nk.tensor([[1 + 1j, 2], [3, 4 - 1j]]))

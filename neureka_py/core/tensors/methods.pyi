@@ -6,6 +6,7 @@ import builtins
 from collections.abc import Sequence
 from typing import Literal, Self, overload
 from neureka_py.core.tensors.tensor import Tensor, TensorLike
+from neureka_py.base.dtypes import DTypeLike
 from neureka_py.base.shapes import Axes
 from neureka_py.core.methods.gradients import GradientMethods
 from neureka_py.core.methods.interchange import Interchange
@@ -17,15 +18,16 @@ from neureka_py.core.methods.views import ViewMethods
 from neureka_py.fluent.items import ItemMethods
 from neureka_py.fluent.methods import FluentMethods
 from neureka_py.interop.pytorch_methods import PyTorchMethods
+from neureka_py.operations.indexing import KeyEntry
+from neureka_py.operations.pooling import OutputSize
 from neureka_py.operations.recurrence import State
 from neureka_py.operations.reductions import ValuesAndIndices
 from neureka_py.operations.selection import UniqueAll
 from neureka_py.operations.selection import UniqueCounts
 from neureka_py.operations.selection import UniqueInverse
 from neureka_py.operations.sliding import Pair
-from neureka_py.operations.sliding import Size
+from neureka_py.operations.sliding import PerAxis
 from neureka_py.runtime.discovery import DeviceLike
-from typing import Any
 
 class Methods(
     FluentMethods,
@@ -50,29 +52,29 @@ class Methods(
         """The inverse hyperbolic cosine."""
 
     def adaptive_avg_pool1d(
-        self, /, output_size: Any, *, out: Tensor | None = None, requires_grad: builtins.bool = False
+        self, /, output_size: OutputSize, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
         """The mean of each window, with windows that give `output_size`."""
 
     def adaptive_avg_pool2d(
-        self, /, output_size: Any, *, out: Tensor | None = None, requires_grad: builtins.bool = False
+        self, /, output_size: OutputSize, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
         """The mean of each window, with windows that give `output_size`."""
 
     def adaptive_max_pool1d(
-        self, /, output_size: Any, *, out: Tensor | None = None, requires_grad: builtins.bool = False
+        self, /, output_size: OutputSize, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
         """The maximum of each window, with windows that give `output_size`."""
 
     def adaptive_max_pool2d(
-        self, /, output_size: Any, *, out: Tensor | None = None, requires_grad: builtins.bool = False
+        self, /, output_size: OutputSize, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
         """The maximum of each window, with windows that give `output_size`."""
 
     def add(
         self, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
-        """The sum."""
+        """The elementwise sum, x1 + x2."""
 
     def add_column(
         self,
@@ -154,7 +156,7 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The values of `max`, with `dim=` too."""
+        """`max` that always gives the values alone, also with `dim=`."""
     @overload
     def amax(
         self,
@@ -165,7 +167,7 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The values of `max`, with `dim=` too."""
+        """`max` that always gives the values alone, also with `dim=`."""
     @overload
     def amin(
         self,
@@ -176,7 +178,7 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The values of `min`, with `dim=` too."""
+        """`min` that always gives the values alone, also with `dim=`."""
     @overload
     def amin(
         self,
@@ -187,7 +189,7 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The values of `min`, with `dim=` too."""
+        """`min` that always gives the values alone, also with `dim=`."""
     @overload
     def argmax(
         self,
@@ -265,7 +267,7 @@ class Methods(
 
     def astype(
         self,
-        dtype: Any,
+        dtype: DTypeLike,
         /,
         *,
         copy: builtins.bool = True,
@@ -311,9 +313,9 @@ class Methods(
     def avg_pool1d(
         self,
         /,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
         ceil_mode: builtins.bool = False,
         count_include_pad: builtins.bool = True,
         divisor_override: builtins.int | None = None,
@@ -326,9 +328,9 @@ class Methods(
     def avg_pool2d(
         self,
         /,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
         ceil_mode: builtins.bool = False,
         count_include_pad: builtins.bool = True,
         divisor_override: builtins.int | None = None,
@@ -434,7 +436,7 @@ class Methods(
         """Exclusive or."""
 
     def broadcast_arrays(self, /, *arrays: TensorLike) -> list[Tensor]:
-        """Read-only views of all, in their common shape."""
+        """Read-only views of the tensors, broadcast to their common shape."""
 
     def broadcast_to(
         self,
@@ -449,7 +451,7 @@ class Methods(
     def cast(
         self,
         /,
-        dtype: Any,
+        dtype: DTypeLike,
         order: str = "K",
         device: DeviceLike = None,
         *,
@@ -504,7 +506,7 @@ class Methods(
         """The complex conjugate."""
 
     def contiguous(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-        """x if it lies row by row without gaps, else a copy that does."""
+        """x if it is stored in row-major order without gaps, else a copy that is."""
 
     def contract(
         self,
@@ -523,9 +525,9 @@ class Methods(
         /,
         weight: TensorLike,
         bias: TensorLike | None = None,
-        stride: Size = 1,
-        padding: Size | str = 0,
-        dilation: Size = 1,
+        stride: PerAxis = 1,
+        padding: PerAxis | str = 0,
+        dilation: PerAxis = 1,
         groups: builtins.int = 1,
         *,
         out: Tensor | None = None,
@@ -538,9 +540,9 @@ class Methods(
         /,
         weight: TensorLike,
         bias: TensorLike | None = None,
-        stride: Size = 1,
-        padding: Size | str = 0,
-        dilation: Size = 1,
+        stride: PerAxis = 1,
+        padding: PerAxis | str = 0,
+        dilation: PerAxis = 1,
         groups: builtins.int = 1,
         *,
         out: Tensor | None = None,
@@ -558,11 +560,11 @@ class Methods(
         /,
         weight: TensorLike,
         bias: TensorLike | None = None,
-        stride: Size = 1,
-        padding: Size = 0,
-        output_padding: Size = 0,
+        stride: PerAxis = 1,
+        padding: PerAxis = 0,
+        output_padding: PerAxis = 0,
         groups: builtins.int = 1,
-        dilation: Size = 1,
+        dilation: PerAxis = 1,
         *,
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
@@ -574,11 +576,11 @@ class Methods(
         /,
         weight: TensorLike,
         bias: TensorLike | None = None,
-        stride: Size = 1,
-        padding: Size = 0,
-        output_padding: Size = 0,
+        stride: PerAxis = 1,
+        padding: PerAxis = 0,
+        output_padding: PerAxis = 0,
         groups: builtins.int = 1,
-        dilation: Size = 1,
+        dilation: PerAxis = 1,
         *,
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
@@ -651,7 +653,7 @@ class Methods(
     def copysign(
         self, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
-        """The size of the first with the sign of the second."""
+        """The magnitude of x1 with the sign of x2."""
 
     def cos(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
         """The cosine."""
@@ -729,7 +731,7 @@ class Methods(
         /,
         axis: builtins.int | None = None,
         *,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         include_initial: builtins.bool = False,
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
@@ -741,7 +743,7 @@ class Methods(
         /,
         dim: builtins.int | None = None,
         *,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         include_initial: builtins.bool = False,
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
@@ -753,7 +755,7 @@ class Methods(
         /,
         axis: builtins.int | None = None,
         *,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         include_initial: builtins.bool = False,
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
@@ -765,7 +767,7 @@ class Methods(
         /,
         dim: builtins.int | None = None,
         *,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         include_initial: builtins.bool = False,
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
@@ -802,12 +804,12 @@ class Methods(
         """Each element minus the one before it along `axis`, taken n times. For bools, whether they differ."""
 
     def dimtrim(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-        """Without the leading and trailing axes of length 1."""
+        """x without its leading and trailing axes of length 1."""
 
     def divide(
         self, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
-        """True division."""
+        """The elementwise quotient, x1 / x2. Integers give floats."""
 
     def divide_column(
         self, v: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
@@ -871,18 +873,18 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The rows of `weight` that `input` numbers. Row `padding_idx` gets no gradient."""
+        """The rows of `weight` at the indices in `input`. Row `padding_idx` gets no gradient."""
 
     def empty_like(
         self,
         /,
         *,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         device: DeviceLike = None,
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """A tensor like x, whose values are to be overwritten; it never shows what the memory held."""
+        """A tensor like x, whose values are meant to be overwritten. It holds zeros, never old memory."""
 
     def erf(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
         """The error function."""
@@ -898,7 +900,7 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """New axes of length 1 at these positions of the result."""
+        """x with new axes of length 1 at these positions of the result."""
     @overload
     def expand_dims(
         self,
@@ -908,16 +910,16 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """New axes of length 1 at these positions of the result."""
+        """x with new axes of length 1 at these positions of the result."""
 
     def expm1(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
         """exp(x) - 1, accurate near 0."""
 
     def fast_gaus(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-        """1 / (1 + x ** 2)."""
+        """A cheaper bell curve than gaus: 1 / (1 + x ** 2)."""
 
     def fast_tanh(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-        """x / sqrt(1 + x ** 2)."""
+        """A cheaper S-curve than tanh: x / sqrt(1 + x ** 2)."""
 
     def flat_embed(
         self,
@@ -953,7 +955,7 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """With the axes from `start_dim` to `end_dim` joined into one."""
+        """x with the axes from `start_dim` to `end_dim` joined into one."""
 
     def floor(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
         """Rounded down."""
@@ -968,12 +970,12 @@ class Methods(
         /,
         fill_value: TensorLike,
         *,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         device: DeviceLike = None,
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """A tensor of one value, with the shape of x and by default its dtype and device."""
+        """A tensor filled with `fill_value`, with the shape of x and by default its dtype and device."""
 
     def gasu(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
         """x ** 3 / (1 + abs(x ** 3))."""
@@ -1004,7 +1006,7 @@ class Methods(
         """tanh(x ** 3)."""
 
     def gaus(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-        """exp(-x ** 2)."""
+        """The Gaussian bell, exp(-x ** 2)."""
     gauss = gaus
     gaussian = gaus
 
@@ -1016,12 +1018,12 @@ class Methods(
     def glu(
         self, /, axis: builtins.int = -1, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
-        """The first half along `axis`, times the sigmoid of the second."""
+        """The gated linear unit: the first half along `axis`, times the sigmoid of the second."""
     @overload
     def glu(
         self, /, dim: builtins.int = -1, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
-        """The first half along `axis`, times the sigmoid of the second."""
+        """The gated linear unit: the first half along `axis`, times the sigmoid of the second."""
 
     def greater(
         self, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
@@ -1088,7 +1090,7 @@ class Methods(
     def hypot(
         self, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
-        """The root of the sum of squares, without overflow."""
+        """sqrt(x1 ** 2 + x2 ** 2), without overflow."""
     @overload
     def index_add(
         self,
@@ -1138,13 +1140,13 @@ class Methods(
         """Whether they differ by at most atol + rtol * abs(x2)."""
 
     def isfinite(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-        """Whether it is neither infinite nor NaN."""
+        """Whether each element is neither infinite nor NaN."""
 
     def isinf(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-        """Whether it is infinite."""
+        """Whether each element is infinite."""
 
     def isnan(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-        """Whether it is NaN."""
+        """Whether each element is NaN."""
 
     def kl_div(
         self,
@@ -1156,7 +1158,7 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """target * (log(target) - input), for log-probabilities. "batchmean" is the divergence proper."""
+        """target * (log(target) - input), for log-probabilities. "batchmean" gives the KL divergence."""
 
     def l1_loss(
         self,
@@ -1167,7 +1169,7 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The absolute difference."""
+        """The absolute difference, reduced by "mean", "sum" or "none"."""
     @overload
     def l1_norm(
         self,
@@ -1229,7 +1231,7 @@ class Methods(
     def layout(
         self, /, order: str = "C", *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
-        """A copy that lies row by row ("C") or column by column ("F")."""
+        """A copy in row-major ("C") or column-major ("F") order."""
 
     def leaky_relu(
         self,
@@ -1260,7 +1262,7 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """input @ weight.T + bias."""
+        """A fully connected layer: input @ weight.T + bias."""
 
     def log(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
         """The natural logarithm."""
@@ -1374,7 +1376,7 @@ class Methods(
     def matrix_transpose(
         self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
-        """The last two axes swapped."""
+        """x with its last two axes swapped."""
     @overload
     def max(
         self,
@@ -1386,25 +1388,25 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The largest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The largest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def max(
         self, /, axis: Axes = None, *, keepdims: builtins.bool = False, return_indices: Literal[True]
     ) -> ValuesAndIndices:
-        """The largest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The largest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def max(
         self, /, axis: Axes = None, *, keepdims: builtins.bool = False, return_indices: builtins.bool = False
     ) -> Tensor | ValuesAndIndices:
-        """The largest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The largest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def max(
         self, /, dim: Axes = None, *, keepdim: builtins.bool = False, return_indices: Literal[True] = True
     ) -> ValuesAndIndices:
-        """The largest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The largest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def max(
@@ -1417,22 +1419,22 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The largest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The largest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def max(
         self, /, dim: Axes = None, *, keepdim: builtins.bool = False, return_indices: builtins.bool = True
     ) -> Tensor | ValuesAndIndices:
-        """The largest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The largest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def max_pool1d(
         self,
         /,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
-        dilation: Size = 1,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
+        dilation: PerAxis = 1,
         ceil_mode: builtins.bool = False,
         return_indices: Literal[False] = False,
         *,
@@ -1444,10 +1446,10 @@ class Methods(
     def max_pool1d(
         self,
         /,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
-        dilation: Size = 1,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
+        dilation: PerAxis = 1,
         ceil_mode: builtins.bool = False,
         *,
         return_indices: Literal[True],
@@ -1457,10 +1459,10 @@ class Methods(
     def max_pool1d(
         self,
         /,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
-        dilation: Size = 1,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
+        dilation: PerAxis = 1,
         ceil_mode: builtins.bool = False,
         return_indices: builtins.bool = False,
     ) -> Tensor | tuple[Tensor, Tensor]:
@@ -1469,10 +1471,10 @@ class Methods(
     def max_pool2d(
         self,
         /,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
-        dilation: Size = 1,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
+        dilation: PerAxis = 1,
         ceil_mode: builtins.bool = False,
         return_indices: Literal[False] = False,
         *,
@@ -1484,10 +1486,10 @@ class Methods(
     def max_pool2d(
         self,
         /,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
-        dilation: Size = 1,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
+        dilation: PerAxis = 1,
         ceil_mode: builtins.bool = False,
         *,
         return_indices: Literal[True],
@@ -1497,10 +1499,10 @@ class Methods(
     def max_pool2d(
         self,
         /,
-        kernel_size: Size,
-        stride: Size | None = None,
-        padding: Size = 0,
-        dilation: Size = 1,
+        kernel_size: PerAxis,
+        stride: PerAxis | None = None,
+        padding: PerAxis = 0,
+        dilation: PerAxis = 1,
         ceil_mode: builtins.bool = False,
         return_indices: builtins.bool = False,
     ) -> Tensor | tuple[Tensor, Tensor]:
@@ -1509,31 +1511,31 @@ class Methods(
     def maximum(
         self, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
-        """The larger. NaN wins, and a tie shares the gradient."""
+        """The larger of x1 and x2, element by element. NaN propagates, and equal values share the gradient."""
     @overload
     def mean(
         self,
         /,
         axis: Axes = None,
         *,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         keepdims: builtins.bool = False,
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The arithmetic mean."""
+        """The arithmetic mean along `axis`, by default of all elements."""
     @overload
     def mean(
         self,
         /,
         dim: Axes = None,
         *,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         keepdim: builtins.bool = False,
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The arithmetic mean."""
+        """The arithmetic mean along `axis`, by default of all elements."""
 
     def meshgrid(self, /, *arrays: TensorLike, indexing: str = "xy") -> list[Tensor]:
         """Coordinate grids from vectors. With "xy" the first two axes are swapped; with "ij" they are not."""
@@ -1548,25 +1550,25 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The smallest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The smallest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def min(
         self, /, axis: Axes = None, *, keepdims: builtins.bool = False, return_indices: Literal[True]
     ) -> ValuesAndIndices:
-        """The smallest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The smallest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def min(
         self, /, axis: Axes = None, *, keepdims: builtins.bool = False, return_indices: builtins.bool = False
     ) -> Tensor | ValuesAndIndices:
-        """The smallest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The smallest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def min(
         self, /, dim: Axes = None, *, keepdim: builtins.bool = False, return_indices: Literal[True] = True
     ) -> ValuesAndIndices:
-        """The smallest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The smallest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def min(
@@ -1579,19 +1581,19 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The smallest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The smallest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
     @overload
     def min(
         self, /, dim: Axes = None, *, keepdim: builtins.bool = False, return_indices: builtins.bool = True
     ) -> Tensor | ValuesAndIndices:
-        """The smallest element. NaN wins, and on a tie the first gets the whole gradient.
+        """The smallest element along `axis`. NaN propagates, and on a tie the first gets the whole gradient.
         `dim=` and `keepdim=` turn on `return_indices`, which gives (values, indices)."""
 
     def minimum(
         self, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
-        """The smaller. NaN wins, and a tie shares the gradient."""
+        """The smaller of x1 and x2, element by element. NaN propagates, and equal values share the gradient."""
 
     def moveaxis(
         self,
@@ -1602,7 +1604,7 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """Some axes moved to new positions, with the rest in their old order."""
+        """x with some axes moved to new positions, with the rest in their old order."""
 
     def mse_loss(
         self,
@@ -1613,12 +1615,12 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The squared difference."""
+        """The squared difference, reduced by "mean", "sum" or "none"."""
 
     def multiply(
         self, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
-        """The elementwise product."""
+        """The elementwise product, x1 * x2."""
 
     def multiply_column(
         self, v: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
@@ -1631,12 +1633,12 @@ class Methods(
         """m * v, for every row of m."""
 
     def negative(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-        """The negation."""
+        """The negation, -x."""
 
     def nextafter(
         self, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
-        """The neighbouring float of the first, towards the second."""
+        """The next float after x1 in the direction of x2."""
 
     def nll_loss(
         self,
@@ -1695,7 +1697,7 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """Overwrite x with normal values."""
+        """Overwrite x with random numbers from a normal distribution."""
     @overload
     def normalize(
         self,
@@ -1740,7 +1742,7 @@ class Methods(
         self,
         /,
         *,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         device: DeviceLike = None,
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
@@ -1763,7 +1765,7 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The adjoint of `windows`: windows laid back along an axis of this length, summed where they overlap."""
+        """The adjoint of `windows`: the windows put back along an axis of this length, summed where they overlap."""
     @overload
     def overlap_add(
         self,
@@ -1776,12 +1778,12 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The adjoint of `windows`: windows laid back along an axis of this length, summed where they overlap."""
+        """The adjoint of `windows`: the windows put back along an axis of this length, summed where they overlap."""
 
     def pad(
         self,
         /,
-        widths: Any,
+        widths: builtins.int | Sequence[builtins.int | Sequence[builtins.int]],
         value: TensorLike = 0,
         *,
         out: Tensor | None = None,
@@ -1815,12 +1817,12 @@ class Methods(
         """Axis k of the result is axis `axes[k]` of x."""
 
     def positive(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-        """The value itself."""
+        """+x, which has the values of x."""
 
     def pow(
         self, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
-        """The power. An integer tensor to a negative tensor's power is rounded towards zero."""
+        """x1 to the power of x2. An integer tensor to a negative tensor's power is rounded towards zero."""
     power = pow
 
     def prelu(
@@ -1833,24 +1835,24 @@ class Methods(
         /,
         axis: Axes = None,
         *,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         keepdims: builtins.bool = False,
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The product. Integers are multiplied in 64 bits."""
+        """The product along `axis`, by default of all elements. Integers are multiplied in 64 bits."""
     @overload
     def prod(
         self,
         /,
         dim: Axes = None,
         *,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         keepdim: builtins.bool = False,
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The product. Integers are multiplied in 64 bits."""
+        """The product along `axis`, by default of all elements. Integers are multiplied in 64 bits."""
 
     def quick_gelu(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
         """x * sigmoid(1.702 * x), which Neureka calls gelu."""
@@ -1859,23 +1861,23 @@ class Methods(
         self,
         /,
         *,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         seed: builtins.int | None = None,
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """Uniform on [0, 1), with the shape of x."""
+        """Random numbers, uniform on [0, 1), with the shape of x."""
 
     def randn_like(
         self,
         /,
         *,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         seed: builtins.int | None = None,
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """Standard normal, with the shape of x."""
+        """Random numbers from the standard normal distribution, with the shape of x."""
 
     def rearrange_axes(
         self,
@@ -1931,12 +1933,12 @@ class Methods(
         """The primitive that combines elements with add, and keeps the axes."""
 
     def relu(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-        """max(x, 0). NaN stays NaN."""
+        """The rectified linear unit, max(x, 0). NaN stays NaN."""
 
     def relu_backward(
         self, x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
-        """The error that passes back through relu, given relu's input or its result."""
+        """The gradient of relu's input, from that of its result (`error`) and either its input or its result."""
 
     def remainder(
         self, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
@@ -2162,16 +2164,16 @@ class Methods(
         """The self-normalising, scaled elu."""
 
     def sigmoid(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-        """1 / (1 + exp(-x))."""
+        """The logistic function, 1 / (1 + exp(-x))."""
 
     def sign(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-        """-1, 0 or 1. NaN stays NaN."""
+        """The sign of each element: -1, 0 or 1. NaN stays NaN."""
 
     def signbit(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-        """Whether its sign is negative."""
+        """Whether each element's sign is negative."""
 
     def silu(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-        """x * sigmoid(x)."""
+        """The sigmoid linear unit, or swish: x * sigmoid(x)."""
 
     def sin(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
         """The sine."""
@@ -2189,7 +2191,7 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The absolute difference, rounded off within `beta` of zero."""
+        """The absolute difference, made quadratic within `beta` of zero."""
     @overload
     def softmax(
         self, /, axis: Axes = -1, *, out: Tensor | None = None, requires_grad: builtins.bool = False
@@ -2210,7 +2212,7 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The error that passes back through softmax, given softmax's result."""
+        """The gradient of softmax's input, from that of its result (`error`) and the result y."""
     @overload
     def softmax_backward(
         self,
@@ -2221,7 +2223,7 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The error that passes back through softmax, given softmax's result."""
+        """The gradient of softmax's input, from that of its result (`error`) and the result y."""
 
     def softmax_cross_entropy_backward(
         self, target: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
@@ -2276,12 +2278,12 @@ class Methods(
     def squeeze(
         self, /, axis: Axes = None, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
-        """Without these axes, which must have length 1. By default, without all that do."""
+        """x without these axes, which must have length 1. By default, without all that do."""
     @overload
     def squeeze(
         self, /, dim: Axes = None, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
-        """Without these axes, which must have length 1. By default, without all that do."""
+        """x without these axes, which must have length 1. By default, without all that do."""
     @overload
     def standardize(
         self,
@@ -2321,7 +2323,7 @@ class Methods(
         axis: Axes = None,
         *,
         correction: builtins.float = 0,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         keepdims: builtins.bool = False,
         ddof: builtins.float = ...,
         out: Tensor | None = None,
@@ -2335,7 +2337,7 @@ class Methods(
         dim: Axes = None,
         *,
         unbiased: builtins.float = 1,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         keepdim: builtins.bool = False,
         correction: builtins.float = ...,
         out: Tensor | None = None,
@@ -2358,7 +2360,7 @@ class Methods(
         tensors: Sequence[TensorLike],
         /,
         *,
-        key: Sequence[Any],
+        key: Sequence[KeyEntry],
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
@@ -2370,7 +2372,7 @@ class Methods(
         tensors: Sequence[TensorLike],
         /,
         *,
-        key: Sequence[Any],
+        key: Sequence[KeyEntry],
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
@@ -2379,7 +2381,7 @@ class Methods(
     def subtract(
         self, x2: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
     ) -> Tensor:
-        """The difference."""
+        """The elementwise difference, x1 - x2."""
 
     def subtract_column(
         self, v: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
@@ -2396,24 +2398,24 @@ class Methods(
         /,
         axis: Axes = None,
         *,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         keepdims: builtins.bool = False,
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The sum. Integers are summed in 64 bits."""
+        """The sum along `axis`, by default of all elements. Integers are summed in 64 bits."""
     @overload
     def sum(
         self,
         /,
         dim: Axes = None,
         *,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         keepdim: builtins.bool = False,
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """The sum. Integers are summed in 64 bits."""
+        """The sum along `axis`, by default of all elements. Integers are summed in 64 bits."""
     sumItems = sum
 
     def sum_columns(self, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
@@ -2431,7 +2433,7 @@ class Methods(
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
     ) -> Tensor:
-        """Two axes swapped."""
+        """x with two axes swapped."""
     @overload
     def take(
         self,
@@ -2541,7 +2543,11 @@ class Methods(
         """A copy on `device`. The gradient returns to the device that x is on."""
 
     def transpose(
-        self, /, *axes: Any, out: Tensor | None = None, requires_grad: builtins.bool = False
+        self,
+        /,
+        *axes: builtins.int | Sequence[builtins.int],
+        out: Tensor | None = None,
+        requires_grad: builtins.bool = False,
     ) -> Tensor:
         """All axes reversed; or two axes swapped, as in PyTorch; or a whole permutation, as in numpy."""
 
@@ -2598,7 +2604,7 @@ class Methods(
         axis: Axes = None,
         *,
         correction: builtins.float = 0,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         keepdims: builtins.bool = False,
         ddof: builtins.float = ...,
         out: Tensor | None = None,
@@ -2612,7 +2618,7 @@ class Methods(
         dim: Axes = None,
         *,
         unbiased: builtins.float = 1,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         keepdim: builtins.bool = False,
         correction: builtins.float = ...,
         out: Tensor | None = None,
@@ -2701,7 +2707,7 @@ class Methods(
         self,
         /,
         *,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         device: DeviceLike = None,
         out: Tensor | None = None,
         requires_grad: builtins.bool = False,
@@ -2871,7 +2877,7 @@ class Methods(
         The result is written into this tensor."""
 
     def copysign_(self, x2: TensorLike, /) -> Self:
-        """The size of the first with the sign of the second.
+        """The magnitude of x1 with the sign of x2.
 
         The result is written into this tensor."""
 
@@ -2886,7 +2892,7 @@ class Methods(
         The result is written into this tensor."""
 
     def divide_(self, x2: TensorLike, /) -> Self:
-        """True division.
+        """The elementwise quotient, x1 / x2. Integers give floats.
 
         The result is written into this tensor."""
 
@@ -2926,12 +2932,12 @@ class Methods(
         The result is written into this tensor."""
 
     def fast_gaus_(self, /) -> Self:
-        """1 / (1 + x ** 2).
+        """A cheaper bell curve than gaus: 1 / (1 + x ** 2).
 
         The result is written into this tensor."""
 
     def fast_tanh_(self, /) -> Self:
-        """x / sqrt(1 + x ** 2).
+        """A cheaper S-curve than tanh: x / sqrt(1 + x ** 2).
 
         The result is written into this tensor."""
 
@@ -2956,7 +2962,7 @@ class Methods(
         The result is written into this tensor."""
 
     def gaus_(self, /) -> Self:
-        """exp(-x ** 2).
+        """The Gaussian bell, exp(-x ** 2).
 
         The result is written into this tensor."""
     gauss_ = gaus_
@@ -2973,7 +2979,7 @@ class Methods(
         The result is written into this tensor."""
 
     def hypot_(self, x2: TensorLike, /) -> Self:
-        """The root of the sum of squares, without overflow.
+        """sqrt(x1 ** 2 + x2 ** 2), without overflow.
 
         The result is written into this tensor."""
 
@@ -2993,17 +2999,17 @@ class Methods(
         The result is written into this tensor."""
 
     def isfinite_(self, /) -> Self:
-        """Whether it is neither infinite nor NaN.
+        """Whether each element is neither infinite nor NaN.
 
         The result is written into this tensor."""
 
     def isinf_(self, /) -> Self:
-        """Whether it is infinite.
+        """Whether each element is infinite.
 
         The result is written into this tensor."""
 
     def isnan_(self, /) -> Self:
-        """Whether it is NaN.
+        """Whether each element is NaN.
 
         The result is written into this tensor."""
 
@@ -3078,17 +3084,17 @@ class Methods(
         The result is written into this tensor."""
 
     def maximum_(self, x2: TensorLike, /) -> Self:
-        """The larger. NaN wins, and a tie shares the gradient.
+        """The larger of x1 and x2, element by element. NaN propagates, and equal values share the gradient.
 
         The result is written into this tensor."""
 
     def minimum_(self, x2: TensorLike, /) -> Self:
-        """The smaller. NaN wins, and a tie shares the gradient.
+        """The smaller of x1 and x2, element by element. NaN propagates, and equal values share the gradient.
 
         The result is written into this tensor."""
 
     def multiply_(self, x2: TensorLike, /) -> Self:
-        """The elementwise product.
+        """The elementwise product, x1 * x2.
 
         The result is written into this tensor."""
 
@@ -3103,12 +3109,12 @@ class Methods(
         The result is written into this tensor."""
 
     def negative_(self, /) -> Self:
-        """The negation.
+        """The negation, -x.
 
         The result is written into this tensor."""
 
     def nextafter_(self, x2: TensorLike, /) -> Self:
-        """The neighbouring float of the first, towards the second.
+        """The next float after x1 in the direction of x2.
 
         The result is written into this tensor."""
 
@@ -3118,12 +3124,12 @@ class Methods(
         The result is written into this tensor."""
 
     def positive_(self, /) -> Self:
-        """The value itself.
+        """+x, which has the values of x.
 
         The result is written into this tensor."""
 
     def pow_(self, x2: TensorLike, /) -> Self:
-        """The power. An integer tensor to a negative tensor's power is rounded towards zero.
+        """x1 to the power of x2. An integer tensor to a negative tensor's power is rounded towards zero.
 
         The result is written into this tensor."""
     power_ = pow_
@@ -3144,7 +3150,7 @@ class Methods(
         The result is written into this tensor."""
 
     def relu_(self, /) -> Self:
-        """max(x, 0). NaN stays NaN.
+        """The rectified linear unit, max(x, 0). NaN stays NaN.
 
         The result is written into this tensor."""
 
@@ -3184,22 +3190,22 @@ class Methods(
         The result is written into this tensor."""
 
     def sigmoid_(self, /) -> Self:
-        """1 / (1 + exp(-x)).
+        """The logistic function, 1 / (1 + exp(-x)).
 
         The result is written into this tensor."""
 
     def sign_(self, /) -> Self:
-        """-1, 0 or 1. NaN stays NaN.
+        """The sign of each element: -1, 0 or 1. NaN stays NaN.
 
         The result is written into this tensor."""
 
     def signbit_(self, /) -> Self:
-        """Whether its sign is negative.
+        """Whether each element's sign is negative.
 
         The result is written into this tensor."""
 
     def silu_(self, /) -> Self:
-        """x * sigmoid(x).
+        """The sigmoid linear unit, or swish: x * sigmoid(x).
 
         The result is written into this tensor."""
 
@@ -3234,7 +3240,7 @@ class Methods(
         The result is written into this tensor."""
 
     def subtract_(self, x2: TensorLike, /) -> Self:
-        """The difference.
+        """The elementwise difference, x1 - x2.
 
         The result is written into this tensor."""
 

@@ -15,7 +15,7 @@ from unicodedata import normalize
 import numpy as np
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import is_complex
+from neureka_py.base.dtypes import DTypeLike, is_complex
 from neureka_py.base.errors import ArgumentError, FileFormatError, suggest
 from neureka_py.core.engine.conversion import adopt
 from neureka_py.core.tensors.tensor import Tensor
@@ -23,6 +23,7 @@ from neureka_py.io import compression
 from neureka_py.io.arrays import one_array
 from neureka_py.io.formats.csv_numbers import are_names, are_safe, convert, narrowed
 from neureka_py.io.formats.csv_table import find_delimiter, find_table, may_be_labels, plain_lines, split_rows
+from neureka_py.io.options import Columns
 from neureka_py.runtime.device import Device, HostArray
 
 Table = tuple[HostArray, list[str] | None, list[str] | None]  # Values, row labels and column labels.
@@ -32,10 +33,10 @@ def read(
     path: Path,
     device: Device,
     *,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     header: bool | None = None,
     index: bool | None = None,
-    columns: Any = None,
+    columns: Columns = None,
     delimiter: str | None = None,
     decimal: str | None = None,
     skip_rows: int = 0,
@@ -88,14 +89,16 @@ def read(
         raise FileFormatError(f"{error}; rename one, or pass columns= for the values alone") from None
 
 
-def write(contents: Any, path: Path, *, delimiter: str | None = None) -> None:
+def write(contents: object, path: Path, *, delimiter: str | None = None) -> None:
     array = one_array(contents)
     if array.ndim > 2 or not array.size or is_complex(array.dtype):
         found = f"{array.dtype} of shape {array.shape}; reshape it, or use .npy"
         raise FileFormatError(f"CSV holds real numbers or strings in a matrix that is not empty, not {found}")
     # Zeros at the end keep a float64 such as 0.1 from being loaded as float32.
     is_short = array.dtype == dtypes.float64 and (narrowed(array, "") != array)[array == array].any()
-    spell: Any = partial(np.format_float_positional, fractional=False, min_digits=10) if is_short else str
+    spell: Callable[..., str] = (
+        partial(np.format_float_positional, fractional=False, min_digits=10) if is_short else str
+    )
     rows = [list(map(spell, row)) for row in array.reshape(len(array) if array.ndim else 1, -1)]
     frame = contents.frame.axes if isinstance(contents, Tensor) else ()
     names, labels, *_ = *(axis.labels for axis in frame), None, None
@@ -131,7 +134,7 @@ def _in_bulk(lines: list[str], delimiter: str, cell_by_cell: Callable[[list[str]
     return None
 
 
-def _picked(positions: range, labels: list[str] | None, columns: Any) -> list[int]:
+def _picked(positions: range, labels: list[str] | None, columns: Columns) -> list[int]:
     """The positions that `columns` picks, by label, position or slice."""
     known, kept = list[Any](labels or ())[positions.start :], list[int]()
     for key in [columns] if isinstance(columns, str | int | slice | None) else columns:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import struct
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -42,7 +41,7 @@ def read(path: Path, device: Device, *, max_bytes: int = compression.MAX_UNPACKE
         return tensor(read_values(stream, size, shape, _DTYPES[code]), device=device)
 
 
-def write(contents: Any, path: Path) -> None:
+def write(contents: object, path: Path) -> None:
     array = one_array(contents)
     if array.dtype.name not in _CODES:
         raise FileFormatError(f"IDX holds {', '.join(_CODES)}, not {array.dtype}; convert with astype")

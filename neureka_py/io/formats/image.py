@@ -8,7 +8,6 @@ import warnings
 import zlib
 from io import BytesIO
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import ExifTags, Image
@@ -58,7 +57,7 @@ def read(path: Path, device: Device, *, mode: str | None = None, frame: int | No
     return tensor(np.rot90(pixels[:, ::-1] if is_mirrored else pixels, turns), device=device)
 
 
-def write(contents: Any, path: Path, *, quality: int = 95) -> None:
+def write(contents: object, path: Path, *, quality: int = 95) -> None:
     array, is_png = one_array(contents), path.suffix.lower() == ".png"
     if array.ndim == 3 and array.shape[2] == 1:
         array = array[..., 0]
@@ -141,7 +140,7 @@ def _pixels(image: Image.Image, data: bytes, mode: str | None) -> HostArray:
 
 
 def _orientation(image: Image.Image) -> int:
-    """Like a viewer, take an image with unreadable EXIF for upright."""
+    """An image whose EXIF data cannot be read counts as upright, as in image viewers."""
     try:
         return int(image.getexif().get(ExifTags.Base.Orientation, 1))
     except (TypeError, *_DECODING_ERRORS):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from io import BytesIO
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any
 
 import numpy as np
 from numpy.lib import format as npy
@@ -27,7 +26,7 @@ def read(path: Path, device: Device) -> Tensor:
         return adopt(read_array(stream, path.stat().st_size), device)
 
 
-def write(contents: Any, path: Path) -> None:
+def write(contents: object, path: Path) -> None:
     with path.open("wb") as stream:
         write_array(contents, stream)
 
@@ -57,7 +56,7 @@ def read_array(stream: Stream, stream_size: int) -> HostArray:
     return read_values(stream, stream_size, shape, dtype)
 
 
-def write_array(contents: Any, stream: Stream) -> None:
+def write_array(contents: object, stream: Stream) -> None:
     array = one_array(contents)
     if array.dtype.hasobject:
         if not all(isinstance(item, str) for item in array.flat):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from neureka_py.base.errors import FileFormatError
@@ -33,7 +32,7 @@ def read(path: Path, device: Device, *, max_bytes: int = MAX_UNPACKED_BYTES) -> 
     return tensors
 
 
-def write(contents: Any, path: Path, *, compress: bool = False) -> None:
+def write(contents: object, path: Path, *, compress: bool = False) -> None:
     if not is_flat(contents):
         raise FileFormatError("npz holds a dict from names to tensors; save anything else as .safetensors")
     # np.savez would take tensors called "file" or "allow_pickle" for its own arguments.

@@ -21,7 +21,7 @@ _OUTLINE_KEY = "neureka_py"
 _READABLE = ("BOOL", "I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64", "BF16", "F16", "F32", "F64", "C64")
 
 
-def read(path: Path, device: Device) -> Any:
+def read(path: Path, device: Device) -> object:
     # Opening checks every offset and shape against the file's length.
     with (
         reported_as("the file is truncated, damaged or not safetensors", SafetensorError, ValueError),
@@ -44,12 +44,13 @@ def read(path: Path, device: Device) -> Any:
     return tensors if outline is None else nesting.put_together(tensors, outline)
 
 
-def write(contents: Any, path: Path) -> None:
-    metadata = None
-    if not is_flat(contents) or "__metadata__" in contents:
-        contents, outline = nesting.take_apart(contents)
+def write(contents: object, path: Path) -> None:
+    if is_flat(contents) and "__metadata__" not in contents:
+        tensors, metadata = contents, None
+    else:
+        tensors, outline = nesting.take_apart(contents)
         metadata = {_OUTLINE_KEY: outline}
-    arrays = {name: np.asarray(one_array(value), order="C") for name, value in contents.items()}
+    arrays = {name: np.asarray(one_array(value), order="C") for name, value in tensors.items()}
     for name, array in arrays.items():
         if array.dtype in (dtypes.complex128, dtypes.object_):
             raise FileFormatError(f"tensor {name!r} is {array.dtype}, which safetensors lacks; use .npz")
