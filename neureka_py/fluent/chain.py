@@ -14,6 +14,7 @@ from neureka_py.base.spec import NUMBER_SPECS, Spec
 from neureka_py.core.engine import calls, conversion, resolution, tape
 from neureka_py.core.engine.program import Program
 from neureka_py.core.engine.writes import Snapshot
+from neureka_py.core.registry.implementations import Results
 from neureka_py.core.registry.mode import current_mode
 from neureka_py.core.registry.scope import ScopedCache
 from neureka_py.core.tensors.tensor import Tensor, TensorLike
@@ -222,7 +223,7 @@ def _extended(
     return _Recipe(recipe, step, program.result_specs[0])
 
 
-def replay(recipe: _Recipe, *operands: Tensor) -> object:
+def replay(recipe: _Recipe, *operands: Tensor) -> Results:
     def separate(result: Tensor) -> Tensor:
         is_view = any(result._shared_storage() is each._storage for each in operands)
         return result.clone() if is_view else result
@@ -232,7 +233,8 @@ def replay(recipe: _Recipe, *operands: Tensor) -> object:
         value = calls.run(body, request, [value, *(operands[slot] for slot in slots)])
     if isinstance(value, Tensor):
         return separate(value)
-    return trees.packer(value)(map(separate, value))
+    results: Results = trees.packer(value)(map(separate, value))
+    return results
 
 
 def _keeping_shape(name: str, x: Tensor, other: Tensor, alpha: Tensor | None = None) -> Tensor:

@@ -8,7 +8,7 @@ An expression, a Function or an operation runs on the tensor's device. Any other
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, cast, overload
+from typing import Any, overload
 
 import numpy as np
 
@@ -32,7 +32,7 @@ class ItemMethods:
     def map(self: Tensor, function: ItemFunction, dtype: DTypeLike | None = None) -> Tensor:
         """`function` of each item. By default the dtype stays, unless the results are of another kind."""
         if isinstance(function, str | Function | Operation):
-            result = cast(Tensor, (Function(function) if isinstance(function, str) else function)(self))
+            result = (Function(function) if isinstance(function, str) else function)(self)
             if getattr(result, "shape", None) != self.shape:
                 name = getattr(function, "name", function)
                 raise ShapeError(f"{name} does not give one result for each item of shape {self.shape}")
