@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -202,7 +203,7 @@ def _adaptive(x: Tensor, count: int, output_size: OutputSize, reduction: str) ->
     return x
 
 
-def _declare_pooling(count: int) -> tuple[Callable[..., Tensor | tuple[Tensor, Tensor]], Pool, Pool, Pool]:
+def _declare_pooling(count: int) -> tuple[Callable[..., Any], Pool, Pool, Pool]:
     def declared(name: str, arguments: str, doc: str) -> Callable[[F], F]:
         return composite(f"{name}{count}d(cube, {arguments})", name=f"{name}{count}d", doc=doc)
 
