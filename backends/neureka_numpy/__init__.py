@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from neureka_numpy import algorithms, scans, selection, sorting
 from neureka_numpy.device import NumpyDevice
 from neureka_py import Algorithm
-from neureka_py.backend import Backend, Device, algorithms_in
+from neureka_py.backend import Backend, Device
 
 
 class NumpyBackend(Backend):
@@ -14,7 +15,7 @@ class NumpyBackend(Backend):
         return [NumpyDevice()]
 
     def algorithms(self) -> Iterable[tuple[str, Algorithm]]:
-        return algorithms_in(__name__)
+        return [entry for module in (algorithms, scans, selection, sorting) for entry in module.ALGORITHMS]
 
 
 backend = NumpyBackend()

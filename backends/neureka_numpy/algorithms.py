@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -13,24 +12,36 @@ from neureka_py import Algorithm, ExecutionCall
 from neureka_py.backend import HostArray, Prepared, check_indices
 
 Run = Callable[..., HostArray]
-ALGORITHMS: list[tuple[str, Algorithm]] = []
+Prepare = Callable[[ExecutionCall], Run]
 
 
-def algorithm(
-    operation: str, name: str = "numpy", **options: Any
-) -> Callable[[Callable[[ExecutionCall], Run]], Any]:
-    def declare(prepare: Callable[[ExecutionCall], Run]) -> Any:
-        ALGORITHMS.append((operation, Algorithm(name, implementations={"cpu": Prepared(prepare)}, **options)))
-        return prepare
+class AlgorithmList(list[tuple[str, Algorithm]]):
+    """Pairs of an operation's name and an algorithm for it."""
 
-    return declare
+    def prepared(
+        self,
+        operation: str,
+        name: str = "numpy",
+        suitability: Callable[[ExecutionCall], float | str] = Algorithm.suitability,
+    ) -> Callable[[Prepare], Prepare]:
+        """A decorator that adds a function as an algorithm's `Prepared` implementation."""
+
+        def declare(prepare: Prepare) -> Prepare:
+            algorithm = Algorithm(name, suitability=suitability, implementations={"cpu": Prepared(prepare)})
+            self.append((operation, algorithm))
+            return prepare
+
+        return declare
+
+
+ALGORITHMS = AlgorithmList()
 
 
 def allocator_for(call: ExecutionCall) -> Callable[[], HostArray]:
     return memory.allocator(call.output.spec)
 
 
-@algorithm("matrix_product", "blas")
+@ALGORITHMS.prepared("matrix_product", "blas")
 def _matrix_product(call: ExecutionCall) -> Run:
     allocate, quietly = allocator_for(call), workers.quietly
     if call.output.dtype == np.float16:
@@ -45,7 +56,7 @@ def _matrix_product(call: ExecutionCall) -> Run:
     return lambda a, b: quietly().run(np.matmul, a, b, allocate())
 
 
-@algorithm("iota")
+@ALGORITHMS.prepared("iota")
 def _iota(call: ExecutionCall) -> Run:
     length, dtype = call.output.size, call.output.dtype
     return lambda: np.arange(length, dtype=dtype)
@@ -69,7 +80,7 @@ def _indexing(call: ExecutionCall, act: Callable[..., HostArray]) -> Run:
     return run
 
 
-@algorithm("gather_at")
+@ALGORITHMS.prepared("gather_at")
 def _gather_at(call: ExecutionCall) -> Run:
     axis = call.params["axis"]
     before = (slice(None),) * axis
@@ -93,7 +104,7 @@ def _scatter_at(call: ExecutionCall, in_place: bool = False) -> Run:
         if adds:
             np.add.at(result, (*before, *indices), values)
         else:
-            # numpy visits repeated indices in order only if nothing tempts it to walk backwards.
+            # numpy visits repeated indices in order only if the arrays are in C order; otherwise it may go backwards.
             result[(*before, *(np.asarray(each, order="C") for each in indices))] = np.asarray(
                 values, order="C"
             )
@@ -108,6 +119,7 @@ ALGORITHMS.append(("scatter_at", Algorithm("numpy", implementations={"cpu": _SCA
 
 
 def _has_matching_rows(call: ExecutionCall) -> float | str:
+    """Contiguous float32 or float64 operands of one shape, along rows of up to 4,096 elements."""
     a, b = call.inputs
     are_alike = a.spec is b.spec and a.is_contiguous() and a.dtype.char in "fd"
     is_short = call.params["axis"] in (-1, a.ndim - 1) and a.ndim > 1 and a.shape[-1] <= 4096
@@ -118,7 +130,7 @@ def _has_matching_rows(call: ExecutionCall) -> float | str:
     )
 
 
-@algorithm("vecdot", "blas", suitability=_has_matching_rows)
+@ALGORITHMS.prepared("vecdot", "blas", suitability=_has_matching_rows)
 def _vecdot(call: ExecutionCall) -> Run:
     allocate = allocator_for(call)
     return lambda a, b: workers.quietly().run(np.vecdot, a, b, allocate())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,21 +13,21 @@ from neureka_numpy.summation import reducer
 from neureka_py.backend import Access, Action, DType, FunctionWriter, HostArray, Kernel, Shape, convert_number
 
 
-class Scratch(NamedTuple):
-    """An array for intermediate values, of length 1 on all but `axes`."""
+class ScratchArray(NamedTuple):
+    """An array for intermediate values. It has length 1 along every axis but `axes`."""
 
     dtype: DType
     axes: frozenset[int]
 
 
-class Call(NamedTuple):
+class NumpyCall(NamedTuple):
     """`function(*arguments, out=target)`, with arrays by name."""
 
-    function: Callable[..., Any]
+    function: Callable[..., object]
     arguments: list[str]
     target: str
     keeps_dtype: bool = False
-    """It is a ufunc which, left to make its own result, would give that the target's dtype."""
+    """Whether it is a ufunc whose result has the target's dtype even without `out=`."""
 
 
 def shape_along(shape: Sequence[int], axes: frozenset[int]) -> Shape:
@@ -38,14 +38,14 @@ def axes_of(access: Access) -> frozenset[int]:
     return frozenset(axis for axis, stride in enumerate(access.strides) if stride)
 
 
-class Body:
+class KernelBody:
     """The calls for one block. They name load k `x{k}`, number k `n{k}`, store k `y{k}` and scratch k `s{k}`."""
 
     def __init__(self, kernel: Kernel, writer: FunctionWriter, extents: Sequence[int]) -> None:
         self.loads: list[Access] = []
         self.numbers: list[tuple[int, DType]] = []
-        self.scratch: list[Scratch] = []
-        self.calls: list[Call] = []
+        self.scratch: list[ScratchArray] = []
+        self.calls: list[NumpyCall] = []
         self._kernel, self._writer, self._extents = kernel, writer, extents
         self._listing: list[str] = []
         self._axes = kernel.varying_axes()
@@ -56,17 +56,17 @@ class Body:
         self._direct = self._direct_stores()
         for position in range(len(kernel.instructions)):
             self._names.append(self._emit(position))
-        self._set_aside_overwritten_loads()
+        self._copy_overwritten_loads()
         for number, store in enumerate(kernel.stores):
             if self._direct.get(store.value) != number:
-                self._call("copy", Call(_copy, [self._names[store.value]], f"y{number}"))
+                self._call("copy", NumpyCall(_copy, [self._names[store.value]], f"y{number}"))
 
     @property
     def source(self) -> str:
         return "\n".join(self._listing)
 
     def _direct_stores(self) -> dict[int, int]:
-        """The stores that their value can be computed straight into."""
+        """For each value that can be computed directly into its destination, the number of that store."""
         kernel, direct = self._kernel, {}
         last_reads: dict[int, int] = {}
         for position, each in enumerate(kernel.instructions):
@@ -81,14 +81,14 @@ class Body:
                 direct[value] = number
         return direct
 
-    def _set_aside_overwritten_loads(self) -> None:
-        """A load is only a view, which a store would change before it is stored in turn, as in a swap."""
+    def _copy_overwritten_loads(self) -> None:
+        """A load is a view. In a swap, the first store would change it before the second store reads it."""
         written = {store.access.buffer for store in self._kernel.stores}
         for position in {store.value for store in self._kernel.stores}:
             action, _, _, access, _ = self._kernel.instructions[position]
             if action is Action.LOAD and access.buffer in written:
                 aside = self._scratch_for(position)
-                self._call("copy", Call(_copy, [self._names[position]], aside))
+                self._call("copy", NumpyCall(_copy, [self._names[position]], aside))
                 self._names[position] = aside
 
     def _works_in_place(self, position: int) -> bool:
@@ -116,14 +116,14 @@ class Body:
             terms = math.prod(self._extents[axis] for axis in reduced)
             detail = reducer(detail, reduced, dtype, terms)
             if not self._axes[operands[0]].issuperset(reduced):
-                detail, arguments = partial(_reduce_stretched, detail, reduced), [*arguments, "extents"]
+                detail, arguments = partial(_reduce_broadcast, detail, reduced), [*arguments, "extents"]
         given = tuple(self._kernel.instructions[operand].dtype for operand in operands)
         keeps_dtype = isinstance(detail, np.ufunc) and _natural_dtype(detail, given) == dtype
-        self._call(name or f"cast to {dtype}", Call(detail or _copy, arguments, target, keeps_dtype))
+        self._call(name or f"cast to {dtype}", NumpyCall(detail or _copy, arguments, target, keeps_dtype))
         return target
 
     def _scratch_for(self, position: int) -> str:
-        wanted = Scratch(self._kernel.instructions[position].dtype, self._axes[position])
+        wanted = ScratchArray(self._kernel.instructions[position].dtype, self._axes[position])
         for number in reversed(self._free):
             if self.scratch[number] == wanted:
                 self._free.remove(number)
@@ -131,12 +131,12 @@ class Body:
         self.scratch.append(wanted)
         return f"s{len(self.scratch) - 1}"
 
-    def _call(self, name: str, call: Call) -> None:
+    def _call(self, name: str, call: NumpyCall) -> None:
         self.calls.append(call)
         self._listing.append(f"{name}({', '.join(call.arguments)}, out={call.target})")
 
 
-def _natural_dtype(ufunc: Any, operands: tuple[DType, ...]) -> DType | None:
+def _natural_dtype(ufunc: np.ufunc, operands: tuple[DType, ...]) -> DType | None:
     return None if any(each.hasobject for each in operands) else ufunc.resolve_dtypes((*operands, None))[-1]
 
 
@@ -144,8 +144,12 @@ def _copy(source: HostArray, out: HostArray) -> None:
     out[...] = source
 
 
-def _reduce_stretched(
-    reduce: Callable[..., Any], axes: Sequence[int], block: HostArray, extents: Sequence[int], out: HostArray
+def _reduce_broadcast(
+    reduce: Callable[..., object],
+    axes: Sequence[int],
+    block: HostArray,
+    extents: Sequence[int],
+    out: HostArray,
 ) -> None:
     """Reduce a block that is constant along some of `axes`, as if it had their full lengths."""
     shape = (1,) * (len(extents) - block.ndim) + block.shape

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from neureka_numpy import memory, workers
-from neureka_numpy.body import Body, shape_along
+from neureka_numpy.body import KernelBody, shape_along
 from neureka_numpy.summation import reducer
-from neureka_numpy.whole import Whole, viewer
+from neureka_numpy.whole import WholeArrayKernel, viewer
 from neureka_py import registry
 from neureka_py.backend import (
     Access,
@@ -31,28 +31,31 @@ from neureka_py.backend import (
 )
 
 BLOCK = 1 << 16
-"""Elements in the smallest block. Smaller ones leave threads waiting for the interpreter lock."""
-_LARGEST_QUICK = 3 << 19
-_SMALLEST_SHARED = 1 << 18
+"""Elements in the smallest block. Smaller ones leave threads waiting for the GIL."""
+_LARGEST_QUICK = 3 << 19  # Up to here, one cheap call is faster without blocks and threads.
+_SMALLEST_SHARED = 1 << 18  # Elements times calls, from which threads pay.
 _REDUCED_PER_BLOCK = 32  # Keeps partial results to a few percent of the input.
+
+# A block's extents, and the index that cuts it out of each array.
+_BlockSlices = tuple[Shape, list[tuple[slice, ...]]]
 
 
 def compile_kernel(kernel: Kernel) -> Launcher:
     if kernel.size <= BLOCK or _is_quick(kernel) or any(spec.dtype.hasobject for spec in kernel.buffers):
-        return Whole(kernel).launcher()
-    blocked = _Blocked(kernel.collapsed())
+        return WholeArrayKernel(kernel).launcher()
+    blocked = _BlockedKernel(kernel.collapsed())
     return Launcher(blocked, blocked.source)
 
 
 def _is_quick(kernel: Kernel) -> bool:
-    """Whether it is a copy or one cheap call, which is over before threads have woken."""
+    """Whether it is a copy or one cheap call, which takes less time than waking threads."""
     computed = [each for each in kernel.instructions if each.operands]
     is_cheap = all(each.action is not Action.APPLY or _is_cheap(each) for each in computed)
     return (
         kernel.size <= _LARGEST_QUICK
         and len(computed) <= 1
         and is_cheap
-        and _is_streaming(kernel.collapsed())
+        and _has_unit_strides(kernel.collapsed())
     )
 
 
@@ -60,16 +63,16 @@ def _is_cheap(instruction: Instruction) -> bool:
     return isinstance(instruction.detail, np.ufunc) and registry[instruction.name].is_cheap
 
 
-def _is_streaming(kernel: Kernel) -> bool:
+def _has_unit_strides(kernel: Kernel) -> bool:
     return all(abs(access.strides[-1]) <= 1 for access in kernel.accesses)
 
 
-class _Blocked:
+class _BlockedKernel:
     def __init__(self, kernel: Kernel) -> None:
         self._kernel = kernel
         self._extents = extents = _block_extents(kernel)
         writer = FunctionWriter()
-        self._body = body = Body(kernel, writer, extents)
+        self._body = body = KernelBody(kernel, writer, extents)
         for function, arguments, target, _ in body.calls:
             writer.add(writer.call(function, [*arguments, f"out={target}"]))
         counts = {
@@ -106,8 +109,8 @@ class _Blocked:
             target, arrays[position] = arrays[position], allocate()
             finishing.append(partial(reduce, arrays[position], out=target))
 
-        def work(blocks: Iterator[tuple[Shape, list[Any]]]) -> None:
-            operands = [*arrays, *[allocate() for allocate in self._allocate_scratch]]
+        def work(blocks: Iterator[_BlockSlices]) -> None:
+            operands: list[Any] = [*arrays, *[allocate() for allocate in self._allocate_scratch]]
             for extents, indices in blocks:
                 self._run_block(extents, *map(getitem, operands, indices), *numbers)
 
@@ -117,12 +120,12 @@ class _Blocked:
         return results
 
     @cached_property
-    def _blocks(self) -> list[tuple[Shape, list[Any]]]:
+    def _blocks(self) -> list[_BlockSlices]:
         """Listed only once the results have been allocated, so that an impossible size fails at once."""
         return [self._block(place, self._accesses) for place in itertools.product(*map(range, self._counts))]
 
-    def _partial_results(self) -> dict[int, tuple[Callable[[], HostArray], Callable[..., Any]]]:
-        """For each reduction that blocks cut through: an array with a place for each block, and its reducer."""
+    def _partial_results(self) -> dict[int, tuple[Callable[[], HostArray], Callable[..., object]]]:
+        """For each reduction that spans blocks: an allocator for the blocks' partial results, and their reducer."""
         kernel, found = self._kernel, {}
         pieces = math.prod(self._counts[axis] for axis in kernel.reduced)
         shape = tuple(
@@ -135,8 +138,7 @@ class _Blocked:
                 found[position] = allocate, reducer(reduction, kernel.reduced, dtype, pieces)
         return found
 
-    def _block(self, place: Sequence[int], accesses: Sequence[Access]) -> tuple[Shape, list[Any]]:
-        """The block's extents, and the index that cuts it out of each array."""
+    def _block(self, place: Sequence[int], accesses: Sequence[Access]) -> _BlockSlices:
         kernel, whole = self._kernel, slice(None)
         starts = [count * extent for count, extent in zip(place, self._extents, strict=True)]
         extents = tuple(
@@ -155,11 +157,12 @@ class _Blocked:
 
 
 def _block_extents(kernel: Kernel) -> Shape:
+    """A block's length along each axis. Inner axes are filled first."""
     computed = [each for each in kernel.instructions if each.operands]
     is_one_call = (
         len(computed) + sum(not kernel.instructions[store.value].operands for store in kernel.stores) == 1
     )
-    is_streaming = _is_streaming(kernel)
+    is_streaming = _has_unit_strides(kernel)
     # With no intermediates to keep in the cache, a block can be much larger.
     largest = 16 * BLOCK if is_one_call and is_streaming else 4 * BLOCK if is_streaming else BLOCK
     if not is_one_call and any(each.dtype.itemsize > 4 for each in computed):
@@ -171,9 +174,8 @@ def _block_extents(kernel: Kernel) -> Shape:
         outer_terms = math.prod(kernel.shape[k] for k in kernel.reduced if k < axis)
         reserved = min(outer_terms, _REDUCED_PER_BLOCK) if is_cut_across and axis not in kernel.reduced else 1
         if not is_streaming and axis == len(kernel.shape) - 1 and axis and not kernel.reuses_reductions:
-            reserved = max(
-                reserved, min(kernel.size // kernel.shape[-1], 256)
-            )  # Tiles suit transposed operands.
+            # A transposed operand is read faster in square tiles than in long rows.
+            reserved = max(reserved, min(kernel.size // kernel.shape[-1], 256))
         extents[axis] = min(kernel.shape[axis], max(room // reserved, 1))
         room //= extents[axis]
     return tuple(extents)

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from functools import partial
 from operator import attrgetter
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,44 +17,50 @@ _SMALLEST_POOLED = 128 << 10  # From about here on, malloc returns fresh pages, 
 _ALIGNMENT = 64
 
 
-class Pool:
-    """Blocks whose arrays have died, kept for the next array of their size. The oldest go first."""
+class _Allocation(NamedTuple):
+    size: int
+    address: int
+    memory: HostArray
+
+
+class ArrayPool:
+    """Memory of freed arrays, kept for the next array of the same size. Over the limits, the oldest is dropped."""
 
     max_bytes = 1 << 30
     max_blocks = 256
 
     def __init__(self) -> None:
-        # Reentrant, because the collector may return a block while this thread is taking one.
+        # Reentrant, because the garbage collector may return a block while this thread is taking one.
         self._lock = SafeLock()
         self.reset()
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self.reset)
 
     def reset(self) -> None:
-        self._blocks: list[tuple[int, int, HostArray]] = []
+        self._blocks: list[_Allocation] = []
         self.held_bytes = 0
 
     def array(self, shape: Shape, dtype: DType, nbytes: int) -> HostArray:
         granule = 1 << (nbytes.bit_length() - 6)
         size = -(-nbytes // granule) * granule
-        return np.asarray(_Lease(self, self._take(size) or self._fresh(size), shape, dtype))
+        return np.asarray(_PooledMemory(self, self._take(size) or self._fresh(size), shape, dtype))
 
-    def give_back(self, block: tuple[int, int, HostArray]) -> None:
+    def give_back(self, block: _Allocation) -> None:
         with self._lock:
             self._blocks.append(block)
-            self.held_bytes += block[0]
+            self.held_bytes += block.size
             while self.held_bytes > self.max_bytes or len(self._blocks) > self.max_blocks:
-                self.held_bytes -= self._blocks.pop(0)[0]
+                self.held_bytes -= self._blocks.pop(0).size
 
-    def _take(self, size: int) -> tuple[int, int, HostArray] | None:
+    def _take(self, size: int) -> _Allocation | None:
         with self._lock:
             for position in range(len(self._blocks) - 1, -1, -1):
-                if self._blocks[position][0] == size:
+                if self._blocks[position].size == size:
                     self.held_bytes -= size
                     return self._blocks.pop(position)
         return None
 
-    def _fresh(self, size: int) -> tuple[int, int, HostArray]:
+    def _fresh(self, size: int) -> _Allocation:
         try:
             memory = np.empty(size + _ALIGNMENT, np.uint8)
         except (MemoryError, ValueError):
@@ -62,18 +68,18 @@ class Pool:
                 raise DeviceMemoryError(f"cpu has no room for a tensor of {size:,} bytes") from None
             self.reset()
             return self._fresh(size)
-        return size, -(-memory.ctypes.data // _ALIGNMENT) * _ALIGNMENT, memory
+        return _Allocation(size, -(-memory.ctypes.data // _ALIGNMENT) * _ALIGNMENT, memory)
 
 
-class _Lease:
-    """The base of a pooled array and all its views. It dies with the last of them."""
+class _PooledMemory:
+    """The base of a pooled array and all its views. When the last is freed, it returns the memory to the pool."""
 
-    def __init__(self, pool: Pool, block: tuple[int, int, HostArray], shape: Shape, dtype: DType) -> None:
+    def __init__(self, pool: ArrayPool, block: _Allocation, shape: Shape, dtype: DType) -> None:
         self._pool, self._block = pool, block
         self.__array_interface__ = {
             "shape": shape,
             "typestr": dtype.str,
-            "data": (block[1], False),
+            "data": (block.address, False),
             "version": 3,
         }
 
@@ -81,7 +87,7 @@ class _Lease:
         self._pool.give_back(self._block)
 
 
-POOL = Pool()
+POOL = ArrayPool()
 
 
 def allocator(spec: Spec) -> Callable[[], HostArray]:
@@ -115,7 +121,7 @@ def viewer(source: Spec, spec: Spec, offset: int) -> Callable[[HostArray], HostA
     if not offset and (shape[::-1], spec.strides[::-1]) == (source.shape, source.strides):
         return attrgetter("T")
     if not all(stride for _, stride in runs):
-        # Without its repeats, a broadcast array is usually dense.
+        # With its broadcast axes cut to length 1, an array is usually dense.
         once = tuple(slice(None if stride else 1) for stride in source.strides)
         lengths = tuple(
             length if stride else 1 for length, stride in zip(source.shape, source.strides, strict=True)
@@ -127,11 +133,11 @@ def viewer(source: Spec, spec: Spec, offset: int) -> Callable[[HostArray], HostA
         return lambda array: np.ndarray(shape, dtype, array, start, strides)
     if source.is_dense and not dtype.hasobject:
         return lambda array: np.ndarray(shape, dtype, array.transpose(source.order), start, strides)
-    return lambda array: np.asarray(_Window(array, shape=shape, strides=strides, start=start))
+    return lambda array: np.asarray(_StridedView(array, shape=shape, strides=strides, start=start))
 
 
-class _Window:
-    """Another layout over the memory of `base`, whose gaps rule out the buffer protocol."""
+class _StridedView:
+    """Another layout over the memory of `base`, for a base with gaps, which np.ndarray(buffer=) refuses."""
 
     def __init__(self, base: HostArray, shape: Shape, strides: Strides, start: int) -> None:
         self.base, interface = base, base.__array_interface__
@@ -143,9 +149,9 @@ class _Window:
         }
 
 
-def owner(array: Any) -> int:
+def owner(array: object) -> int:
     """The identity of whatever holds the array's memory."""
-    while not isinstance(array, _Lease):
+    while not isinstance(array, _PooledMemory):
         base = array.obj if isinstance(array, memoryview) else getattr(array, "base", None)
         if base is None:
             break

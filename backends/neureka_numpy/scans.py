@@ -9,12 +9,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from neureka_numpy import workers
-from neureka_numpy.algorithms import Run, algorithm, allocator_for
+from neureka_numpy.algorithms import AlgorithmList, Run, allocator_for
 from neureka_numpy.fused import BLOCK
 from neureka_py import ExecutionCall
 from neureka_py.backend import HostArray
 
-_SHORT = 32  # So few terms lose next to nothing in single precision.
+ALGORITHMS = AlgorithmList()
+_SHORT = 32  # Up to this many terms, single precision is accurate enough.
 
 
 def _accumulating(call: ExecutionCall, ufunc: np.ufunc) -> Run:
@@ -22,12 +23,12 @@ def _accumulating(call: ExecutionCall, ufunc: np.ufunc) -> Run:
     return lambda x: workers.quietly().run(ufunc.accumulate, x, axis, dtype, allocate())
 
 
-@algorithm("running_product")
+@ALGORITHMS.prepared("running_product")
 def _running_product(call: ExecutionCall) -> Run:
     return _accumulating(call, np.multiply)
 
 
-@algorithm("running_sum")
+@ALGORITHMS.prepared("running_sum")
 def _running_sum(call: ExecutionCall) -> Run:
     shape, axis, dtype = call.output.shape, call.params["axis"], call.output.dtype
     if dtype.char not in "fF" or shape[axis] <= _SHORT or not call.output.size:
@@ -56,7 +57,7 @@ def _running_sum(call: ExecutionCall) -> Run:
                 block = terms[part].astype(wide)
                 if k:
                     block[:, 0] += totals[rows, k]
-                if block.size == block.shape[1]:  # Along one axis, numpy lets other threads run meanwhile.
+                if block.size == block.shape[1]:  # numpy releases the GIL only for a flat array.
                     out[part] = np.add.accumulate(block.ravel())[:, None]
                 else:
                     out[part] = np.add.accumulate(block, 1)

@@ -4,12 +4,19 @@ from __future__ import annotations
 
 import numpy as np
 
-from neureka_numpy.algorithms import ALGORITHMS, Run, algorithm
+from neureka_numpy.algorithms import AlgorithmList, Run
 from neureka_py import Algorithm, ExecutionCall, ShapeError, Tensor
 from neureka_py.backend import HostArray, spec_of, unwrap, wrap
 
+ALGORITHMS = AlgorithmList()
 
-@algorithm("true_positions")
+
+def _beats_definition(call: ExecutionCall) -> float:
+    """Every call, ahead of the operation's definition."""
+    return 0.6
+
+
+@ALGORITHMS.prepared("true_positions")
 def _true_positions(call: ExecutionCall) -> Run:
     count = call.output.size
 
@@ -20,7 +27,7 @@ def _true_positions(call: ExecutionCall) -> Run:
     return run
 
 
-@algorithm("repeat_slices", suitability=lambda call: 0.6)
+@ALGORITHMS.prepared("repeat_slices", suitability=_beats_definition)
 def _repeat_slices(call: ExecutionCall) -> Run:
     axis, shape = call.params["axis"], call.output.shape
 
@@ -36,7 +43,8 @@ def _repeat_slices(call: ExecutionCall) -> Run:
     return run
 
 
-def _runs_along_memory(call: ExecutionCall) -> float | str:
+def _needs_no_large_copy(call: ExecutionCall) -> float | str:
+    """Contiguous tensors: along the last axis or all elements, or along any axis up to 2 ** 21 elements."""
     x, axis = call.inputs[0], call.params["axis"]
     is_streaming = x.is_contiguous() and (axis is None or x.stride(axis) == 1)
     return (
@@ -47,19 +55,20 @@ def _runs_along_memory(call: ExecutionCall) -> float | str:
 
 
 def _is_all_of_a_mask(call: ExecutionCall) -> float | str:
+    """Calls over all elements of a bool tensor."""
     applies = call.inputs[0].dtype == bool and call.params["axis"] is None
     return 0.6 if applies else "it is for all elements of a bool tensor"
 
 
 def _declare_position(name: str) -> None:
-    @algorithm(name, suitability=_runs_along_memory)
+    @ALGORITHMS.prepared(name, suitability=_needs_no_large_copy)
     def _(call: ExecutionCall) -> Run:
         find, axis, shape = getattr(np.ndarray, name), call.params["axis"], call.output.shape
         return lambda x: np.asarray(find(x, axis), np.int64).reshape(shape)
 
 
 def _declare_count(name: str) -> None:
-    @algorithm(name, suitability=_is_all_of_a_mask)
+    @ALGORITHMS.prepared(name, suitability=_is_all_of_a_mask)
     def _(call: ExecutionCall) -> Run:
         count, dtype, ndim = getattr(np, name), call.output.dtype, call.output.ndim
         return lambda mask: np.array(count(mask), dtype, ndmin=ndim)
@@ -77,5 +86,5 @@ def _flatnonzero(call: ExecutionCall) -> Tensor:
 
 
 ALGORITHMS.append(
-    ("flatnonzero", Algorithm("numpy", suitability=lambda call: 0.6, implementations={"cpu": _flatnonzero}))
+    ("flatnonzero", Algorithm("numpy", suitability=_beats_definition, implementations={"cpu": _flatnonzero}))
 )

@@ -1,4 +1,4 @@
-"""Sorting and searching, through numpy's vectorised sort wherever the result cannot tell."""
+"""Sorting and searching, with numpy's fast unstable sort wherever that gives the same result as a stable one."""
 
 from __future__ import annotations
 
@@ -8,16 +8,20 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from neureka_numpy import memory, workers
-from neureka_numpy.algorithms import Run, algorithm, allocator_for
+from neureka_numpy.algorithms import AlgorithmList, Run, allocator_for
 from neureka_numpy.fused import BLOCK
 from neureka_py import ExecutionCall
 from neureka_py.backend import HostArray
 
-_SHORTEST_PACKED = 2048  # For fewer elements, the calls that pack them take longer than a stable sort.
+ALGORITHMS = AlgorithmList()
+_SHORTEST_PACKED = (
+    2048  # For fewer elements, packing keys with their positions takes longer than a stable sort.
+)
 _MOST_ROUNDS = 12
 
 
 def _is_not_complex(call: ExecutionCall) -> float | str:
+    """Rows of any dtype that is not complex."""
     return "complex numbers are sorted part by part" if call.inputs[0].dtype.kind == "c" else 0.6
 
 
@@ -41,7 +45,7 @@ def _by_rows(call: ExecutionCall, fill: Callable[[HostArray, HostArray], object]
     return run
 
 
-@algorithm("sorted_rows", suitability=_is_not_complex)
+@ALGORITHMS.prepared("sorted_rows", suitability=_is_not_complex)
 def _sorted_rows(call: ExecutionCall) -> Run:
     descending, dtype = call.params["descending"], call.output.dtype
     stable = dtype.itemsize == 1 or dtype.hasobject  # For bytes that is a radix sort.
@@ -75,7 +79,7 @@ def _order(rows: HostArray, descending: bool, stable: bool) -> HostArray:
     return rows.shape[1] - 1 - order[:, ::-1] if descending else order
 
 
-@algorithm("row_order", suitability=_is_not_complex)
+@ALGORITHMS.prepared("row_order", suitability=_is_not_complex)
 def _row_order(call: ExecutionCall) -> Run:
     x, descending = call.inputs[0], call.params["descending"]
     length, stable = x.shape[-1], call.params["stable"]
@@ -97,11 +101,12 @@ def _row_order(call: ExecutionCall) -> Run:
 
 
 def _takes_few_floats(call: ExecutionCall) -> float | str:
+    """Calls for up to 12 elements of each row of float32 or float64."""
     applies = call.inputs[0].dtype.char in "fd" and call.params["k"] <= _MOST_ROUNDS
     return 0.6 if applies else f"it is for up to {_MOST_ROUNDS} of a row of floats"
 
 
-@algorithm("top_positions", "one by one", suitability=_takes_few_floats)
+@ALGORITHMS.prepared("top_positions", "one by one", suitability=_takes_few_floats)
 def _top_positions(call: ExecutionCall) -> Run:
     largest = call.params["largest"]
     find, worst = (np.argmax, -np.inf) if largest else (np.argmin, np.inf)
@@ -112,14 +117,14 @@ def _top_positions(call: ExecutionCall) -> Run:
         for place in range(out.shape[1]):
             out[:, place] = found = find(left, 1)
             picked[:, place], left[every, found] = left[every, found], worst
-        # The worst value cannot be told from a place that is crossed out, and argmin picks NaN first.
+        # An infinity looks like an element that was already taken, and argmin picks NaN first: sort those rows.
         if (unsure := ~np.isfinite(picked).all(1)).any():
             out[unsure] = _order(rows[unsure], largest, True)[:, : out.shape[1]]
 
     return _by_rows(call, fill, 4 * BLOCK)
 
 
-@algorithm("insertion_points")
+@ALGORITHMS.prepared("insertion_points")
 def _insertion_points(call: ExecutionCall) -> Run:
     side = call.params["side"]
     return lambda ordered, values: np.asarray(ordered.searchsorted(values, side), np.int64)

@@ -1,10 +1,9 @@
-"""Reducing a block. Single-precision sums are taken as trees, which numpy does only along one axis."""
+"""Reducing a block. Single-precision sums are taken as trees: numpy sums pairwise only along the innermost axis."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from neureka_py.backend import DType, HostArray, Reduction
 _RUN = 32  # How many terms are added one after another.
 
 
-def reducer(reduction: Reduction, axes: tuple[int, ...], dtype: DType, terms: int) -> Callable[..., Any]:
+def reducer(reduction: Reduction, axes: tuple[int, ...], dtype: DType, terms: int) -> Callable[..., object]:
     """A function `(block, out=)` that reduces at most `terms` elements into each of `out`."""
     if reduction.is_sum and dtype.char in "fF" and terms > _RUN:
         return partial(_tree_sum, axes=axes)

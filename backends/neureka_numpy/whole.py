@@ -1,15 +1,14 @@
-"""A kernel as one pass of numpy calls over whole arrays. On small ones, each call saved counts."""
+"""A kernel as one pass of numpy calls over whole arrays. On small arrays, the number of calls sets the time."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from itertools import zip_longest
-from typing import Any
 
 import numpy as np
 
 from neureka_numpy import memory, workers
-from neureka_numpy.body import Body, Call, axes_of, shape_along
+from neureka_numpy.body import KernelBody, NumpyCall, axes_of, shape_along
 from neureka_py.backend import (
     Access,
     FunctionWriter,
@@ -22,20 +21,20 @@ from neureka_py.backend import (
 )
 
 
-class Whole:
-    """Writes the function. It names buffer k `b{k}`, and the rest as `Body` does."""
+class WholeArrayKernel:
+    """Writes the kernel as a Python function. It names buffer k `b{k}`, and the rest as `KernelBody` does."""
 
     def __init__(self, kernel: Kernel) -> None:
         self._kernel, self._writer = kernel, FunctionWriter()
-        self._body = Body(kernel, self._writer, kernel.shape)
+        self._body = KernelBody(kernel, self._writer, kernel.shape)
         self._specs = {
             f"s{k}": spec_of(shape_along(kernel.shape, axes), dtype, None)
             for k, (dtype, axes) in enumerate(self._body.scratch)
         }
         self._buffers: dict[str, str] = {}
         """The loads and stores that take a buffer as it is."""
-        self._unmade = set(self._specs)
-        """What is allocated only when it is first written, since a ufunc does that sooner by itself."""
+        self._unallocated = set(self._specs)
+        """Arrays that are allocated at their first write, since a ufunc allocates its own result faster."""
 
     def launcher(self) -> Launcher:
         kernel, writer, body = self._kernel, self._writer, self._body
@@ -71,17 +70,17 @@ class Whole:
         if view is None:
             self._buffers[name] = buffer
             if is_result:
-                self._unmade.add(name)
+                self._unallocated.add(name)
             return
         if is_result:
             self._assign(buffer, memory.allocator(kernel.buffers[access.buffer]))
         self._assign(name, view, buffer)
 
-    def _write(self, call: Call) -> None:
+    def _write(self, call: NumpyCall) -> None:
         *operands, out = (self._buffers.get(name, name) for name in (*call.arguments, call.target))
         given = ", ".join([self._writer.name_of(call.function), *operands])
-        if call.target in self._unmade:
-            self._unmade.remove(call.target)
+        if call.target in self._unallocated:
+            self._unallocated.remove(call.target)
             wanted, arrays = self._specs[call.target], filter(None, map(self._specs.get, call.arguments))
             if call.keeps_dtype and _is_made_by_ufunc(wanted, [*arrays]):
                 self._writer.add(f"{out} = quiet.run({given})")
@@ -89,7 +88,7 @@ class Whole:
             self._assign(out, memory.allocator(wanted))
         self._writer.add(f"quiet.run({given}, out={out})")
 
-    def _assign(self, name: str, function: Callable[..., Any], *arguments: str) -> None:
+    def _assign(self, name: str, function: Callable[..., object], *arguments: str) -> None:
         self._writer.add(f"{name} = {self._writer.call(function, arguments)}")
 
 
@@ -105,7 +104,7 @@ def _spec_of(kernel: Kernel, access: Access) -> Spec:
 
 
 def _without_leading_ones(spec: Spec, source: Spec) -> Spec:
-    """numpy adds such axes by itself, and is quickest where one value has no axes at all."""
+    """Broadcasting adds these axes back, and numpy is fastest when a single value has no axes at all."""
     surplus = len(spec.shape) - (0 if spec.size == 1 and spec is not source else len(source.shape))
     if surplus <= 0 or set(spec.shape[:surplus]) != {1}:
         return spec

@@ -1,4 +1,4 @@
-"""Threads for blocks of work. numpy lets go of the interpreter lock while it computes."""
+"""Threads for blocks of work. numpy releases the GIL while it computes."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from neureka_py.backend import CORES
 
 T = TypeVar("T")
 
-# Between numpy calls a thread holds the interpreter lock, so many more than this only queue for it.
+# Between numpy calls a thread holds the GIL, so more than eight threads would only wait for it.
 THREADS = int(os.environ.get("NEUREKA_THREADS") or min(CORES, 8))
 
 _QUIET = contextvars.Context()

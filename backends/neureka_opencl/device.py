@@ -16,14 +16,14 @@ class OpenCLDevice(DeviceRuntime):
     min_run = 16
 
     @cached_property
-    def tuned(self) -> dict[str, str]:
+    def tuned(self) -> dict[str, str]:  # type: ignore[override]
         return tuning.stored(self)
 
     def compile(self, kernel: Kernel) -> Launcher:
         return fused.compile_kernel(self, kernel)
 
     def link(self, function: replay.Function, specs: Sequence[Spec], is_replayed: bool) -> replay.Function:
-        # Which kernels a plan launches depends on its sizes, and only a compiled function may build for each.
+        # A merged program depends on the plan's sizes. Only a compiled function is worth a build for each size.
         merges = is_replayed and self.is_cpu and not self.has_gpu_schedule
         return replay.link(self, function, specs, merges)
 

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import numbers
-import re
 import warnings
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pyopencl as cl
 
 import neureka_py as nk
-from neureka_opencl.algorithms.declaring import Run, kernel_algorithm
+from neureka_opencl.algorithms.declaring import Run, device_of
 from neureka_opencl.codegen.c_types import stored_type
+from neureka_opencl.runtime.arguments import Memory
 from neureka_opencl.runtime.device import DeviceRuntime
-from neureka_opencl.runtime.memory import Memory
 from neureka_py import ArgumentError, DeviceError, DTypeError, ExecutionCall, Tensor
 from neureka_py.backend import (
     NUMERIC,
     DType,
+    HostArray,
+    Prepared,
     announce,
     as_shape,
     check_writable,
@@ -33,7 +34,13 @@ from neureka_py.backend import (
 
 Size = int | Sequence[int]
 
-_DTYPES = {stored_type(dtype): dtype for dtype in NUMERIC.values() if dtype.kind in "iuf"}
+_ELEMENTS = {stored_type(dtype): dtype for dtype in NUMERIC.values() if dtype.kind in "iuf"}
+# The types that a parameter may have, as the driver names them, each with its dtype and its number of lanes.
+_TYPES = {name: (dtype, 1) for name, dtype in _ELEMENTS.items()} | {
+    f"{name}{lanes if lanes > 1 else ''}*": (dtype, lanes)
+    for name, dtype in _ELEMENTS.items()
+    for lanes in (1, 2, 3, 4, 8, 16)
+}
 _INFO, _SPACE = cl.kernel_arg_info, cl.kernel_arg_address_qualifier
 
 
@@ -41,6 +48,10 @@ class Local(NamedTuple):
     """The argument for a `local` pointer: room for `count` elements in each work-group."""
 
     count: int  # type: ignore[assignment]
+
+
+KernelArgument = Tensor | Local | float | np.integer | np.floating
+_Value = Tensor | cl.LocalMemory | np.generic | HostArray
 
 
 class _KernelParameter(NamedTuple):
@@ -55,24 +66,30 @@ class _KernelParameter(NamedTuple):
 
     @classmethod
     def of(cls, kernel: cl.Kernel, position: int) -> _KernelParameter:
-        facts: list[Any] = [
-            kernel.get_arg_info(position, each)
-            for each in (_INFO.NAME, _INFO.TYPE_NAME, _INFO.ADDRESS_QUALIFIER, _INFO.TYPE_QUALIFIER)
-        ]
-        name, declared, space, qualifiers = facts
-        found = re.fullmatch(r"([a-z]+)(\d*) ?(\*?)", str(declared).replace("unsigned ", "u"))
-        if not found or found[1] not in _DTYPES or (found[2] and not found[3]):
+        name, declared = (str(kernel.get_arg_info(position, each)) for each in (_INFO.NAME, _INFO.TYPE_NAME))
+        space, qualifiers = (
+            cast(int, kernel.get_arg_info(position, each))
+            for each in (_INFO.ADDRESS_QUALIFIER, _INFO.TYPE_QUALIFIER)
+        )
+        # Drivers differ in whether they write "uint*" or "unsigned int *".
+        found = _TYPES.get(declared.replace("unsigned ", "u").replace(" ", ""))
+        if found is None:
             raise DTypeError(
                 f"{kernel.function_name}: parameter '{name}' is a {declared}; "
                 "declare it as a built-in number type, or as a pointer to such numbers or vectors"
             )
-        takes = {_SPACE.LOCAL: Local, _SPACE.PRIVATE: numbers.Real}.get(space, Tensor)
+        takes = Local if space == _SPACE.LOCAL else numbers.Real if space == _SPACE.PRIVATE else Tensor
         is_written = space == _SPACE.GLOBAL and not qualifiers & cl.kernel_arg_type_qualifier.CONST
-        return cls(name, declared, _DTYPES[found[1]], int(found[2] or 1), takes, is_written)
+        return cls(name, declared, *found, takes, is_written)
 
     def holds(self, dtype: DType) -> bool:
         """A bool is a uchar, and a complex number is a pair of floats."""
         return self.dtype == (nk.uint8 if dtype == nk.bool else real_part(dtype))
+
+
+def _takes_every_call(call: ExecutionCall) -> float:
+    """Every call, ahead of the built-in algorithms."""
+    return 1.0
 
 
 class UserKernel:
@@ -88,7 +105,9 @@ class UserKernel:
         self.source, self._name = source, name
         self._built: dict[DeviceRuntime, tuple[cl.Kernel, list[_KernelParameter]]] = {}
 
-    def __call__(self, *arguments: Any, size: Size | None = None, group: Size | None = None) -> None:
+    def __call__(
+        self, *arguments: KernelArgument, size: Size | None = None, group: Size | None = None
+    ) -> None:
         """Launch `size` work-items, by default one for each element of the first written tensor."""
         if is_tracing():
             raise nk.TraceError("a kernel cannot be called in a traced function; register its .algorithm()")
@@ -98,7 +117,9 @@ class UserKernel:
             raise DeviceError(f"a kernel needs tensors on an OpenCL device, and {found}; use .to('opencl')")
         kernel, parameters = self._on(device)
         values = _checked(kernel.function_name, parameters, arguments, device)
-        written = [value for value, each in zip(values, parameters, strict=True) if each.is_written]
+        written = [
+            x for x, each in zip(values, parameters, strict=True) if each.is_written and isinstance(x, Tensor)
+        ]
         if size is None and not written:
             raise ArgumentError(f"{kernel.function_name} writes no tensor, so it needs size=")
         work = as_shape(written[0].size if size is None else size)
@@ -110,8 +131,8 @@ class UserKernel:
         *,
         size: Callable[[ExecutionCall], Size] | None = None,
         group: Size | None = None,
-        arguments: Callable[[ExecutionCall], Sequence[Any]] = lambda call: (),
-        suitability: Callable[[ExecutionCall], float | str] = lambda call: 1.0,
+        arguments: Callable[[ExecutionCall], Sequence[KernelArgument]] = lambda call: (),
+        suitability: Callable[[ExecutionCall], float | str] = _takes_every_call,
         name: str | None = None,
         **options: Any,
     ) -> nk.Algorithm:
@@ -121,9 +142,9 @@ class UserKernel:
         that the kernel does not take. `options` are those of `nk.Algorithm`.
         """
 
-        def judged(call: ExecutionCall) -> float | str:
-            assert isinstance(call.device, DeviceRuntime)
-            kernel, parameters = self._on(call.device)
+        def matches_parameters(call: ExecutionCall) -> float | str:
+            """Calls whose dtypes match the kernel's parameters, and that its own checker accepts."""
+            kernel, parameters = self._on(device_of(call))
             if any(each.is_written for each in parameters[: len(call.inputs)]):
                 raise ArgumentError(
                     f"{kernel.function_name} needs {len(call.inputs)} const pointers before the result"
@@ -133,24 +154,28 @@ class UserKernel:
                     return f"its parameter '{parameter.name}' is a {parameter.declared}, and gets {x.spec}"
             return suitability(call)
 
-        def prepare(device: DeviceRuntime, call: ExecutionCall) -> Run:
-            specs, promised, further = [x.spec for x in call.inputs], call.output.spec, arguments(call)
-            work = promised.size if size is None else size(call)
+        def prepare(call: ExecutionCall) -> Run:
+            device = device_of(call)
+            specs, output, further = [x.spec for x in call.inputs], call.output.spec, arguments(call)
+            work = output.size if size is None else size(call)
 
             def ready(x: Tensor) -> Tensor:
-                x = x.astype(promised.dtype, device=device) if x.is_number else x
-                return (x.broadcast_to(promised.shape) if size is None else x).contiguous()
+                x = x.astype(output.dtype, device=device) if x.is_number else x
+                return (x.broadcast_to(output.shape) if size is None else x).contiguous()
 
             def run(*arrays: Memory) -> Memory:
-                result: Memory = device.allocate(promised)
+                result: Memory = device.allocate(output)
                 inputs = map(wrap, arrays, specs)
-                self(*map(ready, inputs), wrap(result, promised), *further, size=work, group=group)
+                self(*map(ready, inputs), wrap(result, output), *further, size=work, group=group)
                 return result
 
             return run
 
-        return kernel_algorithm(
-            name or self._name or "user kernel", prepare, only_launches=False, suitability=judged, **options
+        return nk.Algorithm(
+            name or self._name or "user kernel",
+            suitability=matches_parameters,
+            implementations={"opencl": Prepared(prepare)},
+            **options,
         )
 
     def _on(self, device: DeviceRuntime) -> tuple[cl.Kernel, list[_KernelParameter]]:
@@ -174,9 +199,12 @@ def _build(device: DeviceRuntime, source: str, name: str | None) -> cl.Kernel:
 
 
 def _checked(
-    name: str, parameters: Sequence[_KernelParameter], arguments: Sequence[Any], device: DeviceRuntime
-) -> list[Any]:
-    """The arguments as OpenCL takes them, but for tensors, which stay."""
+    name: str,
+    parameters: Sequence[_KernelParameter],
+    arguments: Sequence[KernelArgument],
+    device: DeviceRuntime,
+) -> list[_Value]:
+    """The arguments, checked against the parameters. All but tensors are converted to what pyopencl takes."""
     if len(arguments) != len(parameters):
         declared = ", ".join(f"{each.declared} {each.name}" for each in parameters)
         raise ArgumentError(f"{name}({declared}) takes {len(parameters)} arguments, not {len(arguments)}")
@@ -193,9 +221,9 @@ def _checked(
     return values
 
 
-def _value(parameter: _KernelParameter, argument: Any) -> Any:
-    is_whole = parameter.takes is numbers.Real and parameter.dtype.kind != "f"
-    wanted = numbers.Integral if is_whole else parameter.takes
+def _value(parameter: _KernelParameter, argument: KernelArgument) -> _Value:
+    is_integer = parameter.takes is numbers.Real and parameter.dtype.kind != "f"
+    wanted = numbers.Integral if is_integer else parameter.takes
     if not isinstance(argument, wanted):
         raise ArgumentError(f"expected a value of type {wanted.__name__}, not {type(argument).__name__}")
     if isinstance(argument, Local):
@@ -204,7 +232,7 @@ def _value(parameter: _KernelParameter, argument: Any) -> Any:
         lanes = 4 if parameter.lanes == 3 else parameter.lanes
         return cl.LocalMemory(argument.count * lanes * parameter.dtype.itemsize)
     if not isinstance(argument, Tensor):
-        return convert_number(int(argument) if is_whole else argument, parameter.dtype)[()]  # type: ignore[call-overload]
+        return convert_number(int(argument) if is_integer else argument, parameter.dtype)[()]
     if not parameter.holds(argument.dtype):
         raise DTypeError(f"it takes {parameter.dtype}, not {argument.dtype}; convert with astype")
     if not argument.materialize().is_contiguous():
@@ -222,7 +250,7 @@ def _value(parameter: _KernelParameter, argument: Any) -> Any:
 def _launch(
     device: DeviceRuntime,
     kernel: cl.Kernel,
-    values: Sequence[Any],
+    values: Sequence[_Value],
     written: Sequence[Tensor],
     work: tuple[int, ...],
     group: tuple[int, ...] | None,
@@ -241,9 +269,11 @@ def _launch(
         try:
             with device.lock:
                 for position, each in enumerate(values):
-                    is_tensor = isinstance(each, Tensor)
-                    kernel.set_arg(position, unwrap(copies.get(id(each), each))[0] if is_tensor else each)
-                device.launch(kernel, work, group)  # type: ignore[arg-type]
+                    kernel.set_arg(
+                        position,
+                        unwrap(copies.get(id(each), each))[0] if isinstance(each, Tensor) else each,  # type: ignore[arg-type]
+                    )
+                device.launch(kernel, work, group)
                 device.flush()
         except cl.Error as error:
             raise DeviceError(

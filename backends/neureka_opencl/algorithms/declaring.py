@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
+from neureka_opencl.runtime.arguments import Memory
 from neureka_opencl.runtime.device import DeviceRuntime
-from neureka_opencl.runtime.memory import Memory
 from neureka_py import Algorithm, ExecutionCall
 from neureka_py.backend import Prepared
 
@@ -14,13 +13,23 @@ Run = Callable[..., Memory]
 Prepare = Callable[[DeviceRuntime, ExecutionCall], Run]
 
 
+def device_of(call: ExecutionCall) -> DeviceRuntime:
+    assert isinstance(call.device, DeviceRuntime)
+    return call.device
+
+
 def kernel_algorithm(
-    name: str, prepare: Prepare, in_place: Prepare | None = None, only_launches: bool = True, **options: Any
+    name: str,
+    prepare: Prepare,
+    in_place: Prepare | None = None,
+    suitability: Callable[[ExecutionCall], float | str] = Algorithm.suitability,
 ) -> Algorithm:
+    """An algorithm whose `prepare` gives a function that only allocates and launches, so it can be captured."""
+
     def on_its_device(prepare: Prepare) -> Callable[[ExecutionCall], Run]:
-        return lambda call: prepare(call.device, call)  # type: ignore[arg-type]
+        return lambda call: prepare(device_of(call), call)
 
     prepared = Prepared(
-        on_its_device(prepare), in_place=in_place and on_its_device(in_place), only_launches=only_launches
+        on_its_device(prepare), in_place=in_place and on_its_device(in_place), only_launches=True
     )
-    return Algorithm(name, implementations={"opencl": prepared}, **options)
+    return Algorithm(name, suitability=suitability, implementations={"opencl": prepared})

@@ -4,34 +4,37 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 
 from neureka_opencl.algorithms import tiles
 from neureka_opencl.algorithms.tiles import LocalTile, RegisterTile, Tile
-from neureka_opencl.codegen.c_types import scalar_type
+from neureka_opencl.codegen.c_types import index_typedef, scalar_type
 from neureka_opencl.codegen.epilogue import Epilogue
-from neureka_opencl.codegen.templates import ONE_ITEM_GROUPS, defined, template, with_extensions
+from neureka_opencl.codegen.templates import program, template, with_macros
 from neureka_opencl.launching.kernels import BoundKernel
+from neureka_opencl.runtime.arguments import Argument, Memory, Scalar
 from neureka_opencl.runtime.device import DeviceRuntime
-from neureka_opencl.runtime.memory import Memory
-from neureka_py.backend import HostArray, Spec, contiguous_runs, spec_of
+from neureka_py.backend import DType, HostArray, Spec, contiguous_runs, spec_of
 
-_SCATTERED, _ALONG_DEPTH, _ALONG_COLUMNS = range(3)
+_SCATTERED, _ALONG_DEPTH, _ALONG_COLUMNS = range(3)  # The axis along which an operand is contiguous, if any.
 _SMALL_PRODUCT = 1 << 19  # Multiplications that one core does in about the time it takes to wake another.
 _LONGEST_SUM = 1 << 14  # Terms that a GPU's work-item adds one after another, which bounds the rounding.
+_NO_EPILOGUE = {
+    "FINISH_PARAMETERS": "",
+    "FINISH(value, row, column)": "c[c_offset + (row) * (long)n + (column)] = value",
+}
 
 
 class Axes:
-    """Several axes of an operand, counted through as one."""
+    """Several axes of an operand, flattened into one. It is linear if a single stride steps through it."""
 
     def __init__(self, spec: Spec, start: int, stop: int) -> None:
         self._runs = contiguous_runs(spec.shape[start:stop], spec.strides[start:stop])
         self.length = math.prod(spec.shape[start:stop])
         self.innermost = self._runs[-1][1] if self._runs else 0
         self.is_linear = len(self._runs) < 2
-        self.reach = sum(abs(stride) * length for length, stride in self._runs)
+        self.span = sum(abs(stride) * length for length, stride in self._runs)
 
     def offsets(self) -> HostArray:
         offsets = np.zeros(1, np.int64)
@@ -58,7 +61,7 @@ class Problem:
         self.size = self.batches * self.m * self.n
 
     @property
-    def kind(self) -> str:
+    def shape_class(self) -> str:
         """The class of shapes that share a tuning result."""
 
         def scale(length: int) -> str:
@@ -69,13 +72,14 @@ class Problem:
 
 def prepare(
     device: DeviceRuntime, problem: Problem, tile: Tile, epilogue: Epilogue | None = None
-) -> Callable[..., Any]:
-    """A function of a and b that gives the product. With an epilogue: of its arguments too, giving its results."""
+) -> Callable[..., Memory | list[Memory]]:
+    """A function from a and b to their product. With an epilogue, it takes its arguments and gives its results."""
     pieces = _pieces(device, problem, tile)
     share = -(-problem.depth // pieces)
     pieces = -(-problem.depth // share)
-    reach = max(sum(each.reach for each in problem.axes.values()), pieces * problem.size)
-    index = np.dtype(np.int32 if reach < 2**30 else np.int64)
+    span = max(sum(each.span for each in problem.axes.values()), pieces * problem.size)
+    index = np.dtype(np.int32 if span < 2**30 else np.int64)
+    # The default tiles share one program.
     bundle = tiles.defaults(device, problem.dtype)
     bundle = bundle if tile in bundle else [tile]
     source = _source(device, problem, bundle, index, epilogue)
@@ -99,19 +103,19 @@ def prepare(
     finishing = epilogue.fixed if epilogue else []
     sizes = [
         *finishing,
-        *map(index.type, (problem.batches, problem.m, problem.n, problem.depth, share, *strides)),
+        *np.array([problem.batches, problem.m, problem.n, problem.depth, share, *strides], index),
     ]
     if isinstance(tile, LocalTile):
         _bind_local(kernel, sizes, problem, tile, pieces)
     else:
-        _bind_registers(kernel, sizes, problem, tile, pieces, index.type)
+        _bind_registers(kernel, sizes, problem, tile, pieces, index)
     adding = None
     if pieces > 1:
         adding = BoundKernel(device, source, "add_pieces", number_dtypes)
         adding.bind_flat([*finishing, pieces, problem.n, problem.size], problem.size, cost=pieces)
     product, partials = (spec_of((count * problem.size,), problem.dtype, device) for count in (1, pieces))
 
-    def run(a: Memory, b: Memory, *arguments: Any) -> Any:
+    def run(a: Memory, b: Memory, *arguments: Argument) -> Memory | list[Memory]:
         results = list(map(device.allocate, epilogue.kernel.results if epilogue else [product]))
         pointers, numbers = epilogue.operands_after(results, arguments) if epilogue else ([], [])
         c = results[0]
@@ -137,7 +141,7 @@ def _pieces(device: DeviceRuntime, problem: Problem, tile: Tile) -> int:
 
 
 def _bind_local(
-    kernel: BoundKernel, sizes: Sequence[Any], problem: Problem, tile: LocalTile, pieces: int
+    kernel: BoundKernel, sizes: Sequence[Scalar], problem: Problem, tile: LocalTile, pieces: int
 ) -> None:
     runs = [
         np.int32(_ALONG_DEPTH if problem.axes[name].innermost == 1 else _SCATTERED)
@@ -148,11 +152,16 @@ def _bind_local(
 
 
 def _bind_registers(
-    kernel: BoundKernel, sizes: Sequence[Any], problem: Problem, tile: RegisterTile, pieces: int, index: Any
+    kernel: BoundKernel,
+    sizes: Sequence[Scalar],
+    problem: Problem,
+    tile: RegisterTile,
+    pieces: int,
+    index: DType,
 ) -> None:
     device, layers = kernel.device, pieces * problem.batches
     panels, units = -(-problem.n // tile.panel(device, problem.dtype)), device.compute_units
-    # Each work-item packs its panel anew, so rows are cut only as far as it takes to keep every core busy.
+    # Each work-item packs its own panel of b, so the rows are split only as far as it takes to keep every core busy.
     items = layers * panels
     cuts = max(-(-problem.m // 768), 1 if items % units == 0 or items > 4 * units else -(-2 * units // items))
     is_small = problem.size * problem.depth <= _SMALL_PRODUCT
@@ -160,42 +169,33 @@ def _bind_registers(
     rows = -(-max(-(-problem.m // cuts), 24) // tile.rows) * tile.rows
     is_unit = {name: each.is_linear and each.innermost == 1 for name, each in problem.axes.items()}
     runs = _ALONG_COLUMNS if is_unit["b_column"] else _ALONG_DEPTH if is_unit["b_depth"] else _SCATTERED
-    kernel.bind([*sizes, index(rows), np.int32(runs)], (panels, -(-problem.m // rows), layers), (1, 1, 1))
+    kernel.bind(
+        [*sizes, index.type(rows), np.int32(runs)], (panels, -(-problem.m // rows), layers), (1, 1, 1)
+    )
     kernel.is_small |= is_small
 
 
 def _source(
-    device: DeviceRuntime, problem: Problem, bundle: Sequence[Tile], index: Any, epilogue: Epilogue | None
+    device: DeviceRuntime, problem: Problem, bundle: Sequence[Tile], index: DType, epilogue: Epilogue | None
 ) -> str:
-    kind, width = scalar_type(problem.dtype), tiles.vector_bytes(device) // problem.dtype.itemsize
-    shared: dict[str, object] = {"T": kind, "ALONG_DEPTH": _ALONG_DEPTH, "ALONG_COLUMNS": _ALONG_COLUMNS}
+    """A program with the kernel `matmul{k}` for each tile of `bundle`."""
+    element, width = scalar_type(problem.dtype), tiles.vector_width(device, problem.dtype)
+    macros: dict[str, object] = {"T": element, "ALONG_DEPTH": _ALONG_DEPTH, "ALONG_COLUMNS": _ALONG_COLUMNS}
     for name, axes in problem.axes.items():
-        shared[f"{name.upper()}(k)"] = f"((k) * {name})" if axes.is_linear else f"tables[{name} + (k)]"
+        macros[f"{name.upper()}(k)"] = f"((k) * {name})" if axes.is_linear else f"tables[{name} + (k)]"
     if device.has_gpu_schedule:
-        shared["T4"] = f"{kind}4"
+        macros["T4"] = f"{element}4"
     else:
-        shared |= {
-            "VECTOR": f"{kind}{width}",
+        macros |= {
+            "VECTOR": f"{element}{width}",
             "WIDTH": width,
             "LOAD": f"vload{width}",
             "STORE": f"vstore{width}",
         }
-        shared["ONE_ITEM_GROUPS"] = ONE_ITEM_GROUPS.strip()
-    plain = {
-        "FINISH_PARAMETERS": "",
-        "FINISH(value, row, column)": "c[c_offset + (row) * (long)n + (column)] = value",
-    }
-    parts = [
-        f"typedef {scalar_type(index)} index;\n",
-        defined(shared),
-        epilogue.text if epilogue else defined(plain),
-    ]
-    parts.append(template("matmul"))
+    macros |= epilogue.macros if epilogue else _NO_EPILOGUE
+    parts = [index_typedef(index), epilogue.text if epilogue else "", template("matmul")]
     for number, tile in enumerate(bundle):
-        macros = {
-            "NAME": f"matmul{number}",
-            **{field.upper(): value for field, value in tile._asdict().items()},
-        }
+        shape = {field.upper(): value for field, value in tile._asdict().items()}
         body = template("matmul_tiles" if isinstance(tile, LocalTile) else "matmul_registers")
-        parts += [defined(macros), body, *(f"#undef {name}\n" for name in macros)]
-    return with_extensions("".join(parts))
+        parts.append(with_macros({"NAME": f"matmul{number}", **shape}, body))
+    return program(with_macros(macros, "".join(parts)))

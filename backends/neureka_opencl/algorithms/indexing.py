@@ -1,21 +1,20 @@
-"""Kernels that make positions, and that read and write at them."""
+"""Kernels for iota, gather and scatter."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 import neureka_py as nk
-from neureka_opencl.algorithms.declaring import Run, kernel_algorithm
+from neureka_opencl.algorithms.declaring import Run, device_of, kernel_algorithm
 from neureka_opencl.codegen.c_types import bits_type, scalar_type
 from neureka_opencl.launching.kernels import from_template
+from neureka_opencl.runtime.arguments import Memory
 from neureka_opencl.runtime.device import DeviceRuntime
-from neureka_opencl.runtime.memory import Memory
-from neureka_py import Algorithm, ExecutionCall, Tensor
+from neureka_py import ExecutionCall, Tensor
 from neureka_py.backend import check_indices, spec_of, staged
 
 
@@ -42,14 +41,17 @@ class _Addressing:
         self._lengths = self._shape[self._axis : end]
         self.outer, self.inner = math.prod(self._shape[: self._axis]), math.prod(self._shape[end:])
         self.picks = math.prod(np.broadcast_shapes(*(spec.shape for spec in self._specs)))
+        """How many slices the indices select."""
         self.sizes = [math.prod(self._lengths), self.inner, self.picks]
         self._positions = staged(self._flattened, self._specs)
 
     def checked(self, launch: Callable[[Memory, Memory], None], indices: Sequence[Memory]) -> None:
-        """Launch a kernel on the positions and a fault flag, and report an index that was out of range."""
-        self._device.error_flags.watch(partial(launch, self._positions(*indices)), self._explain, indices)
+        """Launch a kernel on the positions and an error flag, and report an index that was out of range."""
+        self._device.error_flags.launch_checked(
+            partial(launch, self._positions(*indices)), self._raise_error, indices
+        )
 
-    def _explain(self, *indices: Memory) -> None:
+    def _raise_error(self, *indices: Memory) -> None:
         arrays = list(map(self._device.download, indices, self._specs))
         check_indices(self._name, self._shape, arrays, self._axis)
 
@@ -86,22 +88,25 @@ def _gather_rows(device: DeviceRuntime, call: ExecutionCall) -> Run:
     kernel = from_template(device, "indexing", "gather_rows", macros)
     kernel.bind_flat([x.shape[-1], spec.shape[-1], spec.size], spec.size)
 
-    def explain(picks: Memory) -> None:
+    def raise_error(picks: Memory) -> None:
         check_indices("gather_at", x.shape, [device.download(picks, indices)], len(x.shape) - 1)
 
     def run(rows: Memory, picks: Memory) -> Memory:
         result = device.allocate(spec)
-        device.error_flags.watch(lambda fault: kernel([rows, picks, result, fault]), explain, [picks])
+        device.error_flags.launch_checked(
+            lambda fault: kernel([rows, picks, result, fault]), raise_error, [picks]
+        )
         return result
 
     return run
 
 
-def _picks_within_rows(call: ExecutionCall) -> float | str:
+def _indexes_within_rows(call: ExecutionCall) -> float | str:
+    """Calls along the last axis of a contiguous tensor, with one contiguous row of indices for each row."""
     x, indices = call.inputs
     is_along_rows = call.params["axis"] in (-1, x.ndim - 1) and x.shape[:-1] == indices.shape[:-1]
     applies = is_along_rows and x.is_contiguous() and indices.is_contiguous()
-    return 0.6 if applies else "it is for contiguous rows, with a row of picks for each"
+    return 0.6 if applies else "it is for contiguous rows, with a row of indices for each"
 
 
 def _scatter(device: DeviceRuntime, call: ExecutionCall, sorts: bool = False, in_place: bool = False) -> Run:
@@ -142,23 +147,28 @@ def _scatter(device: DeviceRuntime, call: ExecutionCall, sorts: bool = False, in
     return run
 
 
-def _has_many_picks(call: ExecutionCall) -> float | str:
+def _has_many_indices(call: ExecutionCall) -> float | str:
+    """Calls on a GPU with more than 256 indices."""
     picks = math.prod(np.broadcast_shapes(*(each.shape for each in call.params["indices"])))
-    if not getattr(call.device, "has_gpu_schedule", False) or picks <= 256:
-        return "it is for GPUs, where a long walk through the picks leaves most idle"
-    # Its sums are compensated, so only float16 is better off in wider floats.
+    if not device_of(call).has_gpu_schedule or picks <= 256:
+        return (
+            "it is for GPUs, with over 256 indices, which would leave most work-items idle if taken in turn"
+        )
+    # Its sums are compensated, so only for float16 is the algorithm that sums in a wider dtype better.
     return 0.6 if call.output.dtype == nk.float16 else 0.75
 
 
-def _scattering(name: str, sorts: bool, **options: Any) -> Algorithm:
-    prepare = partial(_scatter, sorts=sorts)
-    return kernel_algorithm(name, prepare, in_place=partial(prepare, in_place=True), **options)
-
+_scatter_sorted = partial(_scatter, sorts=True)
 
 ALGORITHMS = [
-    ("scatter_at", _scattering("sorted picks", sorts=True, suitability=_has_many_picks)),
-    ("take_along_axis", kernel_algorithm("within rows", _gather_rows, suitability=_picks_within_rows)),
+    (
+        "scatter_at",
+        kernel_algorithm(
+            "sorted indices", _scatter_sorted, partial(_scatter_sorted, in_place=True), _has_many_indices
+        ),
+    ),
+    ("take_along_axis", kernel_algorithm("within rows", _gather_rows, suitability=_indexes_within_rows)),
     ("iota", kernel_algorithm("kernel", _iota)),
     ("gather_at", kernel_algorithm("kernel", _gather)),
-    ("scatter_at", _scattering("kernel", sorts=False)),
+    ("scatter_at", kernel_algorithm("kernel", _scatter, partial(_scatter, in_place=True))),
 ]

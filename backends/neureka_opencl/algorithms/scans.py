@@ -1,4 +1,4 @@
-"""Kernels for running sums and products, and for the positions at which a mask holds."""
+"""Kernels for running sums and products, and for the positions at which a mask is true."""
 
 from __future__ import annotations
 
@@ -8,8 +8,8 @@ import neureka_py as nk
 from neureka_opencl.algorithms.declaring import Run, kernel_algorithm
 from neureka_opencl.codegen.c_types import bits_type, scalar_type
 from neureka_opencl.launching.kernels import CPU_ITEM, from_template
+from neureka_opencl.runtime.arguments import Memory
 from neureka_opencl.runtime.device import DeviceRuntime
-from neureka_opencl.runtime.memory import Memory
 from neureka_py import ExecutionCall
 from neureka_py.backend import Spec, spec_of, staged
 
@@ -24,8 +24,8 @@ def _chunk(device: DeviceRuntime) -> int:
 def _scan(device: DeviceRuntime, call: ExecutionCall) -> Run:
     spec, axis, is_sum = call.output.spec, call.params["axis"], call.operation.name == "running_sum"
     length, inner, dtype = spec.shape[axis], math.prod(spec.shape[axis + 1 :]), spec.dtype
-    # Each chunk adds up the totals before it, so there are no more chunks than terms in one.
-    # Products stay whole: a chunk's own may overflow where the running product does not.
+    # Each chunk adds up the totals before it, so there should be no more chunks than terms in a chunk.
+    # Products are not split, since one chunk's product may overflow where the running product does not.
     chunk = min(max(_chunk(device), math.isqrt(length)), length) if is_sum else length
     chunks = -(-length // chunk)
     count = spec.size // length * chunks
@@ -92,6 +92,7 @@ def _true_positions(device: DeviceRuntime, call: ExecutionCall) -> Run:
 
 
 def _is_all_of_a_long_mask(call: ExecutionCall) -> float | str:
+    """Counts over all elements of a long, contiguous bool tensor."""
     x = call.inputs[0]
     applies = x.dtype == nk.bool and x.is_contiguous() and x.size > CPU_ITEM and call.params["axis"] is None
     return 0.6 if applies else "it is for all elements of a long, contiguous bool tensor"

@@ -1,21 +1,21 @@
-"""Kernels that sort rows and search them. They read bits, so they need no arithmetic of the dtype."""
+"""Kernels that sort rows and search them. They compare bit patterns, so they need no arithmetic in the dtype."""
 
 from __future__ import annotations
 
 import numpy as np
 
 import neureka_py as nk
-from neureka_opencl.algorithms.declaring import Run, kernel_algorithm
+from neureka_opencl.algorithms.declaring import Run, device_of, kernel_algorithm
 from neureka_opencl.codegen.c_types import bits_type, scalar_type
-from neureka_opencl.codegen.templates import defined, template
+from neureka_opencl.codegen.templates import program, template, with_macros
 from neureka_opencl.launching.kernels import BoundKernel
+from neureka_opencl.runtime.arguments import Memory
 from neureka_opencl.runtime.device import DeviceRuntime
-from neureka_opencl.runtime.memory import Memory
 from neureka_py import ExecutionCall
 from neureka_py.backend import DType, spec_of, staged
 
 _LONGEST_RANKED = 256
-_LEADER_CHUNK = 1024
+_ARGMAX_CHUNK = 1024
 
 
 def _ordering_kernel(
@@ -29,7 +29,9 @@ def _ordering_kernel(
         "DESCENDING": int(descending),
     }
     numbers = [nk.int64] if name.endswith("digits") else []  # Which pass of a radix sort it is.
-    return BoundKernel(device, defined(macros) + template("order") + template(file), name, numbers)
+    return BoundKernel(
+        device, program(with_macros(macros, template("order") + template(file))), name, numbers
+    )
 
 
 def _sort_kernel(device: DeviceRuntime, call: ExecutionCall, name: str, digit_bits: int) -> BoundKernel:
@@ -51,7 +53,7 @@ def _place_dtype(call: ExecutionCall) -> DType:
 
 
 def _digits(device: DeviceRuntime, call: ExecutionCall) -> tuple[int, int]:
-    """The bits that one pass sorts by, and the elements in a chunk. A chunk's counts are private memory."""
+    """The bits that one pass sorts by, and the elements in a chunk. Each chunk counts digits in private memory."""
     if device.has_gpu_schedule:
         return 4, 64
     x = call.inputs[0]
@@ -89,7 +91,7 @@ def _radix(device: DeviceRuntime, call: ExecutionCall) -> Run:
 
     def run(x: Memory) -> Memory:
         values: Memory = contiguous(x)
-        origins = values  # The first pass reads none.
+        origins = values  # Any buffer will do: the first pass does not read it.
         counts = device.allocate(counts_spec)
         for number in passes:
             count_digits([values, counts], [number])
@@ -120,36 +122,39 @@ def _search(device: DeviceRuntime, call: ExecutionCall) -> Run:
 def _extreme_position(device: DeviceRuntime, call: ExecutionCall) -> Run:
     x, spec, is_least = call.inputs[0], call.output.spec, call.operation.name == "argmin"
     length = x.size // spec.size
-    chunks = -(-length // _LEADER_CHUNK)
-    sizes, count = [length, _LEADER_CHUNK, chunks], spec.size * chunks
-    leading = spec_of((count,), x.dtype, device)
-    lead, locate = (
-        _ordering_kernel(device, "extreme", name, x.dtype, is_least) for name in ("lead", "locate")
+    chunks = -(-length // _ARGMAX_CHUNK)
+    sizes, count = [length, _ARGMAX_CHUNK, chunks], spec.size * chunks
+    maxima_spec = spec_of((count,), x.dtype, device)
+    find_maxima, locate = (
+        _ordering_kernel(device, "extreme", name, x.dtype, is_least) for name in ("chunk_maxima", "locate")
     )
-    lead.bind_flat([*sizes, count], count, cost=_LEADER_CHUNK // 8)
-    locate.bind_flat([*sizes, spec.size], spec.size, cost=_LEADER_CHUNK)
+    find_maxima.bind_flat([*sizes, count], count, cost=_ARGMAX_CHUNK // 8)
+    locate.bind_flat([*sizes, spec.size], spec.size, cost=_ARGMAX_CHUNK)
 
     def run(values: Memory) -> Memory:
-        leaders, result = device.allocate(leading), device.allocate(spec)
-        lead([values, leaders])
-        locate([values, leaders, result])
+        maxima, result = device.allocate(maxima_spec), device.allocate(spec)
+        find_maxima([values, maxima])
+        locate([values, maxima, result])
         return result
 
     return run
 
 
-def _suits_leaders(call: ExecutionCall) -> float | str:
+def _has_long_rows(call: ExecutionCall) -> float | str:
+    """Calls along long, contiguous rows, on a CPU runtime."""
     x, axis = call.inputs[0], call.params["axis"]
-    is_long_row = x.size >= 8 * _LEADER_CHUNK * call.output.size and (axis is None or x.stride(axis) == 1)
-    applies = is_long_row and x.is_contiguous() and not getattr(call.device, "has_gpu_schedule", True)
+    is_long_row = x.size >= 8 * _ARGMAX_CHUNK * call.output.size and (axis is None or x.stride(axis) == 1)
+    applies = is_long_row and x.is_contiguous() and not device_of(call).has_gpu_schedule
     return 0.6 if applies else "it is for long contiguous rows on a CPU runtime"
 
 
-def _suits_radix(call: ExecutionCall) -> float | str:
+def _is_real(call: ExecutionCall) -> float | str:
+    """Rows of any length that are not complex."""
     return "complex numbers are sorted part by part" if call.inputs[0].dtype.kind == "c" else 0.6
 
 
-def _suits_ranking(call: ExecutionCall) -> float | str:
+def _has_short_real_rows(call: ExecutionCall) -> float | str:
+    """Rows of up to 256 elements that are not complex."""
     x = call.inputs[0]
     applies = x.dtype.kind != "c" and x.shape[-1] <= _LONGEST_RANKED
     return 0.7 if applies else f"it is for real rows of up to {_LONGEST_RANKED} elements"
@@ -157,13 +162,13 @@ def _suits_ranking(call: ExecutionCall) -> float | str:
 
 ALGORITHMS = [
     *(
-        (name, kernel_algorithm("leaders", _extreme_position, suitability=_suits_leaders))
+        (name, kernel_algorithm("chunked search", _extreme_position, suitability=_has_long_rows))
         for name in ("argmax", "argmin")
     ),
     ("insertion_points", kernel_algorithm("binary search", _search)),
     *(
         (operation, kernel_algorithm(name, prepare, suitability=suitability))
         for operation in ("row_order", "sorted_rows")
-        for name, prepare, suitability in (("radix", _radix, _suits_radix), ("rank", _rank, _suits_ranking))
+        for name, prepare, suitability in (("radix", _radix, _is_real), ("rank", _rank, _has_short_real_rows))
     ),
 ]

@@ -9,7 +9,7 @@ from neureka_py.backend import DType
 
 
 class LocalTile(NamedTuple):
-    """For GPUs: what a group computes, how deep its slabs are, and what each work-item computes."""
+    """For GPUs: the block that a group computes, the terms it loads at a time, and the block of each work-item."""
 
     rows: int
     columns: int
@@ -29,7 +29,7 @@ class LocalTile(NamedTuple):
 
 
 class RegisterTile(NamedTuple):
-    """For CPU runtimes: the rows and vectors that are held in registers, and how deep a panel is packed."""
+    """For CPU runtimes: the rows and vectors held in registers, and how many rows of b are packed at a time."""
 
     rows: int
     vectors: int
@@ -39,8 +39,8 @@ class RegisterTile(NamedTuple):
         return "register tiles {}x{} vectors, {} deep".format(*self)
 
     def panel(self, device: DeviceRuntime, dtype: DType) -> int:
-        """Its width in columns."""
-        return self.vectors * vector_bytes(device) // dtype.itemsize
+        """How many columns of the result it covers."""
+        return self.vectors * vector_width(device, dtype)
 
 
 Tile = LocalTile | RegisterTile
@@ -67,8 +67,13 @@ CANDIDATES: tuple[Tile, ...] = tuple(
 )
 
 
-def vector_bytes(device: DeviceRuntime) -> int:
-    return 64 if device.handle.native_vector_width_float >= 16 else 32
+def vector_width(device: DeviceRuntime, dtype: DType) -> int:
+    """How many elements fit in one of a CPU's vector registers."""
+    return (64 if _has_wide_vectors(device) else 32) // dtype.itemsize
+
+
+def _has_wide_vectors(device: DeviceRuntime) -> bool:
+    return device.handle.native_vector_width_float >= 16
 
 
 def refusal(tile: Tile, device: DeviceRuntime, dtype: DType) -> str | None:
@@ -84,7 +89,7 @@ def refusal(tile: Tile, device: DeviceRuntime, dtype: DType) -> str | None:
 def defaults(device: DeviceRuntime, dtype: DType) -> list[Tile]:
     """The tiles that are used untuned, largest first. They share one build, so a new size never needs another."""
     if not device.has_gpu_schedule:
-        return [*(_WIDE if vector_bytes(device) == 64 else _NARROW)]
+        return [*(_WIDE if _has_wide_vectors(device) else _NARROW)]
     preferred = dict.fromkeys([_LARGE.get(device.vendor, _MEDIUM), _MEDIUM, _SMALL])
     return [tile for tile in preferred if refusal(tile, device, dtype) is None]
 

@@ -6,6 +6,7 @@ import itertools
 import json
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -15,9 +16,9 @@ from neureka_opencl.runtime.device import DeviceRuntime
 from neureka_py.backend import disk_cache, spec_of, wrap
 
 SIDES = (32, 250, 1500)
-"""One length from each of the classes of `Problem.kind`."""
+"""One length from each of the classes of `Problem.shape_class`."""
 DEPTH = 1000
-_MARGIN = 0.97  # A default gives way only to what beats it by more than noise.
+_MARGIN = 0.97  # A tile replaces the default only if it is faster by more than noise.
 _SECONDS = 0.05
 
 
@@ -36,7 +37,7 @@ def tune(device: DeviceRuntime) -> Iterator[str]:
     random, winners = np.random.default_rng(0), {}
     shapes = list(itertools.product(SIDES, repeat=2))
     for number, (m, n) in enumerate(shapes, 1):
-        # Small integers have an exact product, so any difference is a fault.
+        # Small integers have an exact product, so any difference is an error.
         a, b = (random.integers(-3, 4, shape).astype(np.float32) for shape in ((m, DEPTH), (DEPTH, n)))
         problem = gemm.Problem(spec_of(a.shape, a.dtype, device), spec_of(b.shape, b.dtype, device), 0, 1)
         operands, seconds, wrong = (device.upload(a), device.upload(b)), {}, []
@@ -49,7 +50,7 @@ def tune(device: DeviceRuntime) -> Iterator[str]:
             except nk.DeviceError:
                 is_right = False
             if is_right:
-                seconds[tile] = _time(device, lambda run=run, operands=operands: run(*operands))  # type: ignore[misc]
+                seconds[tile] = _time(device, partial(run, *operands))
             else:
                 wrong.append(str(tile))
         if not seconds:
@@ -58,9 +59,9 @@ def tune(device: DeviceRuntime) -> Iterator[str]:
             )
         default = tiles.default_for(device, nk.float32, 1, m, n)
         best = min(seconds, key=lambda tile: seconds[tile] * (_MARGIN if tile == default else 1))
-        winners[problem.kind] = str(best)
+        winners[problem.shape_class] = str(best)
         rate = 2e-9 * m * n * DEPTH / seconds[best]
-        yield f"[{number}/{len(shapes)}] {problem.kind}: {best}, {rate:.0f} GFLOP/s" + "".join(
+        yield f"[{number}/{len(shapes)}] {problem.shape_class}: {best}, {rate:.0f} GFLOP/s" + "".join(
             f"\n  WRONG: {each}" for each in wrong
         )
     device.tuned = winners

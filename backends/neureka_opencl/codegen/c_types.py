@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
-from neureka_opencl.codegen.templates import template
-from neureka_py.backend import DType, HostArray, convert_number
+from neureka_opencl.codegen.templates import private, template, with_macros, with_overrides
+from neureka_py.backend import DType, HostArray, convert_number, real_part
 
 _INTEGERS = {1: "char", 2: "short", 4: "int", 8: "long"}
 _UNROLLED = '_Pragma("unroll")'
 _FLOATS = {2: "float", 4: "float", 8: "double"}
 # On vectors of doubles, PoCL lets a zero, a NaN or a subnormal spoil the other lanes of these, or hangs.
-_UNSAFE_ON_DOUBLES = re.compile(r"\b(fmod|pow)\b")
+_UNSAFE_ON_DOUBLES = ("fmod", "pow")
 # Intel's CPU compiler pairs sines with cosines, and crashes where one pair takes another's result directly.
+# This clamp changes no value, but stands between the two.
 _KEPT_APART = "const {{T}} y = {}; return y > 1.0f ? ({{T}})1 : y;"
 
 
@@ -38,36 +37,38 @@ def bits_type(dtype: DType) -> str:
     return f"u{_INTEGERS[dtype.itemsize]}" if dtype.itemsize < 16 else "ulong2"
 
 
+def index_typedef(dtype: DType) -> str:
+    """Defines `index`, the type of a program's sizes, strides and positions."""
+    return private("index") + f"typedef {scalar_type(dtype)} index;\n"
+
+
 def argument_dtype(dtype: DType) -> DType:
     return np.dtype(np.float32) if dtype == np.float16 else dtype
 
 
-def as_argument(number: Any, dtype: DType) -> HostArray:
-    return convert_number(number, dtype).astype(np.float32 if dtype == np.float16 else dtype, copy=False)
+def as_argument(number: complex, dtype: DType) -> HostArray:
+    """A Python number as the argument of a kernel that computes in `dtype`."""
+    return convert_number(number, dtype).astype(argument_dtype(dtype), copy=False)
 
 
-class Dialect:
-    """Writes expressions on `width` lanes, and collects the helper functions that they call."""
+class ExpressionWriter:
+    """Writes C expressions on vectors of `width` lanes, and collects the helper functions that they call.
+
+    The code expects two variables: `live`, how many lanes lie within the tensor, and `streams` (see `store`).
+    """
 
     def __init__(self, width: int) -> None:
         self.width = width
         self._suffix = str(width) if width > 1 else ""
         self._names: dict[tuple[str, str], str] = {}
+        self._libraries: set[str] = set()
         self._helpers: dict[str, str] = {}
 
-    def prelude(self, body: str) -> str:
-        """The definitions that `body` relies on."""
-        text = "".join(self._helpers.values())
-        parts = []
-        if "ANY(" in text or "ALL(" in text:
-            parts.append(
-                "#define ANY any\n#define ALL all\n" if self.width > 1 else "#define ANY\n#define ALL\n"
-            )
-        if "quick_" in body:
-            parts.append(template("trigonometry"))
-        for real in sorted(set(re.findall(r"\bc[a-z0-9]+_(float|double)\(", text + body))):
-            parts.append(template("complex").replace("REAL", real))
-        return "".join([*parts, text])
+    def definitions(self) -> str:
+        """The functions that the expressions written so far call."""
+        lane_tests = {"ANY": "any", "ALL": "all"} if self.width > 1 else {"ANY": "", "ALL": ""}
+        helpers = with_macros(lane_tests, "".join(self._helpers.values())) if self._helpers else ""
+        return "".join(sorted(self._libraries)) + helpers
 
     def type(self, dtype: DType) -> str:
         return scalar_type(dtype) + self._suffix
@@ -76,39 +77,47 @@ class Dialect:
         return _INTEGERS[min(argument_dtype(dtype).itemsize, 8)] + self._suffix
 
     def apply(self, forms: Mapping[str, str], operands: Sequence[tuple[str, DType]], dtype: DType) -> str:
-        """An elementwise form, on operands that are plain variables."""
+        """An operation on (variable, dtype) operands. Its form is an expression, or statements that return."""
         on = operands[-1][1]
         form = forms[on.kind]
+        real = scalar_type(real_part(on))
         if form in ("sin({0})", "cos({0})"):
-            form = f"quick_{form}" if self.type(on) == "float16" else _KEPT_APART.format(form)
-        if on == np.float64 and self.width > 1:
-            form = _UNSAFE_ON_DOUBLES.sub(lambda found: self._lane_by_lane(found[0], on), form)
+            if self.type(on) == "float16":
+                form = f"quick_{form}"
+                self._libraries.add(template("trigonometry"))
+            else:
+                form = _KEPT_APART.format(form)
+        if "{R}" in form:
+            self._libraries.add(_complex_functions(real))
         mask = self.mask_type(on)
         types = {
             "T": self.type(on),
             "U": f"u{mask}",
             "M": mask,
             "RESULT": self.type(dtype),
-            "R": scalar_type(on).rstrip("2"),
+            "R": real,
             "BITS": 8 * on.itemsize,
         }
         names = [variable for variable, _ in operands]
-        if "return" in form:
-            parameters = ", ".join(f"{self.type(each)} x{k}" for k, (_, each) in enumerate(operands))
-            code = form.format(*(f"x{k}" for k in range(len(names))), **types)
-            # The name comes from a count, so that no user's text reaches the source.
-            definition = f"({parameters}) {{ {code} }}\n"
-            function = self._helper(definition, self.type(dtype))
-            return f"{function}({', '.join(names)})"
-        expression = form.format(*names, **types)
-        return self._as_bool(expression) if dtype.kind == "b" else expression
+        is_vector_of_doubles = on == np.float64 and self.width > 1
+        unsafe = [name for name in _UNSAFE_ON_DOUBLES if is_vector_of_doubles and f"{name}(" in form]
+        if "return" not in form:
+            form = self._as_bool(form) if dtype.kind == "b" else form
+            if not unsafe:
+                return form.format(*names, **types)
+            form = f"return {form};"
+        overrides = {name: self._lane_by_lane(name, on) for name in unsafe}
+        parameters = ", ".join(f"{self.type(each)} x{k}" for k, (_, each) in enumerate(operands))
+        code = form.format(*(f"x{k}" for k in range(len(names))), **types)
+        function = self._helper(f"({parameters}) {{ {code} }}\n", self.type(dtype), overrides=overrides)
+        return f"{function}({', '.join(names)})"
 
     def cast(self, value: str, source: DType, dtype: DType) -> str:
         if dtype.kind == "b":
             test = f"{value} != ({self.type(source)})0"
             return self._as_bool(f"any({test})" if source.kind == "c" else test)
         if dtype.kind == "c" and source.kind != "c":
-            return f"({self.type(dtype)})(({scalar_type(dtype)[:-1]}){value}, 0.0f)"
+            return f"({self.type(dtype)})(({scalar_type(real_part(dtype))}){value}, 0.0f)"
         if dtype == np.float16:
             wide = source if source == np.float64 else np.dtype(np.float32)
             n = self._suffix
@@ -120,9 +129,9 @@ class Dialect:
         return f"convert_{self.type(dtype)}({value})"
 
     def load(self, pointer: str, dtype: DType, stride: str | None) -> str:
-        """Lanes that lie `stride` apart, or all one element. Those past `live` hold anything.
+        """A vector of elements `stride` apart, or with None, of one element. Lanes past `live` are undefined.
 
-        Whole vectors are read even at a ragged end, for which every buffer has `OVERREAD` bytes to spare.
+        Whole vectors are read even at the end of a row, so every buffer is padded by `OVERREAD` bytes.
         """
         half, vector = "_half" * (dtype == np.float16), self.type(dtype)
         if stride is None or self.width == 1:
@@ -138,19 +147,19 @@ class Dialect:
 """
         return f"{self._helper(definition, vector, 'gather')}({pointer}, {stride}, live)"
 
-    def load_square(self, name: str, pointer: str, dtype: DType, stride: str) -> str:
-        """Declares an array of the vectors whose lanes lie `stride` apart, from neighbouring elements on."""
+    def load_transposed(self, name: str, pointer: str, dtype: DType, stride: str) -> str:
+        """Declares the array `name`, and fills it by loading contiguous rows `stride` apart and transposing them."""
         whole = (
             f"vload{'_half' * (dtype == np.float16)}{self.width}(0, {pointer} + min(j, live - 1) * {stride})"
         )
         loads = f"{_UNROLLED} for (int j = 0; j < {self.width}; j++) {name}[j] = {whole};"
         return f"{self.type(dtype)} {name}[{self.width}]; {loads} {self.transpose(name, dtype)}"
 
-    def transpose(self, square: str, dtype: DType) -> str:
+    def transpose(self, block: str, dtype: DType) -> str:
         vector, width = self.type(dtype), self.width
         definition = f"""({vector} *x) {{
   {vector} y[{width}];
-  // Parting the even lanes from the odd ones, log2(width) times over, transposes the square.
+  // Separating the even lanes from the odd ones, log2(width) times, transposes the block.
   {_UNROLLED} for (int round = 1; round < {width}; round *= 2) {{
     {_UNROLLED} for (int j = 0; j < {width // 2}; j++) {{
       y[j] = ({vector})(x[2 * j].even, x[2 * j + 1].even);
@@ -160,10 +169,10 @@ class Dialect:
   }}
 }}
 """
-        return f"{self._helper(definition, 'void', 'transpose')}({square});"
+        return f"{self._helper(definition, 'void', 'transpose')}({block});"
 
     def store(self, pointer: str, value: str, dtype: DType, stride: str | None, live: str = "live") -> str:
-        """Where `streams` is set, whole aligned vectors bypass the cache, which saves reading their lines."""
+        """Stores the first `live` lanes. If `streams` is set, whole aligned vectors bypass the cache."""
         is_half = dtype == np.float16
 
         def one(lane: str, place: str) -> str:
@@ -199,16 +208,16 @@ class Dialect:
         return f"{self._helper(definition, 'void', 'store')}({value}, {pointer}, {stride}, {live}, streams);"
 
     def live_or(self, value: str, otherwise: str, dtype: DType) -> str:
-        """`value` in the live lanes."""
+        """`value` in the first `live` lanes, and `otherwise` in the rest."""
         if self.width == 1:
             return value
         mask = self.mask_type(dtype)
         masked = f"({mask})({', '.join(map(str, range(self.width)))}) < ({mask})live ? {value} : {otherwise}"
-        # Whole vectors go around the mask, or it is folded into their loads, which then stream at half the speed.
+        # Full vectors skip the mask. Otherwise the compiler turns their loads into masked ones, at half the speed.
         return f"__builtin_expect(live == {self.width}, 1) ? {value} : ({masked})"
 
     def _unaligned_load(self, dtype: DType) -> str:
-        """PoCL puts the result of `vload16` together from parts, which does not always become one load."""
+        """Replaces `vload16`, which PoCL assembles from parts and does not always optimise into one load."""
         definition = f"""(global const {stored_type(dtype)} *p) {{
   typedef {self.type(dtype)} __attribute__((aligned({dtype.itemsize}))) unaligned;
   return *(global const unaligned *)p;
@@ -225,7 +234,19 @@ class Dialect:
         # A true comparison of vectors gives -1.
         return f"convert_uchar{self.width}({truth}) & (uchar)1" if self.width > 1 else f"(uchar)({truth})"
 
-    def _helper(self, definition: str, returns: str, stem: str = "step") -> str:
+    def _helper(
+        self, definition: str, returns: str, stem: str = "step", overrides: Mapping[str, str] | None = None
+    ) -> str:
+        """Define a function, given its parameters and body, and return its name."""
+        # The name comes from a count, so that no user's text reaches the source.
         name = self._names.setdefault((stem, definition), f"{stem}{len(self._names)}")
-        self._helpers[name] = f"static inline {returns} {name}{definition}"
+        function = f"static inline {returns} {name}{definition}"
+        self._helpers[name] = private(name) + with_overrides(overrides or {}, function)
         return name
+
+
+def _complex_functions(real: str) -> str:
+    """They are the same in every program, so a merged program keeps only the first copy."""
+    macros = {"REAL": real, "C": f"{real}2", "TYPED(name)": f"name##_{real}"}
+    guard = f"HAS_COMPLEX_{real.upper()}"
+    return f"#ifndef {guard}\n#define {guard}\n{with_macros(macros, template('complex'))}#endif\n"

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from neureka_opencl.codegen.source import Source
-from neureka_opencl.codegen.templates import defined
-from neureka_opencl.runtime.memory import Memory
+from neureka_opencl.codegen.source import KernelWriter
+from neureka_opencl.runtime.arguments import Argument, Memory, Number
 from neureka_py.backend import Action, Kernel, argument_slots
 
-_SPARE_ARGUMENTS = 24  # The product's own.
+_SPARE_ARGUMENTS = 24  # Taken by the matrix product itself.
 
 
-class Epilogue(Source):
-    """`text` defines the macros FINISH and FINISH_PARAMETERS, for a kernel of shape (rows, columns)."""
+class Epilogue(KernelWriter):
+    """`text` defines `finish`, which the product calls with each element in place of storing it."""
 
     def __init__(self, kernel: Kernel, product: int) -> None:
         self._product = product
@@ -25,7 +22,7 @@ class Epilogue(Source):
 
     @classmethod
     def of(cls, kernel: Kernel, product: int, columns: int, max_arguments: int) -> Epilogue | None:
-        """The epilogue for a kernel whose argument `product` has this many columns, if it runs along with it."""
+        """The epilogue for a kernel, if that reads each element of its argument `product` once and in order."""
         kernel = kernel.collapsed()
         if len(kernel.shape) == 1:
             kernel = kernel.relaid((kernel.size // columns, columns), (), lambda s: (s[0] * columns, s[0]))
@@ -38,14 +35,22 @@ class Epilogue(Source):
         ):
             return None
         epilogue = cls(kernel, product)
-        numbers = [*epilogue.number_dtypes, *(each.dtype for each in epilogue.fixed)]
+        numbers = [*epilogue.number_dtypes, *(np.result_type(each) for each in epilogue.fixed)]
         count = 2 * len(epilogue.pointers) + sum(map(argument_slots, numbers))
         return epilogue if count + _SPARE_ARGUMENTS <= max_arguments else None
 
+    @property
+    def macros(self) -> dict[str, str]:
+        """What the templates of the matrix product need in order to call `finish`."""
+        return {
+            "FINISH_PARAMETERS": ", ".join(self._declarations()) + ",",
+            "FINISH(value, row, column)": f"finish(value, row, column, {', '.join(self._parameters)})",
+        }
+
     def operands_after(
-        self, results: Sequence[Memory], arguments: Sequence[Any]
-    ) -> tuple[list[Memory], list[Any]]:
-        """`operands`, from the kernel's arguments without the product, which it never loads."""
+        self, results: Sequence[Memory], arguments: Sequence[Argument]
+    ) -> tuple[list[Memory], list[Number]]:
+        """`operands`, given all arguments but the product. That is never loaded, so a result takes its place."""
         return self.operands([*arguments[: self._product], results[0], *arguments[self._product :], *results])
 
     def _write(self) -> str:
@@ -56,19 +61,12 @@ class Epilogue(Source):
                 self._known.add(position)
         self._compute([store.value for store in kernel.stores])
         self._store(list(enumerate(kernel.stores, len(self.pointers) - len(kernel.stores))), "")
-        parameters, body = ", ".join(self._parameters), "\n".join(self._lines)
-        names = ", ".join(re.findall(r"(\w+)(?:,|$)", parameters))
-        function = (
+        parameters, body = ", ".join(self._declarations()), "\n".join(self._lines)
+        return self._c.definitions() + (
             f"static inline void finish(T product, long i0, long i1, {parameters}) {{\n"
             f"#pragma OPENCL FP_CONTRACT OFF\n{body}\n}}\n"
         )
-        macros = {
-            "FINISH_PARAMETERS": f"{parameters},",
-            "FINISH(value, row, column)": f"finish(value, row, column, {names})",
-        }
-        return self._c.prelude(body) + function + defined(macros)
 
-    def _fix(self, parameter: str, value: Any) -> None:
-        # The product has its own idea of how wide an index is.
-        is_index = parameter.startswith("index ")
-        super()._fix(parameter.replace("index ", "long "), np.int64(value) if is_index else value)
+    def _fix_index(self, name: str, value: int) -> None:
+        # The type `index` belongs to the matrix product here, and may be too narrow.
+        self._fix("long", name, np.int64(value))

@@ -2,6 +2,7 @@
 
 The last axis is the one that neighbouring lanes run along: the 16 lanes of a vector on a CPU, and
 neighbouring work-items on a GPU. Where that axis is reduced, the lanes combine their results at the end.
+The outer loop, over `k`, covers the kept axes, and the inner one, over `r`, the reduced axes.
 """
 
 from __future__ import annotations
@@ -9,29 +10,29 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-from neureka_opencl.codegen.c_types import scalar_type
-from neureka_opencl.codegen.source import Source
-from neureka_opencl.codegen.templates import MAX_GROUP, ONE_ITEM_GROUPS, with_extensions
+from neureka_opencl.codegen.c_types import index_typedef
+from neureka_opencl.codegen.source import KernelWriter
+from neureka_opencl.codegen.templates import MAX_GROUP, program, with_macros
 from neureka_py import registry
 from neureka_py.backend import Action, Store
 
 STRIPS = 64
 """How many vectors of columns one work-item of a CPU runtime sums side by side."""
-_RUN = 8  # Terms that are added plainly before they join a compensated sum.
-_MOST_MEMOS, _MEMO_STEPS = 4, 256  # Up to 16 KiB each in float32, which the first cache holds.
+_RUN = 8  # This many terms are added directly, and their total then goes into a compensated sum.
+_MAX_MEMOS, _MEMO_STEPS = 4, 256  # Up to 16 KiB each in float32, which fits the L1 cache.
 _SCHEDULE = ("kept_steps", "kept_share", "reduced_steps", "reduced_share", "partial_stride")
 
 _Stores = list[tuple[int, Store]]
 
 
-class Loops(Source):
-    """`text` defines the kernel `fused`, whose last parameters are the sizes of its schedule."""
+class Loops(KernelWriter):
+    """`text` defines the kernel `fused`, whose last parameters (`_SCHEDULE`) divide the work among work-items."""
 
     rows_of_step = 1
     """How many vectors one step over the kept axes takes."""
 
     def steps(self, axes: Sequence[int]) -> int:
-        """How many turns a loop over these axes takes."""
+        """How many iterations a loop over these axes takes."""
         count = 1
         for axis in axes:
             count *= -(-self.kernel.shape[axis] // self._step(axis))
@@ -39,6 +40,7 @@ class Loops(Source):
 
     @property
     def goes_down_columns(self) -> bool:
+        """Whether a CPU reduces outer axes only, so that each lane sums one column."""
         return bool(self.kernel.reduced) and not (self._is_gpu or self.reduces_lanes)
 
     def _step(self, axis: int) -> int:
@@ -50,15 +52,21 @@ class Loops(Source):
         return self._is_gpu and self.reduces_lanes
 
     def _write(self) -> str:
+        self._aliases: dict[str, str] = {}
+        """Macros that the body relies on."""
         self._write_body()
         schedule = [f"index {name}" for name in _SCHEDULE] + ["long first_group"] * self.shares_rows
-        parameters = ",\n    ".join([*self._parameters, ", ".join(schedule)])
+        parameters = ",\n    ".join([*self._declarations(), ", ".join(schedule)])
         body = "\n".join([f"kernel void fused(\n    {parameters})", "{", *self._lines, "}\n"])
-        # Without contraction a value is the same in every kernel that computes it, and the same as numpy's.
-        header = f"#pragma OPENCL FP_CONTRACT OFF\ntypedef {scalar_type(self.index_type)} index;\n"
-        return with_extensions(
-            header + self._c.prelude(body) + ("" if self._is_gpu else ONE_ITEM_GROUPS) + body
-        )
+        parts = [
+            # Without fused multiply-adds a value is the same in every kernel that computes it, and in numpy.
+            "#pragma OPENCL FP_CONTRACT OFF\n",
+            "#define fused ENTRY(fused)\n",
+            index_typedef(self.index_type),
+            self._c.definitions(),
+            with_macros(self._aliases, body if self._is_gpu else f"ONE_ITEM_GROUPS {body}"),
+        ]
+        return program("".join(parts))
 
     def _write_body(self) -> None:
         kernel = self.kernel
@@ -69,7 +77,7 @@ class Loops(Source):
         numbered = list(enumerate(kernel.stores, len(self.pointers) - len(kernel.stores)))
         inner = [(k, store) for k, store in numbered if kernel.runs_along_reduced(store)]
         outer = [each for each in numbered if each not in inner]
-        self._open(reductions)
+        self._declare_variables(reductions)
         if self.overwrites:
             self._line("if (fault[fault_offset]) return;")
         goes_down_columns = bool(reductions) and self.goes_down_columns
@@ -86,14 +94,14 @@ class Loops(Source):
                     )
             self._compute([store.value for _, store in outer])
             if self.shares_rows and any(store.access.buffer < len(kernel.arguments) for _, store in outer):
-                # One work-item overwrites what all have loaded.
+                # The first work-item is about to overwrite an input that the others may still be reading.
                 self._line("barrier(CLK_GLOBAL_MEM_FENCE);")
             with self._block("if (get_local_id(0) == 0) {" if self.shares_rows else "{"):
                 self._store(outer, " + get_global_id(1) * partial_stride" if kernel.reduced else "")
 
-    def _open(self, reductions: list[int]) -> None:
+    def _declare_variables(self, reductions: list[int]) -> None:
         self._memos = dict.fromkeys(self._worth_keeping(), False)
-        """The values that one pass over a row keeps for the next, and whether that pass has been written."""
+        """The values that one pass over a row saves for the next, and whether the code that saves each is written."""
         for k in self._memos:
             self._line(f"{self._type(k)} memo{k}[{_MEMO_STEPS}];")
         if self.shares_rows:
@@ -105,7 +113,7 @@ class Loops(Source):
             )
 
     def _worth_keeping(self) -> list[int]:
-        """A GPU computes them again, which costs it less than private arrays would."""
+        """The costly values to save between passes. On a GPU, computing them again is cheaper than private arrays."""
         kernel = self.kernel
         if self._is_gpu or not kernel.reuses_reductions:
             return []
@@ -115,7 +123,7 @@ class Loops(Source):
             if each.action is Action.APPLY
             and not registry[each.name].is_cheap
             and not self._axes[k].isdisjoint(kernel.reduced)
-        ][:_MOST_MEMOS]
+        ][:_MAX_MEMOS]
 
     def _define(self, position: int, value: str) -> None:
         is_kept, memo = self._memos.get(position), f"memo{position}[r]"
@@ -127,10 +135,10 @@ class Loops(Source):
     def _own_steps(self) -> AbstractContextManager[None]:
         """The loop over this work-item's share of the kept axes."""
         if self.shares_rows:
-            return self._loop(self.kept, "k = first_group + get_group_id(0)")
+            return self._loop(self.kept, "k", "first_group + get_group_id(0)")
         if self._is_gpu:
-            return self._loop(self.kept, "k = get_global_id(0)", "k < kept_steps", "k += kept_share")
-        return self._loop(self.kept, "k = first", "k < last", "k++")
+            return self._loop(self.kept, "k", "get_global_id(0)", "k < kept_steps", "k += kept_share")
+        return self._loop(self.kept, "k", "first", "k < last", "k++")
 
     def _within_step(self) -> AbstractContextManager[None]:
         """What a subclass puts around the body of one step."""
@@ -147,10 +155,11 @@ class Loops(Source):
         self._finish(reductions)
 
     def _sweep_rows(self, reductions: list[int], stores: _Stores) -> None:
-        """Reduce columns row by row, since a CPU fetches memory ahead only along a row."""
+        """Reduce several columns side by side, row by row, since a CPU prefetches only along a row."""
         states = [(k, name, start) for k in reductions for name, start in self._state(k)]
         for k, name, _ in states:
-            self._line(f"{self._type(k)} all_{name}[{STRIPS}];\n#define {name} all_{name}[k - first]")
+            self._line(f"{self._type(k)} all_{name}[{STRIPS}];")
+            self._aliases[name] = f"all_{name}[k - first]"
         starts = " ".join(f"{name} = {start};" for _, name, start in states)
         self._line(f"for (index k = first; k < last; k++) {{ {starts} }}")
         with self._reduced_steps(), self._own_steps():
@@ -159,10 +168,10 @@ class Loops(Source):
     def _reduced_steps(self) -> AbstractContextManager[None]:
         start, step = (" + get_local_id(0)", "get_local_size(0)") if self.shares_rows else ("", "1")
         first = (
-            f"r = get_global_id(1) * reduced_share{start}, terms = 1, "
+            f"get_global_id(1) * reduced_share{start}, terms = 1, "
             "end = min((index)(get_global_id(1) + 1) * reduced_share, reduced_steps)"
         )
-        return self._loop(self.kernel.reduced, first, "r < end", f"r += {step}, terms++")
+        return self._loop(self.kernel.reduced, "r", first, "r < end", f"r += {step}, terms++")
 
     def _take_step(self, reductions: list[int], stores: _Stores) -> None:
         known = set(self._known)
@@ -189,7 +198,7 @@ class Loops(Source):
             self._known.add(k)
 
     def _add_run(self, k: int, opening: str) -> None:
-        """Knuth's two-sum, which keeps what each addition rounds away."""
+        """Knuth's two-sum, which adds each addition's rounding error to `lost`."""
         with self._block(opening):
             self._line(f"const {self._type(k)} total = v{k} + run{k}, taken = total - v{k};")
             self._line(f"lost{k} += (v{k} - (total - taken)) + (run{k} - taken);")
@@ -215,27 +224,31 @@ class Loops(Source):
         self._line(f"v{k} = shared_{kind}[0]; {wait}")
 
     @contextmanager
-    def _loop(self, axes: Sequence[int], first: str, goes_on: str = "", advance: str = "") -> Iterator[None]:
-        """A loop over a counter, or with no `goes_on` one turn of it, whose body knows its position on `axes`.
+    def _loop(
+        self, axes: Sequence[int], counter: str, initial: str, condition: str = "", advance: str = ""
+    ) -> Iterator[None]:
+        """A `for` loop whose body has `counter` split into positions on `axes`. With no `condition` it runs once.
 
-        A CPU nests a loop for each, so that it need not divide, and works out most of an address only once.
+        On a CPU each axis gets a nested loop, which avoids divisions and most of the address arithmetic.
         """
-        rest, positions = first.partition(" ")[0], []
+        first, rest, positions = f"{counter} = {initial}", counter, []
         for axis in reversed(axes):
             step = self._step(axis)
-            turns = f"((n{axis} + {step - 1}) / {step})" if step > 1 else f"n{axis}"
-            turn = rest if axis == axes[0] else f"{rest} % {turns}"
-            positions.append(f"i{axis} = {turn}{f' * {step}' if step > 1 else ''}")
-            rest = f"{rest} / {turns}"
+            count = f"((n{axis} + {step - 1}) / {step})" if step > 1 else f"n{axis}"
+            index = rest if axis == axes[0] else f"{rest} % {count}"
+            positions.append(f"i{axis} = {index}{f' * {step}' if step > 1 else ''}")
+            rest = f"{rest} / {count}"
         is_nested = not self._is_gpu and len(axes) > 1
         if is_nested:
             ends = [*(f"i{inner} = 0" for inner in axes[1:]), advance]
             for axis, end in zip(axes, ends, strict=True):
                 start = f"index {first}, {', '.join(positions)}" if axis == axes[0] else ""
                 self._line(
-                    f"for ({start}; {goes_on} && i{axis} < n{axis}; i{axis} += {self._step(axis)}, {end})"
+                    f"for ({start}; {condition} && i{axis} < n{axis}; i{axis} += {self._step(axis)}, {end})"
                 )
-        opening = f"for (index {first}; {goes_on}; {advance}) {{" if goes_on else f"{{ const index {first};"
+        opening = (
+            f"for (index {first}; {condition}; {advance}) {{" if condition else f"{{ const index {first};"
+        )
         with self._block("{" if is_nested else opening):
             if positions and not is_nested:
                 self._line(f"const index {', '.join(positions)};")

@@ -1,18 +1,19 @@
-"""Launching fused kernels: how the loops are shared out, and the second stage of a long reduction."""
+"""Launching fused kernels: how the work is divided among work-items, and the second stage of a long reduction."""
 
 from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import Any
+
+import numpy as np
 
 from neureka_opencl.codegen.loops import STRIPS, Loops
 from neureka_opencl.codegen.templates import MAX_GROUP
-from neureka_opencl.codegen.transposed_loops import ShortRows, Transposing
+from neureka_opencl.codegen.transposed_loops import ShortRowLoops, TransposedLoops
 from neureka_opencl.launching import transpose
 from neureka_opencl.launching.kernels import CPU_ITEM, BoundKernel
+from neureka_opencl.runtime.arguments import Argument, Memory
 from neureka_opencl.runtime.device import DeviceRuntime
-from neureka_opencl.runtime.memory import Memory
 from neureka_py.backend import Access, Action, Instruction, Kernel, Launcher, Store, dense_strides, spec_of
 
 _GPU_ITEMS_PER_UNIT = 2048
@@ -22,17 +23,19 @@ def compile_kernel(device: DeviceRuntime, kernel: Kernel) -> Launcher:
     kernel = kernel.collapsed()
     if launcher := transpose.tiled(device, kernel):
         return launcher
-    if not device.has_gpu_schedule and (transposing := Transposing.of(kernel)):
+    if not device.has_gpu_schedule and (transposing := TransposedLoops.of(kernel)):
         return Launcher(_FusedKernel(device, transposing), transposing.text)
     launcher, short_rows = (
         _along_last_axis(device, kernel),
-        not device.has_gpu_schedule and ShortRows.of(kernel),
+        not device.has_gpu_schedule and ShortRowLoops.of(kernel),
     )
     if not short_rows:
         return launcher
     # Both are built, so that no later size waits for a build.
-    device.programs.foresee([launcher.source, short_rows.text])
-    return Launcher(_FusedKernel(device, short_rows), short_rows.text) if short_rows.suits else launcher
+    device.programs.build_later([launcher.source, short_rows.text])
+    return (
+        Launcher(_FusedKernel(device, short_rows), short_rows.text) if short_rows.has_short_rows else launcher
+    )
 
 
 def _along_last_axis(device: DeviceRuntime, kernel: Kernel) -> Launcher:
@@ -40,15 +43,15 @@ def _along_last_axis(device: DeviceRuntime, kernel: Kernel) -> Launcher:
     if not _has_two_stages(kernel):
         return Launcher(_FusedKernel(device, source), source.text)
     pieces = _pieces(device, source)
-    first, seconds, partial_stride = _in_two_stages(source, max(pieces, 2))
-    stages = [(result, Loops(second, device.has_gpu_schedule)) for result, second in seconds]
+    first, second_stages, partial_stride = _in_two_stages(source, max(pieces, 2))
+    stages = [(result, Loops(second, device.has_gpu_schedule)) for result, second in second_stages]
     if pieces == 1:
-        device.programs.foresee(stage.text for _, stage in stages)  # A larger size will need them.
+        device.programs.build_later(stage.text for _, stage in stages)  # A larger size will need them.
         return Launcher(_FusedKernel(device, source), source.text)
     finishers = [(result, _FusedKernel(device, stage)) for result, stage in stages]
     start = _FusedKernel(device, Loops(first, device.has_gpu_schedule), pieces, partial_stride)
 
-    def run(*arguments: Any) -> list[Memory]:
+    def run(*arguments: Argument) -> list[Memory]:
         results = start(*arguments)
         for position, finish in finishers:
             (results[position],) = finish(results[position])
@@ -79,14 +82,14 @@ class _FusedKernel:
             )
         fixed = [
             *source.fixed,
-            *map(source.index_type.type, (kept, kept_share, reduced, share, partial_stride)),
+            *np.array([kept, kept_share, reduced, share, partial_stride], source.index_type),
         ]
         if source.shares_rows:
             self._kernel.bind_groups(fixed, kept, group, pieces)
         else:
             self._kernel.bind(fixed, (items, pieces), (group, 1))
 
-    def __call__(self, *arguments: Any) -> list[Memory]:
+    def __call__(self, *arguments: Argument) -> list[Memory]:
         results = list(map(self._device.allocate, self._source.kernel.results))
         pointers, numbers = self._source.operands([*arguments, *results])
         if self._source.overwrites:
@@ -106,7 +109,7 @@ def _is_reduction(kernel: Kernel, store: Store) -> bool:
 
 
 def _has_two_stages(kernel: Kernel) -> bool:
-    """Whether pieces of the reduced axes can run apart: all that they share is reductions that become results."""
+    """Whether the reduced axes can be split: each reduction is stored as a new result, and nothing else uses it."""
     return bool(kernel.reduced and not kernel.reuses_reductions) and all(
         store.access.buffer >= len(kernel.arguments) and not kernel.runs_along_reduced(store)
         if _is_reduction(kernel, store)
@@ -116,7 +119,7 @@ def _has_two_stages(kernel: Kernel) -> bool:
 
 
 def _pieces(device: DeviceRuntime, source: Loops) -> int:
-    """Into how many stretches to cut the reduced axes, so that the device is busy and sums stay short."""
+    """Into how many pieces to split the reduced axes, so that the device is busy and sums stay short."""
     kept, reduced = source.steps(source.kept), source.steps(source.kernel.reduced)
     if not device.has_gpu_schedule:
         share = 4096 if source.reduces_lanes else max(4096 // min(kept, STRIPS), 128)
@@ -128,7 +131,7 @@ def _pieces(device: DeviceRuntime, source: Loops) -> int:
 
 
 def _in_two_stages(source: Loops, pieces: int) -> tuple[Kernel, list[tuple[int, Kernel]], int]:
-    """The kernel with partial results in place of its reductions, and for each a kernel that finishes it."""
+    """The first stage, which stores partial results; the second stage of each result; and the pieces' stride."""
     kernel = source.kernel
     lengths = [kernel.shape[axis] for axis in source.kept]
     # The pieces go where the reduced axes were, so that both stages run along the same lanes.
@@ -136,7 +139,7 @@ def _in_two_stages(source: Loops, pieces: int) -> tuple[Kernel, list[tuple[int, 
     shape = (*lengths[:place], pieces, *lengths[place:])
     strides = tuple(stride or 1 for stride in dense_strides(shape))
     kept_strides = dict(zip(source.kept, strides[:place] + strides[place + 1 :], strict=True))
-    results, stores, seconds = list(kernel.results), [], []
+    results, stores, second_stages = list(kernel.results), [], []
     for store in kernel.stores:
         if not _is_reduction(kernel, store):
             stores.append(store)
@@ -153,5 +156,5 @@ def _in_two_stages(source: Loops, pieces: int) -> tuple[Kernel, list[tuple[int, 
         second = Kernel(
             shape, (place,), (partials,), (final,), (load, reduction._replace(operands=(0,))), (finish,)
         )
-        seconds.append((position, second))
-    return replace(kernel, results=tuple(results), stores=tuple(stores)), seconds, strides[place]
+        second_stages.append((position, second))
+    return replace(kernel, results=tuple(results), stores=tuple(stores)), second_stages, strides[place]

@@ -1,4 +1,4 @@
-"""A plan's launches as one. A CPU runtime takes longer to start a launch than many take to run.
+"""Merging a plan's launches into one, since a CPU runtime takes longer to start a small kernel than to run it.
 
 The merged kernel calls the others as functions. It reads their order and their arguments from a table, so its
 text depends only on which kernels there are, and on how many buffers and numbers it takes.
@@ -7,34 +7,30 @@ text depends only on which kernels there are, and on how many buffers and number
 from __future__ import annotations
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
 from neureka_opencl.codegen.c_types import argument_dtype, scalar_type
-from neureka_opencl.codegen.templates import ONE_ITEM_GROUPS, defined, template, with_extensions
+from neureka_opencl.codegen.templates import program, template, with_macros, with_overrides
 from neureka_opencl.launching.kernels import BoundKernel
+from neureka_opencl.runtime.arguments import Buffer, Number, Scalar
 from neureka_opencl.runtime.capture import KernelConfig, KernelLaunch
 from neureka_opencl.runtime.device import DeviceRuntime
 from neureka_py.backend import argument_slots
 
-_FEWEST = 3
+_FEWEST = 3  # Fewer launches are not worth merging.
 _HEADER_BYTES = 24
 _WIDEST_FIELD = 16  # A complex128.
 _COUNTER_SPACING = 32  # In ints. Counters that shared a cache line would slow each other down.
-_MOST_TICKETS = 64  # For each worker and launch.
-_ATTRIBUTE = re.compile(r"__attribute__\(\(.*\)\)")
-_DEFINED = re.compile(
-    r"^(?:#define NAME (\w+)|#define (\w+)|typedef \w+ (\w+)| ?\w[\w *]*?(\w+)\()", re.MULTILINE
-)
+_MAX_TASKS = 64  # For each worker and launch.
 _BUFFERS = "buffers"
 
-# A buffer or a number, after the name of the kernel's array that holds it: `_BUFFERS`, or that of its dtype.
-_Operand = tuple[str, Any]
+# The merged kernel gathers its arguments into arrays: `_BUFFERS`, and one named after each dtype of numbers.
+# An operand is the name of its array, and its value.
+_Operand = tuple[str, Buffer | Number]
 
 
 def merged(device: DeviceRuntime, launches: Sequence[KernelLaunch]) -> Iterator[KernelLaunch]:
@@ -43,13 +39,13 @@ def merged(device: DeviceRuntime, launches: Sequence[KernelLaunch]) -> Iterator[
     if len(launches) < _FEWEST:
         yield from launches
         return
-    kernel = _Merged(device, launches)
+    kernel = _MergedKernel(device, launches)
     waiting: list[KernelLaunch] = []
     operands: set[_Operand] = set()
     for launch in launches:
         own = {*_operands(launch)}
         if waiting and not (own <= operands or kernel.takes(operands | own)):
-            yield kernel.running(waiting)
+            yield kernel.launch_of(waiting)
             waiting, operands = [], set()
         if waiting or kernel.takes(own):
             waiting.append(launch)
@@ -57,10 +53,10 @@ def merged(device: DeviceRuntime, launches: Sequence[KernelLaunch]) -> Iterator[
         else:
             yield launch
     if waiting:
-        yield kernel.running(waiting)
+        yield kernel.launch_of(waiting)
 
 
-class _Merged:
+class _MergedKernel:
     """The kernel that can run any of these launches."""
 
     def __init__(self, device: DeviceRuntime, launches: Sequence[KernelLaunch]) -> None:
@@ -73,34 +69,38 @@ class _Merged:
         room = self._device.max_arguments - sum(slots.values())
         share = min(room / sum(slots[array] * count for array, count in counts.items()), 1)
         self._lengths = Counter({array: math.ceil(counts[array] * share) for array in sorted(counts)})
-        self._source = self._written([examples[key] for key in self._kinds])
+        self._source = self._write([examples[key] for key in self._kinds])
 
     def takes(self, operands: set[_Operand]) -> bool:
         return Counter(array for array, _ in operands) <= self._lengths
 
-    def running(self, launches: Sequence[KernelLaunch]) -> KernelLaunch:
-        device, places = self._device, {}
-        arrays: dict[str, list[Any]] = {array: [] for array in self._lengths}
-        for array, value in dict.fromkeys(x for each in launches for x in _operands(each)):
+    def launch_of(self, launches: Sequence[KernelLaunch]) -> KernelLaunch:
+        device = self._device
+        buffers = [*dict.fromkeys(buffer for each in launches for buffer, _ in each.memories)]
+        places: dict[_Operand, int] = {(_BUFFERS, buffer): place for place, buffer in enumerate(buffers)}
+        arrays: dict[str, list[Number]] = {array: [] for array in self._lengths if array != _BUFFERS}
+        for array, value in dict.fromkeys(x for each in launches for x in _numbers(each)):
             places[array, value] = len(arrays[array])
             arrays[array].append(value)
         rows = (
             _TableEntry(each, places).to_bytes(
-                self._kinds[each.kernel.source, each.kernel.name], _tickets(device, each.kernel)
+                self._kinds[each.kernel.source, each.kernel.name], _tasks(device, each.kernel)
             )
             for each in launches
         )
         table = device.upload(np.frombuffer(b"".join(rows), np.uint8))
-        workers = min(max(_tickets(device, each.kernel) for each in launches), device.compute_units)
+        workers = min(max(_tasks(device, each.kernel) for each in launches), device.compute_units)
         counters = device.upload(np.zeros((workers + 2) * _COUNTER_SPACING, np.int32))
+        # The kernel's parameters that these launches leave over still need values.
+        buffers += [table[0]] * (self._lengths[_BUFFERS] - len(buffers))
         for array, values in arrays.items():
-            values += [table[0] if array == _BUFFERS else 0] * (self._lengths[array] - len(values))
-        memories = [table, counters, *((buffer, 0) for buffer in arrays.pop(_BUFFERS))]
+            values += [0] * (self._lengths[array] - len(values))
+        memories = [table, counters, *((buffer, 0) for buffer in buffers)]
         dtypes = [np.dtype(array) for array, values in arrays.items() for _ in values]
         kernel = BoundKernel(device, self._source, "merged", dtypes).bind([len(launches)], [workers], [1])
         return KernelLaunch(kernel, memories, [*chain.from_iterable(arrays.values())])
 
-    def _written(self, examples: Sequence[KernelLaunch]) -> str:
+    def _write(self, examples: Sequence[KernelLaunch]) -> str:
         parts = {
             source: part for part, source in enumerate(dict.fromkeys(each.kernel.source for each in examples))
         }
@@ -121,10 +121,9 @@ class _Merged:
             "ARRAYS": " ".join(arrays),
             "CASES": " ".join(f"case {kind}: {call}; break;" for kind, call in enumerate(calls)),
             "COUNTER_SPACING": _COUNTER_SPACING,
-            "ONE_ITEM_GROUPS": ONE_ITEM_GROUPS.strip(),
         }
         functions = [_as_functions(source, part) for source, part in parts.items()]
-        return with_extensions("\n".join([*functions, defined(macros), template("merged")]))
+        return "".join(functions) + program(with_macros(macros, template("merged")))
 
 
 class _TableEntry:
@@ -141,13 +140,13 @@ class _TableEntry:
         self.arguments += map(self._field, launch.kernel.fixed)
         self._align(_WIDEST_FIELD)
 
-    def to_bytes(self, kind: int, tickets: int) -> bytes:
+    def to_bytes(self, kind: int, tasks: int) -> bytes:
         work = (*self._kernel.work, 1, 1)[:3]
-        items_of_ticket = -(-math.prod(work) // tickets)
-        header = np.array([kind, len(self._fields), items_of_ticket, *work], np.int32)
+        items_per_task = -(-math.prod(work) // tasks)
+        header = np.array([kind, len(self._fields), items_per_task, *work], np.int32)
         return header.tobytes() + self._fields[_HEADER_BYTES:]
 
-    def _field(self, value: Any) -> str:
+    def _field(self, value: Scalar) -> str:
         """Add a number, a Python int as a long, and give the expression that reads it."""
         array = np.asarray(value, np.int64 if isinstance(value, int) else None)
         self._align(array.itemsize)
@@ -159,13 +158,16 @@ class _TableEntry:
 
 
 def _operands(launch: KernelLaunch) -> list[_Operand]:
-    numbers = zip(map(str, launch.kernel.number_dtypes), launch.numbers, strict=True)
-    return [*((_BUFFERS, buffer) for buffer, _ in launch.memories), *numbers]
+    return [*((_BUFFERS, buffer) for buffer, _ in launch.memories), *_numbers(launch)]
 
 
-def _tickets(device: DeviceRuntime, kernel: KernelConfig) -> int:
+def _numbers(launch: KernelLaunch) -> Iterator[tuple[str, Number]]:
+    return zip(map(str, launch.kernel.number_dtypes), launch.numbers, strict=True)
+
+
+def _tasks(device: DeviceRuntime, kernel: KernelConfig) -> int:
     """Into how many parts the workers divide a launch."""
-    return 1 if kernel.is_small else min(math.prod(kernel.work), _MOST_TICKETS * device.compute_units)
+    return 1 if kernel.is_small else min(math.prod(kernel.work), _MAX_TASKS * device.compute_units)
 
 
 def _array(kind: str, name: str, length: int) -> str:
@@ -173,12 +175,12 @@ def _array(kind: str, name: str, length: int) -> str:
 
 
 def _as_functions(source: str, part: int) -> str:
-    """A program whose kernels take their work-item as an argument, and whose names end in `part`."""
-    source = source.replace(ONE_ITEM_GROUPS.strip(), "")
-    names = {name for found in _DEFINED.findall(_ATTRIBUTE.sub("", source)) for name in found if name}
-    source = re.sub(
-        r"kernel void (\w+)\(", r"static __attribute__((noinline)) void \1(const size_t *item, ", source
-    )
-    source = re.sub(r"get_global_id\((\d)\)", r"item[\1]", source)
-    source = re.sub(r"\w+", lambda word: f"{word[0]}_{part}" if word[0] in names else word[0], source)
-    return f"#pragma OPENCL FP_CONTRACT DEFAULT\n{source}"
+    """A program whose kernels become functions that take their global id, and whose names end in `part`."""
+    names = {
+        "PRIVATE(name)": f"name##_{part}",
+        "ENTRY(name)": "PRIVATE(name) WITH_ITEM",
+        "WITH_ITEM(...)": "(const size_t *item, __VA_ARGS__)",
+        "ONE_ITEM_GROUPS": "",
+    }
+    overrides = {"kernel": "static __attribute__((noinline))", "get_global_id(axis)": "item[axis]"}
+    return "#pragma OPENCL FP_CONTRACT DEFAULT\n" + with_overrides(overrides, with_macros(names, source))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from neureka_opencl.codegen.c_types import bits_type
 from neureka_opencl.codegen.templates import MAX_GROUP, template
 from neureka_opencl.launching.kernels import from_template
+from neureka_opencl.runtime.arguments import Memory
 from neureka_opencl.runtime.device import DeviceRuntime
-from neureka_opencl.runtime.memory import Memory
 from neureka_py.backend import Action, Kernel, Launcher
 
 _SIDE = 32
@@ -28,8 +28,8 @@ def tiled(device: DeviceRuntime, kernel: Kernel) -> Launcher | None:
         return None
     (spec,) = kernel.results
     bound = from_template(device, "transpose", "transpose", {"T": bits_type(spec.dtype), "SIDE": _SIDE})
-    group, squares = bound.group_size(MAX_GROUP), batches * -(-rows // _SIDE) * -(-columns // _SIDE)
-    bound.bind_groups([rows, columns, source_batch, source_column, target_batch, target_row], squares, group)
+    group, tiles = bound.group_size(MAX_GROUP), batches * -(-rows // _SIDE) * -(-columns // _SIDE)
+    bound.bind_groups([rows, columns, source_batch, source_column, target_batch, target_row], tiles, group)
 
     def run(memory: Memory) -> list[Memory]:
         result = device.allocate(spec)

@@ -1,12 +1,12 @@
-"""Listing the launches that a function makes, by running it on stand-ins for its buffers and numbers."""
+"""Capturing the launches that a function makes, as a CUDA graph does, by running it on placeholders."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from neureka_opencl.runtime.memory import Memory, Placeholder
+from neureka_opencl.runtime.arguments import Memory, Number, Placeholder, Scalar
 from neureka_py.backend import DType, Spec
 
 
@@ -15,36 +15,39 @@ class KernelConfig:
 
     def __init__(self, source: str, name: str, number_dtypes: Sequence[DType]) -> None:
         self.source, self.name, self.number_dtypes = source, name, number_dtypes
-        self.fixed: Sequence[Any] = ()
+        self.fixed: Sequence[Scalar] = ()
         self.work: tuple[int, ...] = ()
         self.group: tuple[int, ...] = ()
         self.is_small = False
-        """It is for a CPU runtime, and so little work that one thread may as well do it all."""
+        """Whether it runs on a CPU runtime, and is too little work to share among threads."""
 
 
 class KernelLaunch(NamedTuple):
     kernel: KernelConfig
     memories: Sequence[Memory]
-    numbers: Sequence[Any]
+    numbers: Sequence[Number]
 
 
 class BoundsCheck(NamedTuple):
-    """What raises the error, should a kernel report a fault, and the memories that it reads to do so."""
+    """If a kernel sets its error flag, `raise_error(*indices)` finds the bad index and raises IndexingError."""
 
-    explain: Callable[..., None]
-    evidence: Sequence[Memory]
+    raise_error: Callable[..., None]
+    indices: Sequence[Memory]
 
 
 SCRATCH = Placeholder()
+"""The pool's scratch buffer."""
 FLAG, GUARD = Placeholder(), Placeholder()
-"""Stand for what `ErrorFlags` hands out."""
+"""The call's error flag: as set by the kernels that index, and as tested by those that overwrite an input."""
 
 
 class LaunchCapture:
+    """Runs `function` without launching anything, and lists the launches and bounds checks that it asks for."""
+
     def __init__(self, function: Callable[..., Sequence[Memory]], specs: Sequence[Spec]) -> None:
         self.arguments = [Placeholder() for _ in specs]
         self.launches: list[KernelLaunch] = []
-        self.watches: list[BoundsCheck] = []
+        self.checks: list[BoundsCheck] = []
         given = [(each, 0) if spec.device else each for each, spec in zip(self.arguments, specs, strict=True)]
         outside = current_capture()
         try:

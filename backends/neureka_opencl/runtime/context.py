@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 from abc import abstractmethod
+from contextlib import AbstractContextManager
 from functools import cached_property
-from typing import Any
 
 import pyopencl as cl
 
+from neureka_opencl.runtime.arguments import Buffer
 from neureka_py import DeviceError
 from neureka_py.backend import CORES, Device, DType, HostArray, SafeLock
 
 _VENDOR_IDS = {0x1002: "amd", 0x1022: "amd", 0x8086: "intel", 0x10DE: "nvidia", 0x1027F00: "apple"}
-_SPARE_ARGUMENTS = 12  # For the sizes of a schedule, and the fault flag.
+_SPARE_ARGUMENTS = 12  # Reserved for a fused kernel's work sizes and error flag.
 
 
 class DeviceContext(Device):
@@ -45,9 +46,10 @@ class DeviceContext(Device):
         if schedule not in ("cpu", "gpu"):
             raise DeviceError(f"NEUREKA_OPENCL_SCHEDULE is 'cpu' or 'gpu', not {schedule!r}")
         self.has_gpu_schedule = schedule == "gpu"
+        """Whether it gets the kernels written for GPUs, and not those for CPU runtimes."""
         self.launches = self.builds = self.transfers = self.waits = 0
         """Counts of kernels launched and built, of copies to or from the host, and of times the host waited."""
-        self.lock: Any = SafeLock()
+        self.lock: AbstractContextManager[object] = SafeLock()
         """Held from setting a kernel's arguments to launching it."""
         self.latest_launch: cl.Event | None = None
 
@@ -60,7 +62,7 @@ class DeviceContext(Device):
         return cl.CommandQueue(self.context)
 
     @abstractmethod
-    def read(self, target: HostArray, buffer: Any, start: int, after: cl.Event | None = None) -> None:
+    def read(self, target: HostArray, buffer: Buffer, start: int, after: cl.Event | None = None) -> None:
         """Copy to `target` from byte `start` of a buffer. It waits for the launch `after`, or else for all work."""
 
     def refusal(self, dtype: DType) -> str | None:
@@ -72,12 +74,13 @@ class DeviceContext(Device):
         return None
 
     def _take_tightest_limits(self) -> None:
-        """Claim no more than the least capable GPU offers, so that a CPU runtime can stand in for it."""
+        """Claim no more than the least capable GPU offers, so that tests on a CPU runtime meet those limits."""
         self.has_float64 = False
         self.max_group_size, self.local_bytes = min(self.max_group_size, 256), min(self.local_bytes, 32 << 10)
         self.max_arguments = min(self.max_arguments, 1024 // 8 - _SPARE_ARGUMENTS)
 
     def _rank(self) -> float:
+        """The `speed` by which "auto" orders devices. numpy's is 1."""
         if self.is_cpu:
             # Ahead of numpy. Intel's runtime launches and computes faster than PoCL.
             return 3.0 if "Intel" in self.handle.platform.name else 2.0

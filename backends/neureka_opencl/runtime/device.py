@@ -11,16 +11,18 @@ import numpy as np
 import pyopencl as cl
 from numpy.lib.stride_tricks import as_strided
 
+from neureka_opencl.runtime.arguments import Buffer, Memory, Placeholder
 from neureka_opencl.runtime.capture import current_capture
 from neureka_opencl.runtime.context import DeviceContext
 from neureka_opencl.runtime.error_flags import ErrorFlags
-from neureka_opencl.runtime.memory import BufferPool, Memory, Placeholder
+from neureka_opencl.runtime.memory import BufferPool
 from neureka_opencl.runtime.programs import ProgramCache
 from neureka_py import DeviceError
 from neureka_py.backend import HostArray, Spec, wrap
 
-_LAUNCHES_AHEAD, _LAUNCHES_UNSENT = 512, 16
-# With what older or embedded compilers lack: static functions and 64-bit integers.
+_FLUSH_EVERY = 16
+_WAIT_EVERY = 512  # Bounds how many launches the host can be ahead of the device.
+# A test program that uses what older or embedded compilers lack: static functions and 64-bit integers.
 _PROBE = "static inline long one(void) { return 1; }\nkernel void probe(global long *x) { x[0] = one(); }"
 _Result = TypeVar("_Result")
 
@@ -68,8 +70,8 @@ class DeviceRuntime(DeviceContext):
         self.error_flags.check()
         if not spec.size:
             return np.empty(spec.shape, spec.dtype)
-        reaches = [stride * (length - 1) for stride, length in zip(spec.strides, spec.shape, strict=True)]
-        before, span = -sum(reach for reach in reaches if reach < 0), sum(map(abs, reaches)) + 1
+        extents = [stride * (length - 1) for stride, length in zip(spec.strides, spec.shape, strict=True)]
+        before, span = -sum(extent for extent in extents if extent < 0), sum(map(abs, extents)) + 1
         if span > 4 * spec.size + 4096:
             return wrap(array, spec).layout().numpy()
         flat, itemsize = np.empty(span, spec.dtype), spec.dtype.itemsize
@@ -78,7 +80,7 @@ class DeviceRuntime(DeviceContext):
             return flat.reshape(spec.shape)
         return as_strided(flat[before:], spec.shape, [stride * itemsize for stride in spec.strides])
 
-    def read(self, target: HostArray, buffer: Any, start: int, after: cl.Event | None = None) -> None:
+    def read(self, target: HostArray, buffer: Buffer, start: int, after: cl.Event | None = None) -> None:
         with self.lock:
             self.transfers, self.waits = self.transfers + 1, self.waits + 1
         if after is None or after is self.latest_launch:
@@ -98,32 +100,32 @@ class DeviceRuntime(DeviceContext):
     def owner(self, array: Memory) -> Hashable:
         return id(array[0])
 
-    def launch(self, kernel: cl.Kernel, work: tuple[int, ...], group: tuple[int, ...]) -> None:
-        """Enqueue a kernel whose arguments are set. The host may run ahead of the device, but not without end."""
+    def launch(self, kernel: cl.Kernel, work: tuple[int, ...], group: tuple[int, ...] | None) -> None:
+        """Enqueue a kernel whose arguments are set."""
         try:
             self.latest_launch = cl.enqueue_nd_range_kernel(self.queue, kernel, work, group)
         except cl.Error:
-            self.latest_launch = self._again(
+            self.latest_launch = self._retry(
                 partial(cl.enqueue_nd_range_kernel, self.queue, kernel, work, group),
                 f"launch {kernel.function_name} on {work}, {group}",
             )
         self.launches += 1
-        if self.launches % _LAUNCHES_UNSENT:
+        if self.launches % _FLUSH_EVERY:
             return
         self.flush()
-        if not self.launches % _LAUNCHES_AHEAD:
+        if not self.launches % _WAIT_EVERY:
             self.pool.trim()
             earlier, self._marker = self._marker, self.latest_launch
             if earlier is not None:
                 earlier.wait()
 
     def flush(self) -> None:
-        """Send off the launches, which a driver may otherwise hold back until the host waits."""
+        """Submit the queued launches, which a driver may otherwise hold back until the host waits."""
         if self._may_batch:
             self.queue.flush()
 
     def synchronize(self) -> None:
-        if "queue" in vars(self) and not isinstance(self.lock, _Forked) and not self.error_flags.check():
+        if "queue" in vars(self) and not isinstance(self.lock, _ForkedLock) and not self.error_flags.check():
             self.waits += 1
             self.queue.finish()
 
@@ -131,7 +133,7 @@ class DeviceRuntime(DeviceContext):
         self.error_flags.settle()
 
     def release_memory(self) -> None:
-        if not isinstance(self.lock, _Forked):
+        if not isinstance(self.lock, _ForkedLock):
             self.programs.clear()
             self.pool.release()
 
@@ -139,10 +141,10 @@ class DeviceRuntime(DeviceContext):
         try:
             cl.enqueue_copy(*arguments, **options)
         except cl.Error:
-            self._again(partial(cl.enqueue_copy, *arguments, **options), "copy to or from the host")
+            self._retry(partial(cl.enqueue_copy, *arguments, **options), "copy to or from the host")
 
-    def _again(self, command: Callable[[], _Result], purpose: str) -> _Result:
-        """Repeat a command that failed. A driver may look for a buffer's memory only when a command uses it."""
+    def _retry(self, command: Callable[[], _Result], purpose: str) -> _Result:
+        """Free pooled memory and repeat a failed command. A driver may allocate a buffer only at its first use."""
         try:
             self.pool.reclaim()
             return command()
@@ -152,11 +154,11 @@ class DeviceRuntime(DeviceContext):
             raise DeviceError(f"{self} cannot {purpose}: {error}") from None
 
     def _refuse_use(self) -> None:
-        self.lock = _Forked()
+        self.lock = _ForkedLock()
         self.pool.forget()
 
 
-class _Forked:
+class _ForkedLock:
     """Takes the place of the lock in a forked child, where the driver's threads are gone."""
 
     def __enter__(self) -> NoReturn:

@@ -1,4 +1,4 @@
-"""Finding OpenCL drivers, including those that are installed but not announced to the loader."""
+"""Finding OpenCL drivers, including those that are installed but have no working .icd file."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ _NVIDIA = "libnvidia-opencl.so.1"
 
 def find_devices() -> list[cl.Device]:
     devices: list[cl.Device] = []
-    with _unannounced_drivers(), _pinned_threads(), suppress(cl.Error):  # "No platform" is an error.
+    with _unregistered_drivers(), _pinned_threads(), suppress(cl.Error):  # "No platform" is an error.
         for platform in cl.get_platforms():
             with suppress(cl.Error):
                 devices += platform.get_devices()
@@ -40,26 +40,28 @@ def find_devices() -> list[cl.Device]:
 
 
 @contextmanager
-def _unannounced_drivers() -> Iterator[None]:
-    """Show the loader a folder of drivers that adds those it would miss, unless the user has chosen one."""
+def _unregistered_drivers() -> Iterator[None]:
+    """Point the ICD loader at a temporary folder that lists every driver, unless the user has set its folder."""
     if sys.platform != "linux" or _VENDORS in os.environ:
         yield
         return
-    announced = [*_announced(_SYSTEM_FOLDERS[0])]
-    named = " ".join([*announced, os.environ.get("OCL_ICD_FILENAMES", "")])
+    registered = [*_registered(_SYSTEM_FOLDERS[0])]
+    named = " ".join([*registered, os.environ.get("OCL_ICD_FILENAMES", "")])
     missing = [library for library in _installed_libraries() if Path(library).name not in named]
     if not missing:
         yield
         return
-    announced += _announced(_SYSTEM_FOLDERS[1])
+    registered += _registered(_SYSTEM_FOLDERS[1])
     with tempfile.TemporaryDirectory() as folder:
-        for number, library in enumerate({Path(each).name: each for each in (*announced, *missing)}.values()):
+        for number, library in enumerate(
+            {Path(each).name: each for each in (*registered, *missing)}.values()
+        ):
             Path(folder, f"{number:03}.icd").write_text(library)
         with _environment(_VENDORS, folder):
             yield
 
 
-def _announced(folder: Path) -> Iterator[str]:
+def _registered(folder: Path) -> Iterator[str]:
     for icd in sorted(folder.glob("*.icd")):
         with suppress(OSError, UnicodeError):  # A driver that was removed can leave a dangling link.
             yield icd.read_text().strip()

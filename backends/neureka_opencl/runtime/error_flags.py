@@ -5,20 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
 
 import numpy as np
 import pyopencl as cl
 
+from neureka_opencl.runtime.arguments import Buffer, Memory
 from neureka_opencl.runtime.capture import FLAG, GUARD, BoundsCheck, current_capture
 from neureka_opencl.runtime.context import DeviceContext
-from neureka_opencl.runtime.memory import Memory
 from neureka_py import IndexingError
 from neureka_py.backend import Replay, current_replay
 
 MAX_OPEN = 1024
-_MAX_EXPLAINED = 32  # The indices of older calls are let go.
-_CLEAR, _SET, _FIRST = range(3)  # Two flags that never change come before those of the calls.
+"""How many calls may have unread flags before the host waits to read them."""
+_MAX_EXPLAINED = 32  # Older calls release their indices, so their error cannot name the bad one.
+_CLEAR, _SET, _FIRST = range(
+    3
+)  # Positions in the buffer of flags: a constant 0, a constant 1, then one per call.
 
 
 @dataclass(eq=False)
@@ -27,29 +29,30 @@ class _PendingCheck:
 
     replay: Replay
     flag: Memory
-    explanations: Sequence[Callable[[], None]] = ()
+    raisers: Sequence[Callable[[], None]] = ()
 
 
 class ErrorFlags:
     """Each call that indexes has a flag on the device. Once that is set, its kernels overwrite nothing.
 
-    Most calls read their flag before they return. A contained replay leaves that to the next read of a value,
-    which also raises its error.
+    Most calls read their flag before they return. A compiled function that only updates its state in place
+    (`Replay.may_report_later`) does not wait for it: the next read of any value raises its error.
     """
 
     def __init__(self, device: DeviceContext) -> None:
         self._device = device
         self._open: dict[Replay, _PendingCheck] = {}
         self._explained: list[_PendingCheck] = []
-        self._last_watched: cl.Event | None = None
+        self._last_checked: cl.Event | None = None
         self._unreported: IndexingError | None = None
 
     @cached_property
-    def _flags(self) -> Any:
-        return self._device.upload((np.arange(_FIRST + MAX_OPEN) == _SET).astype(np.int32))[0]
+    def _flags(self) -> Buffer:
+        flags: Memory = self._device.upload((np.arange(_FIRST + MAX_OPEN) == _SET).astype(np.int32))
+        return flags[0]
 
     def guard(self) -> Memory:
-        """What a kernel that overwrites memory must find to be zero."""
+        """The flag that a kernel must test before it overwrites an input. If it is set, the kernel does nothing."""
         if current_capture() is not None:
             return GUARD, 0
         if (replay := current_replay()) is None:
@@ -57,22 +60,22 @@ class ErrorFlags:
         call = self._open.get(replay)
         return call.flag if call else (self._flags, _SET if replay.is_lost else _CLEAR)
 
-    def watch(
-        self, launch: Callable[[Memory], None], explain: Callable[..., None], evidence: Sequence[Memory]
+    def launch_checked(
+        self, launch: Callable[[Memory], None], raise_error: Callable[..., None], indices: Sequence[Memory]
     ) -> None:
-        """Launch kernels that may set a flag. If one does, `explain(*evidence)` is to raise the error."""
+        """Call `launch(flag)`. If its kernels set the flag, `raise_error(*indices)` is called to report it."""
         if (capture := current_capture()) is not None:
             launch((FLAG, 0))
-            capture.watches.append(BoundsCheck(explain, evidence))
+            capture.checks.append(BoundsCheck(raise_error, indices))
             return
         with self._device.lock:
-            call = self.open_call()
+            call = self.begin()
             launch(call.flag)
-            self.expect(call, [partial(explain, *evidence)])
-            self.conclude(call)
+            self.add_checks(call, [partial(raise_error, *indices)])
+            self.end(call)
 
-    def open_call(self) -> _PendingCheck:
-        """Hold the device's lock from here to `conclude`."""
+    def begin(self) -> _PendingCheck:
+        """Give the running call a flag. The caller holds the device's lock from here to `end`."""
         replay = current_replay() or Replay()
         if replay not in self._open:
             if len(self._open) == MAX_OPEN:
@@ -82,27 +85,27 @@ class ErrorFlags:
             self._device.is_settled = False
             self._explained.append(call)
             if len(self._explained) > _MAX_EXPLAINED:
-                self._explained.pop(0).explanations = ()
-        self._last_watched = None
+                self._explained.pop(0).raisers = ()
+        self._last_checked = None
         return self._open[replay]
 
-    def expect(self, call: _PendingCheck, explanations: Sequence[Callable[[], None]]) -> None:
-        """Note that the launches so far may set the call's flag, and the next will not."""
-        call.explanations = [*call.explanations, *explanations]
-        self._last_watched = self._device.latest_launch
+    def add_checks(self, call: _PendingCheck, raisers: Sequence[Callable[[], None]]) -> None:
+        """Call this after the last launch that may set the flag. Reading the flag then waits for no later one."""
+        call.raisers = [*call.raisers, *raisers]
+        self._last_checked = self._device.latest_launch
 
-    def conclude(self, call: _PendingCheck) -> None:
+    def end(self, call: _PendingCheck) -> None:
         if not call.replay.may_report_later:
-            self._read(self._last_watched, call.replay)
+            self._read(self._last_checked, call.replay)
 
     def settle(self) -> None:
-        """Read the flags while the launches after the last watched one go on, so that the device stays busy."""
+        """Read the flags, waiting only for the last launch that may set one, so that the device stays busy."""
         if self._open:
             with self._device.lock:
-                self._read(self._last_watched, current_replay())
+                self._read(self._last_checked, current_replay())
 
     def check(self) -> bool:
-        """Raise the error that a kernel has reported, if any. Says whether that meant waiting for all work."""
+        """Raise the error that a kernel has reported, if any. Returns whether it had to wait for all work."""
         if not self._open and self._unreported is None:
             return False
         with self._device.lock:
@@ -114,35 +117,36 @@ class ErrorFlags:
         return has_waited
 
     def _read(self, after: cl.Event | None, running: Replay | None) -> None:
-        """Lose the calls whose flags are set. Only the `running` one raises here, so that no good one is lost too."""
+        """Undo the calls whose flags are set, and raise if `running` is one.
+
+        An earlier call's error is kept for `check`, since raising it here would abort a good call.
+        """
         if not self._open:
             return
         flags = np.empty(_FIRST + len(self._open), np.int32)
         self._device.read(flags, self._flags, 0, after)
-        lost = [call for call in self._open.values() if flags[call.flag[1]]]
-        if lost:
+        failed = [call for call in self._open.values() if flags[call.flag[1]]]
+        if failed:
             del self._flags
         self._open, self._explained, self._device.is_settled = {}, [], True
-        for call in reversed(lost):
+        for call in reversed(failed):
             call.replay.lose()
-        earlier = [call for call in lost if call.replay is not running]
+        earlier = [call for call in failed if call.replay is not running]
         if earlier and self._unreported is None:
             self._unreported = self._error_of(earlier[0])
             self._unreported.add_note(
                 "This was an earlier call of a compiled function, which has been skipped."
             )
-        for call in lost:
+        for call in failed:
             if call.replay is running:
                 raise self._error_of(call)
 
     def _error_of(self, call: _PendingCheck) -> IndexingError:
-        unreported, self._unreported = (
-            self._unreported,
-            None,
-        )  # Explaining reads values, which would raise it.
+        # Finding the bad index downloads the indices, which would raise the unreported error.
+        unreported, self._unreported = self._unreported, None
         try:
-            for explain in call.explanations:
-                explain()
+            for raise_error in call.raisers:
+                raise_error()
         except IndexingError as error:
             return error
         finally:

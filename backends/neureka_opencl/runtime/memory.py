@@ -2,56 +2,38 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any, TypeAlias
-
 import pyopencl as cl
 from pyopencl.tools import ImmediateAllocator, MemoryPool
 
+from neureka_opencl.runtime.arguments import Buffer
 from neureka_opencl.runtime.context import DeviceContext
 from neureka_py import DeviceMemoryError
-from neureka_py.backend import Spec
 
 MAX_HELD_BYTES = 1 << 30
 OVERREAD = 256
-"""Bytes behind a buffer's end that a CPU's kernels may read and ignore: two vectors of the widest type."""
-_SMALL = 1 << 16  # Buffers up to this size are too small to check the bound for each.
-
-
-@dataclass(eq=False)
-class Placeholder:
-    """An argument, or a buffer of this spec that the function allocates."""
-
-    spec: Spec | None = None
-
-    @property
-    def nbytes(self) -> int:
-        return self.spec.size * self.spec.dtype.itemsize if self.spec else 0
-
-
-Memory: TypeAlias = tuple[Any, int]
-"""A buffer, and the element in it at which the tensor starts."""
+"""Padding after each buffer, which a CPU's kernels may read and ignore: two vectors of the widest type."""
+_SMALL = 1 << 16  # Allocations up to this size skip the check against MAX_HELD_BYTES, to save time.
 
 
 class BufferPool:
     def __init__(self, device: DeviceContext) -> None:
         self._device = device
-        self._pool: Any = None
-        self._abandoned: Any = None
-        self._scratch: tuple[Any, int] = (None, 0)
+        self._pool: MemoryPool | None = None
+        self._abandoned: MemoryPool | None = None
+        self._scratch: tuple[Buffer | None, int] = (None, 0)
         self._scratch_bytes = 0
         self.max_scratch_bytes = min(MAX_HELD_BYTES // 4, device.max_buffer_bytes // 2)
         self.peak_bytes = 0
         """The most that tensors and the scratch of a running plan have held at once."""
 
-    def buffer(self, nbytes: int) -> Any:
+    def buffer(self, nbytes: int) -> cl.MemoryObjectHolder:
         pool, padded = self._pool or self._opened(), nbytes + OVERREAD
         try:
-            return pool.allocate(padded) if padded <= _SMALL else self._large(padded)
+            return pool.allocate(padded) if padded <= _SMALL else self._large(pool, padded)
         except cl.Error:
             try:
                 self.reclaim()
-                return self._large(padded)
+                return self._large(pool, padded)
             except cl.Error as error:
                 raise self.shortage(f"for {nbytes:,} bytes", error) from None
 
@@ -67,8 +49,8 @@ class BufferPool:
             f"of its {self._device.handle.global_mem_size:,} bytes ({error})"
         )
 
-    def scratch(self, nbytes: int) -> tuple[Any, int]:
-        """A buffer that all plans share, each while it holds the device's lock, and a number that changes with it."""
+    def scratch(self, nbytes: int) -> tuple[Buffer | None, int]:
+        """The buffer that all plans share, under the device's lock, and a count of how often it has been replaced."""
         if nbytes > self._scratch_bytes:
             self._drop_scratch()
             self._scratch, self._scratch_bytes = (self.buffer(nbytes), self._scratch[1] + 1), nbytes
@@ -80,7 +62,7 @@ class BufferPool:
 
     @property
     def active_bytes(self) -> int:
-        """In tensors."""
+        """The bytes that tensors hold."""
         return self._pool.active_bytes - self._scratch_bytes if self._pool else 0
 
     @property
@@ -90,7 +72,7 @@ class BufferPool:
 
     @property
     def managed_bytes(self) -> int:
-        """In tensors, and held for reuse."""
+        """The bytes in use, and those kept for reuse."""
         return self._pool.managed_bytes if self._pool else 0
 
     def trim(self) -> None:
@@ -110,15 +92,14 @@ class BufferPool:
         with self._device.lock:
             self._scratch, self._scratch_bytes = (None, self._scratch[1]), 0
 
-    def _large(self, nbytes: int) -> Any:
-        pool, limit = self._pool, self._device.max_buffer_bytes
+    def _large(self, pool: MemoryPool, nbytes: int) -> cl.MemoryObjectHolder:
+        limit = self._device.max_buffer_bytes
         if nbytes > limit:
             raise DeviceMemoryError(
                 f"{self._device} cannot hold {nbytes:,} bytes in one tensor; its limit is {limit:,}"
             )
-        if (
-            pool.alloc_size(pool.bin_number(nbytes)) > limit
-        ):  # Rounded up to its size class, it would not fit.
+        if pool.alloc_size(pool.bin_number(nbytes)) > limit:
+            # The pool would round it up beyond the limit.
             return cl.Buffer(self._device.context, cl.mem_flags.READ_WRITE, nbytes)
         managed, buffer = pool.managed_bytes, pool.allocate(nbytes)
         if pool.managed_bytes > managed:
@@ -126,7 +107,7 @@ class BufferPool:
         self.peak_bytes = max(self.peak_bytes, self.active_bytes)
         return buffer
 
-    def _opened(self) -> Any:
+    def _opened(self) -> MemoryPool:
         with self._device.lock:
             self._pool = self._pool or MemoryPool(
                 ImmediateAllocator(self._device.queue), leading_bits_in_bin_id=5

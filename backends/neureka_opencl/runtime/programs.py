@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import Any
 
 import pyopencl as cl
 
@@ -17,7 +16,7 @@ from neureka_py.backend import CORES, disk_cache
 
 MAX_HELD = 1024
 _THREADS = min(CORES, 8)
-# These keep binaries themselves, and PoCL would compile a second time to give us one.
+# These drivers cache binaries themselves, and PoCL would compile a second time to give us one.
 _SELF_CACHING = ("Portable Computing Language", "NVIDIA", "Oclgrind")
 
 
@@ -25,7 +24,7 @@ class ProgramCache:
     def __init__(self, device: DeviceContext) -> None:
         self._device = device
         self._held: dict[str, cl.Program] = {}
-        self._foreseen: set[str] = set()
+        self._queued: set[str] = set()
         self._options = ["-w"]
         if device.handle.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT:
             self._options.append("-cl-fp32-correctly-rounded-divide-sqrt")
@@ -36,14 +35,14 @@ class ProgramCache:
                 self.build([source])
             return self._held[source]
 
-    def foresee(self, sources: Iterable[str]) -> None:
-        """Have these built along with the next, so that a later call need not wait for them."""
+    def build_later(self, sources: Iterable[str]) -> None:
+        """Add these to the next parallel build, so that a later call need not wait for them."""
         with self._device.lock:
-            self._foreseen.update(sources)
+            self._queued.update(sources)
 
     def build(self, sources: Iterable[str]) -> None:
         with self._device.lock:
-            wanted, self._foreseen = self._foreseen.union(sources), set()
+            wanted, self._queued = self._queued.union(sources), set()
             # The longest first, so that the threads finish together.
             missing = sorted((each for each in wanted if each not in self._held), key=len, reverse=True)
             if not missing:
@@ -77,8 +76,7 @@ class ProgramCache:
                 f"{device} ({device.name}) failed to build a kernel: {error}\n{source}"
             ) from None
         if is_cached:
-            binaries: Any = program.get_info(cl.program_info.BINARIES)
-            disk_cache.write("programs", key, bytes(binaries[0]))
+            disk_cache.write("programs", key, bytes(program.binaries[0]))
         return program
 
     def _built(self, program: cl.Program) -> cl.Program:

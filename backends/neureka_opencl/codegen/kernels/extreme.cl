@@ -1,11 +1,13 @@
-// The position of each row's first largest key. `lead` finds each chunk's largest, in a loop that a CPU
-// runtime vectorises, and `locate` then has only one chunk to search.
+// The position of each row's first largest key. `chunk_maxima` finds each chunk's largest, in a loop that
+// a CPU runtime vectorises, and `locate` then has only one chunk to search.
+
+#define rank_of PRIVATE(rank_of)
 
 // NaN wins in either direction.
 static inline T rank_of(T bits) { return KIND == 'f' && (T)(bits & (T)~SIGN) > INFINITE_BITS ? (T)-1 : key_of(bits); }
 
-kernel void lead(
-    global const T *x, long x_offset, global T *leaders, long leaders_offset,
+kernel void ENTRY(chunk_maxima)(
+    global const T *x, long x_offset, global T *maxima, long maxima_offset,
     long length, long chunk, long chunks, long count, long share)
 {
   for (long k = get_global_id(0) * share, last = min(k + share, count); k < last; k++) {
@@ -13,16 +15,16 @@ kernel void lead(
     const int terms = min(chunk, length - k % chunks * chunk);
     T best = 0;
     for (int j = 0; j < terms; j++) best = rank_of(source[j]) > best ? rank_of(source[j]) : best;
-    leaders[leaders_offset + k] = best;
+    maxima[maxima_offset + k] = best;
   }
 }
 
-kernel void locate(
-    global const T *x, long x_offset, global const T *leaders, long leaders_offset,
+kernel void ENTRY(locate)(
+    global const T *x, long x_offset, global const T *maxima, long maxima_offset,
     global long *result, long result_offset, long length, long chunk, long chunks, long count, long share)
 {
   for (long row = get_global_id(0) * share, last = min(row + share, count); row < last; row++) {
-    global const T *own = leaders + leaders_offset + row * chunks;
+    global const T *own = maxima + maxima_offset + row * chunks;
     long best = 0;
     for (long k = 1; k < chunks; k++) if (own[k] > own[best]) best = k;
     long position = best * chunk;

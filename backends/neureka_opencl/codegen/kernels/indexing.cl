@@ -1,5 +1,10 @@
 // Reading and writing slices of a contiguous tensor of shape (outer, length, inner) along its middle axis.
-// An index out of range touches no memory: it sets `fault`, which a scatter finds before it writes anything.
+// An index out of range touches no memory: it sets `fault`, which a scatter checks before it writes anything.
+// `picks` is the number of indices.
+
+#define from_front PRIVATE(from_front)
+#define copy_run PRIVATE(copy_run)
+#define combine_run PRIVATE(combine_run)
 
 static inline long from_front(long index, long length) { return index < 0 ? index + length : index; }
 
@@ -20,7 +25,7 @@ static inline void combine_run(global T *target, global const T *source, long ru
   for (; j < run; j++) target[j] = COMBINE(target[j], source[j]);
 }
 
-kernel void gather(
+kernel void ENTRY(gather)(
     global const T *x, long x_offset, global const long *indices, long indices_offset,
     global T *result, long result_offset, global int *fault, long fault_offset,
     long length, long inner, long picks, long count, long share)
@@ -50,7 +55,7 @@ kernel void gather(
   }
 }
 
-kernel void check(
+kernel void ENTRY(check)(
     global const long *indices, long indices_offset, global int *fault, long fault_offset,
     long length, long count, long share)
 {
@@ -58,8 +63,8 @@ kernel void check(
     if ((ulong)from_front(indices[indices_offset + k], length) >= (ulong)length) fault[fault_offset] = 1;
 }
 
-// A work-item owns some columns and takes the picks in order, so repeats give the same result every time.
-kernel void scatter(
+// A work-item owns some columns and takes the indices in order, so repeated ones give the same result every time.
+kernel void ENTRY(scatter)(
     global T *result, long result_offset, global const long *indices, long indices_offset,
     global const T *values, long values_offset, global int *fault, long fault_offset,
     long length, long inner, long picks, long count, long share)
@@ -86,8 +91,8 @@ kernel void scatter(
   }
 }
 
-// The same, for positions that have been sorted stably: the first pick of each position takes all of them.
-kernel void scatter_sorted(
+// The same, for positions that have been sorted stably: the first task of each run of equal positions does the whole run.
+kernel void ENTRY(scatter_sorted)(
     global T *result, long result_offset, global const long *indices, long indices_offset,
     global const T *values, long values_offset, global int *fault, long fault_offset,
     global const long *order, long order_offset, long length, long inner, long picks, long count, long share)
@@ -117,9 +122,9 @@ kernel void scatter_sorted(
   }
 }
 
-// Each row has picks of its own, of type INDEX. An unsigned one does not count from the end.
+// Each row has indices of its own, of type INDEX. An unsigned one does not count from the end.
 #ifdef INDEX
-kernel void gather_rows(
+kernel void ENTRY(gather_rows)(
     global const T *x, long x_offset, global const INDEX *indices, long indices_offset,
     global T *result, long result_offset, global int *fault, long fault_offset,
     long length, long picks, long count, long share)

@@ -1,4 +1,4 @@
-kernel void iota(global T *result, long offset, long length, long share)
+kernel void ENTRY(iota)(global T *result, long offset, long length, long share)
 {
   const long first = get_global_id(0) * share;
   for (long k = first; k < min(first + share, length); k++) result[offset + k] = k;

@@ -10,7 +10,7 @@
     index a_batch, index a_row, index a_depth, index b_batch, index b_depth, index b_column
 
 // A long sum is cut into pieces of `share` terms, and each piece has a result of its own in `c`.
-kernel void add_pieces(
+kernel void ENTRY(add_pieces)(
     global const T *parts, long parts_offset, global T *c, long c_offset, FINISH_PARAMETERS
     long pieces, long n, long size, long share)
 {

@@ -13,7 +13,7 @@
     } \
   }
 
-ONE_ITEM_GROUPS kernel void NAME(PROBLEM, index rows, int b_runs)
+ONE_ITEM_GROUPS kernel void ENTRY(NAME)(PROBLEM, index rows, int b_runs)
 {
   const index first_column = get_global_id(0) * PANEL, first_row = get_global_id(1) * rows;
   const index batch = get_global_id(2) % batches, first = get_global_id(2) / batches * share;
@@ -23,7 +23,7 @@ ONE_ITEM_GROUPS kernel void NAME(PROBLEM, index rows, int b_runs)
   b += b_offset + B_BATCH(batch);
   c += c_offset + get_global_id(2) * m * n + first_column;
 
-  const bool reads_in_place = b_runs == ALONG_COLUMNS && columns == PANEL && m <= 48;  // Too few rows to repay packing.
+  const bool reads_in_place = b_runs == ALONG_COLUMNS && columns == PANEL && m <= 48;  // Too few rows to be worth packing.
   VECTOR packed[DEPTH * VECTORS];
   for (index start = first; start < last; start += DEPTH) {
     const int count = min((index)DEPTH, last - start);
@@ -39,18 +39,18 @@ ONE_ITEM_GROUPS kernel void NAME(PROBLEM, index rows, int b_runs)
       done = count / WIDTH * WIDTH;
       for (int v = 0; v < VECTORS; v++)
         for (int k = 0; k < done; k += WIDTH) {
-          VECTOR square[WIDTH], turned[WIDTH];
+          VECTOR block[WIDTH], shuffled[WIDTH];
           UNROLLED for (int j = 0; j < WIDTH; j++)
-            square[j] = LOAD(0, b + B_COLUMN(min(first_column + v * WIDTH + j, n - 1)) + start + k);
-          // Parting the even lanes from the odd ones, log2(WIDTH) times over, transposes the square.
+            block[j] = LOAD(0, b + B_COLUMN(min(first_column + v * WIDTH + j, n - 1)) + start + k);
+          // Separating the even lanes from the odd ones, log2(WIDTH) times, transposes the block.
           UNROLLED for (int round = 1; round < WIDTH; round *= 2) {
             UNROLLED for (int j = 0; j < WIDTH / 2; j++) {
-              turned[j] = (VECTOR)(square[2 * j].even, square[2 * j + 1].even);
-              turned[j + WIDTH / 2] = (VECTOR)(square[2 * j].odd, square[2 * j + 1].odd);
+              shuffled[j] = (VECTOR)(block[2 * j].even, block[2 * j + 1].even);
+              shuffled[j + WIDTH / 2] = (VECTOR)(block[2 * j].odd, block[2 * j + 1].odd);
             }
-            UNROLLED for (int j = 0; j < WIDTH; j++) square[j] = turned[j];
+            UNROLLED for (int j = 0; j < WIDTH; j++) block[j] = shuffled[j];
           }
-          UNROLLED for (int j = 0; j < WIDTH; j++) packed[(k + j) * VECTORS + v] = square[j];
+          UNROLLED for (int j = 0; j < WIDTH; j++) packed[(k + j) * VECTORS + v] = block[j];
         }
     }
     for (int k = done; k < count; k++) {

@@ -7,7 +7,7 @@
 #define ITEMS (DOWN * ACROSS)
 #define A_LOADS (ROWS * DEPTH / ITEMS)
 #define B_LOADS (COLUMNS * DEPTH / ITEMS)
-// Neighbouring work-items read neighbouring memory, whichever way an operand lies.
+// Neighbouring work-items read neighbouring memory, whichever axis of an operand is contiguous.
 #define LINE(runs, load, lines) (runs == ALONG_DEPTH ? (id + load * ITEMS) / DEPTH : (id + load * ITEMS) % lines)
 #define PLACE(runs, load, lines) (runs == ALONG_DEPTH ? (id + load * ITEMS) % DEPTH : (id + load * ITEMS) / lines)
 #define FETCH(from) \
@@ -20,9 +20,9 @@
     b_next[load] = k < last ? b[b_lines[load] + B_DEPTH(k)] : 0; \
   }
 
-kernel void NAME(PROBLEM, int a_runs, int b_runs, long first_group)
+kernel void ENTRY(NAME)(PROBLEM, int a_runs, int b_runs, long first_group)
 {
-  // The extra vector in each row spreads a column of the slab over the banks.
+  // The extra vector in each row spreads a column of the slab over the banks of local memory.
   local T4 a_slab[DEPTH][ROWS / 4 + 1], b_slab[DEPTH][COLUMNS / 4 + 1];
   const index across = (n + COLUMNS - 1) / COLUMNS, down = (m + ROWS - 1) / ROWS;
   const index group = first_group + get_group_id(0);

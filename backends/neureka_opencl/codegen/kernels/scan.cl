@@ -1,11 +1,14 @@
 // Running sums or products of a contiguous tensor of shape (outer, length, inner) along its middle axis.
 // That axis is cut into chunks. `total` sums each chunk, and `scan` starts from the totals before its own.
 
+#define advance PRIVATE(advance)
+#define result_of PRIVATE(result_of)
+
 #pragma OPENCL FP_CONTRACT OFF
 
 // Two variables, since a compiler packs a struct of both into one vector, and makes each wait for the other.
 static inline void advance(T *value, T *lost, T term) {
-#if COMPENSATED  // Knuth's two-sum keeps what each addition rounds away.
+#if COMPENSATED  // Knuth's two-sum keeps the rounding error of each addition.
   const T sum = *value + term, taken = sum - *value;
   *lost += (*value - (sum - taken)) + (term - taken);
   *value = sum;
@@ -16,7 +19,7 @@ static inline void advance(T *value, T *lost, T term) {
 
 static inline T result_of(T value, T lost) {
 #if COMPENSATED
-  return lost - lost == 0 ? value + lost : value;  // isfinite, which is fifty times as slow on PoCL.
+  return lost - lost == 0 ? value + lost : value;  // As isfinite(lost), which on PoCL is fifty times as slow.
 #else
   return value;
 #endif
@@ -27,8 +30,8 @@ static inline T result_of(T value, T lost) {
   const long piece = k / inner % chunks, terms = min(chunk, length - piece * chunk); \
   const long start = (k / inner / chunks * length + piece * chunk) * inner + k % inner
 
-// `totals` holds each task's sum, and after all of those what each sum has lost.
-kernel void total(
+// `totals` holds each task's sum, and after all of those each sum's rounding error.
+kernel void ENTRY(total)(
     global const T *x, long x_offset, global T *totals, long totals_offset,
     long length, long inner, long chunk, long chunks, long count, long share)
 {
@@ -41,7 +44,7 @@ kernel void total(
   }
 }
 
-kernel void scan(
+kernel void ENTRY(scan)(
     global const T *x, long x_offset, global const T *totals, long totals_offset,
     global T *result, long result_offset,
     long length, long inner, long chunk, long chunks, long count, long share)

@@ -1,11 +1,12 @@
 // Binary search of a sorted vector, without branches on the values. A CPU goes through LANES searches side by side,
-// so that none waits for its own loads.
+// so that their loads overlap.
 
+#define is_before PRIVATE(is_before)
 #define NEAR (8 * LANES)
 
 static inline bool is_before(T bits, T key) { return RIGHT ? key_of(bits) <= key : key_of(bits) < key; }
 
-kernel void search(
+kernel void ENTRY(search)(
     global const T *ordered, long ordered_offset, global const T *values, long values_offset,
     global long *result, long result_offset, long length, long count, long share)
 {
@@ -16,7 +17,7 @@ kernel void search(
     T keys[LANES];
     long lows[LANES], size = NEAR - 1;
     for (int l = 0; l < LANES; l++) keys[l] = key_of(values[values_offset + min(k + l, last - 1)]);
-    // Ascending values are mostly found just after those before.
+    // If the values ascend, each is usually found just after the one before, so look there first.
     bool are_near = low > 0 && low + size < length;
     for (int l = 0; l < LANES && are_near; l++)
       are_near = is_before(ordered[low - 1], keys[l]) & !is_before(ordered[low + size], keys[l]);

@@ -1,11 +1,12 @@
 // Stable sorts of contiguous rows. With ORDER set they also give the position that each element came from.
 
+#define digit_of PRIVATE(digit_of)
 #define BUCKETS (1 << DIGIT_BITS)
 
 static inline int digit_of(T bits, int pass) { return (key_of(bits) >> (pass * DIGIT_BITS)) & (BUCKETS - 1); }
 
 // For short rows: an element's place is the number of those that come before it.
-kernel void rank(
+kernel void ENTRY(rank)(
     global const T *x, long x_offset, global RESULT *result, long result_offset,
     long length, long count, long share)
 {
@@ -24,9 +25,9 @@ kernel void rank(
 }
 
 // A pass of a radix sort cuts each row into chunks. The first kernel counts the digits in each chunk.
-// The running sum of those counts, laid out as (row, digit, chunk), tells the second where each chunk's go.
+// The running sum of those counts, laid out as (row, digit, chunk), tells the second where to move the elements.
 
-kernel void count_digits(
+kernel void ENTRY(count_digits)(
     global const T *x, long x_offset, global PLACE *counts, long counts_offset,
     long pass, long length, long chunk, long chunks, long count, long share)
 {
@@ -41,7 +42,7 @@ kernel void count_digits(
   }
 }
 
-kernel void move_digits(
+kernel void ENTRY(move_digits)(
     global const T *x, long x_offset, global const long *origins, long origins_offset,
     global const PLACE *ends, long ends_offset,
     global T *moved, long moved_offset, global long *moved_origins, long moved_origins_offset,

@@ -1,11 +1,15 @@
-// Sine and cosine of 16 floats. For everyday angles these are faster than PoCL's, and within 2.5 ulp.
-// The runtimes' own exp, log and tanh are as fast as such polynomials, so they have none.
+// Sine and cosine of 16 floats. For angles below 8192 these are faster than PoCL's, and within 2.5 ulp.
+// The runtimes' own exp, log and tanh are as fast as such polynomials, so those are used as they are.
 
+#define shifted_sine PRIVATE(shifted_sine)
+#define any_lane PRIVATE(any_lane)
+#define quick_sin PRIVATE(quick_sin)
+#define quick_cos PRIVATE(quick_cos)
 #define MAD(a, b, c) mad(a, (float16)(b), (float16)(c))
 
 // sin(x + quarters * pi / 2)
 static inline float16 shifted_sine(float16 x, int quarters) {
-  const float16 turns = x * M_2_PI_F + 0x1.8p23f - 0x1.8p23f;  // Rounded to a whole.
+  const float16 turns = x * M_2_PI_F + 0x1.8p23f - 0x1.8p23f;  // Rounded to an integer.
   // pi / 2 in pieces of 11 bits, whose products with `turns` are exact.
   const float16 near = MAD(turns, -0x1.fb4p-12f, MAD(turns, -0x1.92p+0f, x));
   const float16 r = MAD(turns, -0x1.68c234p-39f, MAD(turns, -0x1.444p-24f, near));
