@@ -10,7 +10,7 @@ from neureka_grammar.errors import ParseError
 from neureka_grammar.syntax import MAX_LENGTH, Literal, Operator, Tree, Visit
 
 _SIGNS = {"<<x": "«x", "x>>": "x»"}
-# Brackets and spaces lengthen a text a few times. Only shared subtrees, which multiply, can pass this.
+# Brackets and spaces make a text a few times longer. Only repeating shared subtrees can exceed this.
 _MAX_PRINTED = 8 * MAX_LENGTH
 
 _Pieces = list[Tree | str]
@@ -74,7 +74,7 @@ def _pieces(node: Tree) -> _Pieces:
             return ["(", *_joined(children, ", "), ",)" if len(children) == 1 else ")"]
         case syntax.Write():
             return ["(", *_joined(children, " <- "), ")"]
-        case syntax.Step(name=name):
+        case syntax.Assignment(name=name):
             return [f"{name} = ", children[0]]
     return _joined(children, ", " if isinstance(node, syntax.Results) else "; ")
 

@@ -16,7 +16,7 @@ DERIVATIVE = "derivative"
 SPECIAL_FORMS = (*INDEXERS, DERIVATIVE, "left_inline")
 """Names that are written as calls, and are no operations."""
 MAX_LENGTH = 1_000_000
-# A run of one of these is a single node. The others pair up from the left.
+# A chain of one of these, such as `a + b + c`, is a single node. Other operators nest to the left.
 RUNNING_SYMBOLS = frozenset({"+", "-", "*", "/", "%", "**"})
 
 
@@ -51,7 +51,7 @@ class Name(Tree):
 
 @dataclass(frozen=True, eq=False)
 class Operator(Tree):
-    """A sign before one operand, or a run of one sign between several."""
+    """A unary operator, or a chain of one binary operator between several operands."""
 
     symbol: str
 
@@ -94,7 +94,7 @@ class Write(Tree):
 
 
 @dataclass(frozen=True, eq=False)
-class Step(Tree):
+class Assignment(Tree):
     """`name = child`, as a statement."""
 
     name: str

@@ -39,7 +39,7 @@ def wrapped(expression: ParsedExpression, by: Tree) -> ParsedExpression:
 def written_out(expression: ParsedExpression, by: Input | Name) -> ParsedExpression:
     """The same derivative as a formula. Parts that are not elementwise stay as `derivative(part, by)`."""
     slopes: dict[str, Tree] = {}
-    steps = [each.name for each in expression.tree.children if isinstance(each, syntax.Step)]
+    steps = [each.name for each in expression.tree.children if isinstance(each, syntax.Assignment)]
     if len({*steps, *expression.names}) < len(steps) + len(expression.names):
         return wrapped(expression, by)  # A name changes its meaning along the way.
 
@@ -55,7 +55,7 @@ def written_out(expression: ParsedExpression, by: Input | Name) -> ParsedExpress
         return _chain_rule(node, of_children) or Call(DERIVATIVE, children=(node, by))
 
     for statement in expression.tree.children:
-        if isinstance(statement, syntax.Step):
+        if isinstance(statement, syntax.Assignment):
             slopes[statement.name] = syntax.fold(statement.children[0], slope)
     return _for_each_result(expression, lambda result: syntax.fold(result, slope))
 

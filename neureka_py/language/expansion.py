@@ -36,7 +36,7 @@ def count_steps(expression: ParsedExpression, inputs: int, depth: int = 0) -> in
         nonlocal total
         if not children:
             return named.get(node.name, _Extent(0)) if isinstance(node, Name) else _Extent(0)
-        if isinstance(node, syntax.Step):
+        if isinstance(node, syntax.Assignment):
             named[node.name] = children[0]
         items = sum(child.items + 1 for child in children) if isinstance(node, syntax.Sequence) else 0
         own = items or (inputs if is_indexer(node) else _own_steps(node, children, depth))

@@ -52,7 +52,7 @@ class ParsedExpression:
             for node in syntax.walk(statement):
                 if isinstance(node, Name) and node.name not in known:
                     names[node.name] = None
-            if isinstance(statement, syntax.Step):
+            if isinstance(statement, syntax.Assignment):
                 known.add(statement.name)
         self.names = tuple(names)
 
@@ -127,12 +127,12 @@ def _checked(text: str) -> ParsedExpression:
     for node in syntax.walk(tree, descend=lambda node: not is_indexer(node)):
         if isinstance(node, Input) and node.index is None:
             raise mistake("I[j] has a meaning only inside sumJs(...) or prodJs(...)", node)
-        if isinstance(node, syntax.Step) and node.name in CONSTANTS:
+        if isinstance(node, syntax.Assignment) and node.name in CONSTANTS:
             raise mistake(f"'{node.name}' is a constant; choose another name", node)
     expression = ParsedExpression(tree, text)
     steps: set[str] = set()
     for statement in tree.children:
-        if isinstance(statement, syntax.Step):
+        if isinstance(statement, syntax.Assignment):
             steps.add(statement.name)
         elif isinstance(statement, syntax.Write) and not _is_input(written_input(statement), steps):
             raise mistake("'<-' writes to an input, or to a slice or permutation of one", statement)

@@ -123,7 +123,7 @@ class _Evaluation:
                 return tuple(values)
             case syntax.Results():
                 return tuple(map(_as_result, values))
-            case syntax.Step(name=name):
+            case syntax.Assignment(name=name):
                 self._values[name] = values[0]
             case syntax.Script():
                 last = values[-1]
