@@ -84,6 +84,7 @@ def test_every_operation_pickles():
     for operation in nk.registry:
         assert pickle.loads(pickle.dumps(operation)) is copy.deepcopy(operation) is operation
     assert pickle.loads(pickle.dumps(nk.sin))(0.0).item() == 0
+    assert pickle.loads(pickle.dumps(nk.Tensor.cos))(nk.zeros(())).item() == 1
 
 
 def test_definitions_travel_to_a_spawned_worker():

@@ -170,6 +170,7 @@ def test_lists_beside_float64_values_keep_their_digits(device):
     assert nk.tensor([[0.1, 0.2], [0.3, r[1]]]).tolist() == [[0.1, 0.2], [0.3, 0.7]]
     assert nk.tensor([0, np.float64(0.1)], device=device).tolist() == [0, 0.1]
     assert nk.tensor(K, device=device).map(lambda item: item / 10).tolist() == [0.3, 0, 0.1]
+    assert (nk.linspace(r[1], r[0], 2) == r[:2][::-1]).all() and nk.arange(r[1], 1).tolist() == [0.7]
     assert r.clone().copy_from([0.1, 0.2, 0.3]).tolist() == [0.1, 0.2, 0.3]
 
 

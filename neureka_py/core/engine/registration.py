@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
 from neureka_grammar.syntax import SPECIAL_FORMS
 from neureka_py.base.errors import ArgumentError, RegistryError
 from neureka_py.core.engine import calls, fast_path, resolution
+from neureka_py.core.registry import promotion
 from neureka_py.core.registry.mode import current_mode, switched
 from neureka_py.core.registry.operation import Operation
+from neureka_py.core.registry.parameter_kinds import Kind
 from neureka_py.core.registry.scope import ROOT_SCOPE, Scope, ScopedCache
 from neureka_py.core.tensors.methods import Methods
 from neureka_py.core.tensors.tensor import Tensor
@@ -82,12 +84,19 @@ def find(name: str) -> Operation | None:
 
 def _function_of(operation: Operation) -> Callable[..., Tensor]:
     name, parameters = operation.name, operation.parameters
+    makes_from_settings = (
+        not parameters.operands
+        and Kind.REAL in parameters.kinds.values()
+        and {"dtype", "device"} <= parameters.kinds.keys()
+    )
 
     def call(
         *args: object, out: Tensor | None = None, requires_grad: bool = False, **kwargs: object
     ) -> Tensor:
         if operation.pairwise and len(args) > 1 and isinstance(args[1], Tensor):
             return registry[operation.pairwise](*args, out=out, requires_grad=requires_grad, **kwargs)
+        if makes_from_settings:
+            kwargs = {**_like_float_tensors([*args, *kwargs.values()]), **kwargs}
         try:
             operands, pattern = parameters.split(args, kwargs)
         except ArgumentError as error:
@@ -102,7 +111,17 @@ def _function_of(operation: Operation) -> Callable[..., Tensor]:
         function = fast_path.for_function(resolution.resolve, (name, ()), parameters.leading, call)
     vars(function).update(__signature__=parameters.signature)
     function.__name__, function.__doc__ = name, operation.__doc__
+    function.__module__, function.__qualname__ = (
+        Methods.__module__,
+        f"Methods.{name}",
+    )  # Where pickle finds it.
     return function
+
+
+def _like_float_tensors(settings: Sequence[object]) -> dict[str, object]:
+    """The dtype and device for `linspace(r.min(), r.max(), n)`, whose ends are read as numbers."""
+    floats = [each for each in settings if isinstance(each, Tensor) and promotion.has_precision(each)]
+    return {"dtype": promotion.common_dtype(*floats), "device": floats[0].device} if floats else {}
 
 
 class _ScopedMethod:

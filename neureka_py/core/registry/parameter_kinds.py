@@ -35,7 +35,7 @@ def _kind_of(declared: object) -> Kind:
         return Kind.OPERANDS
     if any(isinstance(each, type) and issubclass(each, Tensor) for each in members):
         return Kind.COUNT if int in members and float not in members else Kind.OPERAND
-    return Kind.REAL if declared is float else Kind.SETTING
+    return Kind.REAL if declared in (float, complex) else Kind.SETTING
 
 
 @cache
