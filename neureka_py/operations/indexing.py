@@ -180,7 +180,7 @@ def _check_if_empty(x: Tensor, indices: Sequence[Tensor], axis: int) -> None:
         trace.effects.append(trace.read(probe))
 
 
-@composite("cube[0, ..., None, ::2], cube[[0, 1], :, 1]", ignores_offsets=True)
+@composite("cube[0, ..., None, ::2], cube[[0, 1], :, 1]", ignores_bounds=True)
 def subscript(x: Tensor, tensors: Sequence[Tensor], /, *, key: Sequence[KeyEntry]) -> Tensor:
     """What `x[...]` calls. Each placeholder in `key` stands for the next of `tensors`."""
     view, indices, axis = _select(x, tensors, key)
@@ -188,7 +188,7 @@ def subscript(x: Tensor, tensors: Sequence[Tensor], /, *, key: Sequence[KeyEntry
     return gather_at(view, indices, axis=axis) if indices else view
 
 
-@composite("subscript_assign(clone(a), v, (), key=(1,))", ignores_offsets=True)
+@composite("subscript_assign(clone(a), v, (), key=(1,))", ignores_bounds=True)
 def subscript_assign(
     x: Tensor, value: Operand, tensors: Sequence[Tensor], /, *, key: Sequence[KeyEntry]
 ) -> Tensor:

@@ -81,7 +81,7 @@ def _reshape_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
     ],
     reverse=_reshape_reverse,
     aliases=["regroup"],
-    ignores_offsets=True,
+    ignores_bounds=True,
 )
 def reshape(x: Tensor, /, shape: int | Sequence[int], *, copy: bool | None = None) -> Result:
     """The same elements, row by row, in another shape. One length may be -1. A view where strides allow."""
@@ -157,7 +157,7 @@ def _slice_reverse(call: ExecutionCall, error: Tensor, index: int) -> Tensor:
     "cube[1:, ::-2, 1:3]",
     everywhere=View(_sliced),
     reverse=_slice_reverse,
-    ignores_offsets=True,
+    ignores_bounds=True,
 )
 def strided_slice(x: Tensor, /, slices: Sequence[slice]) -> Result:
     """The primitive behind basic indexing: one slice for each axis."""

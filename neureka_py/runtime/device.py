@@ -132,5 +132,5 @@ class Device(Place, ABC):
 
 def device_of(spec: Spec) -> Device:
     """The device of a spec that is not a Python number's."""
-    assert isinstance(spec.device, Device)
-    return spec.device
+    assert spec.device is not None
+    return spec.device  # type: ignore[return-value]

@@ -117,7 +117,7 @@ def graph_for(body: Body, request: Hashable, specs: Sequence[Spec]) -> Graph:
 
 
 def common_device(specs: Sequence[Spec]) -> Device | None:
-    found = list(dict.fromkeys(device_of(spec) for spec in specs if spec.device is not None))
+    found = [*{device_of(spec): None for spec in specs if spec.device is not None}]
     if len(found) > 1:
         listed = " and ".join(map(str, found))
         raise DeviceError(f"the tensors lie on different devices, {listed}; move them with .to('{found[0]}')")

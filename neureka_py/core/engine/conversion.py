@@ -26,6 +26,7 @@ from neureka_py.runtime.device import Device, HostArray
 _LOSSY_KINDS = {"fi", "fu", "ci", "cu", "cf"}
 # Unlike arrays and buffers, these bring no dtype of their own.
 _UNTYPED = frozenset({bool, int, Size, float, complex, range})
+_PLAIN = _UNTYPED | {np.ndarray}
 
 
 def tensor(
@@ -54,10 +55,11 @@ def asarray(
     """`obj` as a tensor. It shares memory with a tensor or an array where it can, unless `copy` is set."""
     dtype = None if dtype is None else dtypes.as_dtype(dtype)
     kinds = _kinds_in(obj)
-    if any(issubclass(kind, Tensor) for kind in kinds) and isinstance(obj, list | tuple):
-        obj, copy = _stacked(obj, dtype, device), copy or None
-    elif any(hasattr(kind, "filled") and issubclass(kind, np.ndarray) for kind in kinds):
-        _refuse_hidden_values(obj)
+    if not kinds <= _PLAIN:
+        if isinstance(obj, list | tuple) and any(issubclass(kind, Tensor) for kind in kinds):
+            obj, copy = _stacked(obj, dtype, device), copy or None
+        elif any(hasattr(kind, "filled") and issubclass(kind, np.ndarray) for kind in kinds):
+            _refuse_hidden_values(obj)
     if (
         dtype is not None
         and isinstance(obj, np.ndarray)
@@ -180,6 +182,8 @@ def _kinds_in(data: object) -> set[type]:
     level: Sequence[Any] = data
     for _ in range(MAX_AXES):  # A list may hold itself.
         kinds = set(map(type, level))
+        if kinds <= _PLAIN:
+            return found | kinds
         nested = {kind for kind in kinds if issubclass(kind, list | tuple)}
         found |= kinds - nested
         if not nested:

@@ -34,16 +34,16 @@ _TEMPLATE = """{header}
                 if found.is_plain:
                     return found.linearization(({tracked})).call(({operands}), ({arrays}), ({edges}))
             elif found.is_plain:
-                plan, result = found.plan, new(Tensor)
-                (result._array,), result._spec = plan.run({arrays}), plan.specs[0]
+                result = new(Tensor)
+                (result._array,), result._spec = found.run({arrays}), found.first_spec
                 return result
             elif found.view_steps and not x0.is_virtual:
-                plan, view = found.plan, new(Tensor)
-                (view._array,), view._spec = plan.run({arrays}), plan.specs[0]
+                view = new(Tensor)
+                (view._array,), view._spec = found.run({arrays}), found.first_spec
                 writes.link_view(view, x0, found.view_steps, mode.grad)
                 return view
             elif found.is_update and writes.announce_if_alone(x0, ({others})):
-                found.plan.run({arrays})
+                found.run({arrays})
                 return x0
         except Exception:
             program.refuse_leaked(({arrays}))

@@ -42,7 +42,7 @@ def trace_program(body: Callable[..., Results], specs: Sequence[Spec], device: D
     """The Program that does what `body` does to tensors with these specs."""
     with switched(trace=(trace := Trace()), grad=True):
         returned = DefaultDevice(device).call(body, *map(trace.argument, specs))
-        if not isinstance(returned, Sequence):
+        if isinstance(returned, Tensor) or not isinstance(returned, Sequence):
             return Program.of(trace, [returned])
         return Program.of(trace, returned, trees.packer(returned))
 
@@ -90,6 +90,8 @@ class Program:
         self.written = [position for position, _ in graph.writes]
         self.is_update = self.written == [0] and not graph.outputs
         """It has no results, and writes to its first input."""
+        self.run: Callable[..., Sequence[Array]] = self._first_run
+        """That of the plan, which is made when it is first needed. From then on `first_spec` is its first result's."""
         self._for_layouts: dict[tuple[Spec, ...], Program] = {}
         self._linearizations: dict[tuple[bool, ...], Linearization] = {}
 
@@ -117,6 +119,12 @@ class Program:
         with switched(scope=self.scope, trace=None, grad=False):
             plan = make_plan(graph, self.specs, sources, self._is_replayed, self.scope.profile)
         return replace(plan, specs=self._marked(plan.specs)) if self._weak else plan
+
+    def _first_run(self, *arrays: Array) -> Sequence[Array]:
+        plan = self.plan
+        self.first_spec = plan.specs[0] if plan.specs else None
+        self.run = plan.run
+        return plan.run(*arrays)
 
     def call(self, operands: Sequence[Operand], mode: Mode) -> Results:
         """What the traced body returns for these operands."""
@@ -172,7 +180,8 @@ class Program:
             results = runner.evaluate(arrays_of(operands))
         else:
             nodes = active_trace().inline(runner.graph, operands)
-            results = list(map(wrap, nodes, self._marked([node.spec for node in nodes])))
+            specs: Sequence[Spec] = [node.spec for node in nodes]
+            results = [*map(wrap, nodes, self._marked(specs) if self._weak else specs)]
         for output, position, steps in self.aliases:
             if steps:
                 writes.link_view(results[output], operands[position], steps, mode.grad)

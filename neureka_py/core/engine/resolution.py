@@ -18,7 +18,7 @@ from neureka_py.core.registry.algorithm import ADMode, ExecutionCall, choose
 from neureka_py.core.registry.arguments import Pattern
 from neureka_py.core.registry.implementations import Assembly, Expansion, Prepared, Results
 from neureka_py.core.registry.mode import current_mode
-from neureka_py.core.registry.operation import Operation, Result
+from neureka_py.core.registry.operation import Result
 from neureka_py.core.tensors.storage import ViewStep
 from neureka_py.core.tensors.tensor import Tensor, symbolic
 from neureka_py.ir.forms import Elementwise, Reduction, View
@@ -37,7 +37,8 @@ def resolve(request: tuple[str, Pattern], *operands: Tensor) -> Results:
         device = calls.common_device([each._spec for each in operands]) or discovery.device(
             params.get("device")
         )
-        default, on = discovery.DefaultDevice(device), partial(_resolve, operation, pattern)
+        default = discovery.DefaultDevice(device)
+        on = partial(_resolve, ExecutionCall(operation, operands, params, device), pattern)
         if operation.promotes and not promotion.names_its_dtype(params, operands):
             return default.call(promotion.promoted, on, operands)
         return default.call(on, operands)
@@ -48,9 +49,13 @@ def resolve(request: tuple[str, Pattern], *operands: Tensor) -> Results:
         raise
 
 
-def _resolve(operation: Operation, pattern: Pattern, inputs: Sequence[Tensor]) -> Results:
-    params = operation.parameters.join(inputs, pattern)
-    call = ExecutionCall(operation, tuple(inputs), params, discovery.device())
+def _resolve(call: ExecutionCall, pattern: Pattern, inputs: Sequence[Tensor]) -> Results:
+    """`inputs` are those of the call, or what weak ones among them have become."""
+    operation = call.operation
+    if inputs is not call.inputs:
+        call = ExecutionCall(
+            operation, tuple(inputs), operation.parameters.join(inputs, pattern), call.device
+        )
     if current_mode().trace is None:
         return _run_on_values(call, pattern)
     if operation.needs_values:
@@ -63,8 +68,8 @@ def _resolve(operation: Operation, pattern: Pattern, inputs: Sequence[Tensor]) -
         call = call.giving(expansion)
     else:
         assert operation.rule is not None
-        declared: Any = operation.parameters.invoke(operation.rule, params)
-        if all(isinstance(each, tuple) for each in declared):
+        declared: Any = operation.parameters.invoke(operation.rule, call.params)
+        if not isinstance(declared, Result) and all(isinstance(each, tuple) for each in declared):
             results = [_placeholder(call, _checked(call, each)) for each in declared]
             call = call.giving(
                 trees.packer(declared)(results) if isinstance(declared, tuple) else tuple(results)

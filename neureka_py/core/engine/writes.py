@@ -221,10 +221,14 @@ def announce_if_alone(target: Tensor, others: Sequence[Operand]) -> bool:
             other is target or (other._storage and (other._storage is storage or other._storage.is_borrowed))
         ):
             return False
-    if target.is_virtual or (storage is not None and not _is_plainly_writable(target, storage)):
+    if storage is None:
+        return not target.is_virtual
+    if target.is_virtual or not _is_plainly_writable(target, storage):
         return False
-    if storage is not None:
+    if storage.dependents:
         announce(target)
+    else:
+        storage.version += 1
     return True
 
 

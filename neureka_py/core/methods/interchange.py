@@ -6,6 +6,7 @@ from __future__ import annotations
 
 import sys
 from types import ModuleType
+from typing import Any
 
 from neureka_py.base.errors import ArgumentError, ExportError
 from neureka_py.core.engine import writes
@@ -46,7 +47,7 @@ class Interchange:
         max_version: tuple[int, int] | None = None,
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
-    ) -> object:
+    ) -> Any:
         """A capsule of host memory: the tensor's own on `cpu`, and a copy from any other device."""
         _refuse_stream(stream)
         if self.requires_grad:

@@ -1,4 +1,4 @@
-"""`x[i]` and `x[i:i + 32]` in a loop. The registry is asked once for all slices that differ only in their start."""
+"""`x[i]` and `x[i:i + 32]` in a loop. The registry is asked once for all such slices on a device."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from neureka_py.base.spec import Spec
+from neureka_py.base.spec import Place, Spec, spec_of
 from neureka_py.core.engine import calls, resolution, writes
 from neureka_py.core.engine.choice import choices_of
 from neureka_py.core.engine.program import Program
@@ -21,6 +21,7 @@ from neureka_py.ir.graph import Node
 
 _INTEGERS = frozenset({int, np.int64, np.int32})
 _BOUNDS = _INTEGERS | {type(None)}
+_ARE_VIEWS: ScopedCache[Place | None, bool] = ScopedCache()
 _CUTS: ScopedCache[tuple[Hashable, ...], _Cut | Literal[False]] = ScopedCache()
 _new, _new_tuple = object.__new__, tuple.__new__
 
@@ -78,26 +79,20 @@ def _without_ellipsis(index: tuple[Any, ...], spec: Spec) -> tuple[Any, ...]:
 
 
 def _resolved(spec: Spec, cuts: Sequence[tuple[int, int] | None]) -> _Cut | Literal[False]:
-    """What the registry makes of such an index at the first position, if that holds for every position.
-
-    `cuts` has a length and a step for each slice, and None for each integer.
-    """
-    if not spec.size:
+    """`cuts` has a length and a step for each slice, and None for each integer."""
+    if not (cuts and spec.size and _ARE_VIEWS.get(current_mode().scope, spec.device, _are_views, spec)):
         return False
-    key = tuple(0 if each is None else _at_the_start(*each) for each in cuts)
-    pattern = (("x", OPERAND), ("tensors", (OPERAND, 0)), ("key", freeze(key)))
+    padded = [*cuts, *((length, 1) for length in spec.shape[len(cuts) :])]
+    kept = [(each[0], each[1] * stride) for each, stride in zip(padded, spec.strides, strict=True) if each]
+    shape, strides = zip(*kept, strict=True) if kept else ((), ())
+    return _Cut(spec_of(shape, spec.dtype, spec.device, strides, spec.is_weak), None in cuts)
+
+
+def _are_views(spec: Spec) -> bool:
+    """Whether the registry makes a view of one index on this device, by a choice that holds for any bounds."""
+    pattern = (("x", OPERAND), ("tensors", (OPERAND, 0)), ("key", freeze((0,))))
     program = calls.program_for(resolution.resolve, ("subscript", pattern), [spec])
     if not isinstance(program, Program) or not program.view_steps:
         return False
     operations = [*(each.operation for each in choices_of(program.graph)), registry["subscript_assign"]]
-    if not all(
-        each.ignores_offsets and each.algorithms == [*each.declared_algorithms] for each in operations
-    ):
-        return False
-    part = program.graph.outputs[0].spec
-    return _Cut(part.weak if spec.is_weak else part, None in cuts)
-
-
-def _at_the_start(length: int, step: int) -> slice:
-    reach = (length - 1) * abs(step)
-    return slice(0, reach + 1, step) if step > 0 else slice(reach, None, step)
+    return all(each.ignores_bounds and each.algorithms == [*each.declared_algorithms] for each in operations)

@@ -53,7 +53,11 @@ class ValueMethods:
         """A read-only copy of the values, which later writes to the tensor leave alone."""
         values = self._values()
         if isinstance(self._array, np.ndarray):
-            values = self.device.download(self.device.upload(values), self._spec)
+            # The device's pool spares a large copy its page faults.
+            is_large = values.nbytes > 1 << 20
+            values = (
+                self.device.download(self.device.upload(values), self._spec) if is_large else values.copy()
+            )
             values.flags.writeable = False
         return values
 

@@ -45,7 +45,7 @@ class ExecutionCall:
     @property
     def outputs(self) -> tuple[Tensor, ...]:
         """Each result of an operation that has several."""
-        return tuple(self.result) if isinstance(self.result, Sequence) else (self.output,)
+        return tuple(self.result) if isinstance(self.result, tuple | list) else (self.output,)
 
     def giving(self, result: Results) -> ExecutionCall:
         return ExecutionCall(self.operation, self.inputs, self.params, self.device, result)
@@ -119,7 +119,7 @@ class Algorithm:
         if implementation is None:
             return Verdict(self.name, 0, f"it has no implementation for {call.device.kind} devices")
         forms = getattr(implementation, "form", None)
-        if isinstance(forms, Mapping) and computed_in is not None and kind_of(computed_in) not in forms:
+        if isinstance(forms, dict) and computed_in is not None and kind_of(computed_in) not in forms:
             reason = f"it has no form for {computed_in}, of kind {computed_in.kind!r}; convert with astype"
             return Verdict(self.name, 0, reason)
         score = self.suitability(call)

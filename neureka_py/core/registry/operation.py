@@ -66,7 +66,7 @@ class Operation:
         pytorch_defaults: Mapping[str, object] | None = None,
         pairwise: str | None = None,
         promotes: bool = True,
-        ignores_offsets: bool = False,
+        ignores_bounds: bool = False,
     ) -> None:
         declaration = definition or rule
         if declaration is None:
@@ -79,8 +79,8 @@ class Operation:
             )
         self.has_effects = has_effects
         """Each call runs once and in its turn, also in a compiled function and if nothing reads its results."""
-        self.ignores_offsets = ignores_offsets
-        """Its own algorithms treat a slice alike wherever that starts, so one choice serves all such slices."""
+        self.ignores_bounds = ignores_bounds
+        """Its own algorithms make a view of a slice whatever the bounds, so one choice serves all slices."""
         self.name, self.rule, self.definition, self.ad_agent = name, rule, definition, ad_agent
         self.symbol, self.aliases = symbol, tuple(aliases)
         self.printed = printed

@@ -19,8 +19,9 @@ from neureka_py.runtime import discovery
 
 def common_dtype(*operands: Tensor) -> DType:
     """The dtype that the operands promote to."""
-    tensors = [each.dtype for each in operands if not (each.is_number or each.is_weak)]
-    others = [each.dtype for each in operands if each.is_number or each.is_weak]
+    specs = [each._spec for each in operands]
+    tensors = [each.dtype for each in specs if each.device is not None and not each.is_weak]
+    others = [each.dtype for each in specs if each.device is None or each.is_weak]
     dtype = dtypes.promote(tensors, others)
     is_open = dtypes.is_inexact(dtype) and not any(map(dtypes.is_inexact, tensors))
     return widest(dtype) if is_open else dtype
@@ -48,8 +49,8 @@ def as_device_tensor(tensor: Tensor) -> Tensor:
 def promoted(call: Callable[[Sequence[Tensor]], Results], operands: Sequence[Tensor]) -> Results:
     """`call` on operands among which none is weak. Its float results are weak, unless an operand had a precision."""
     strong = [each.dtype for each in operands if has_precision(each)]
-    if strong and not any(each.is_weak for each in operands):
-        return call(operands)
+    if not any(each._spec.is_weak for each in operands):
+        return call(operands) if strong else _weakened(call(operands))
     settled = [_settled(each, strong) if each.is_weak else each for each in operands]
     result = call(settled)
     for operand, stand_in in zip(operands, settled, strict=True):
@@ -66,7 +67,8 @@ def names_its_dtype(params: Mapping[str, object], operands: Sequence[Tensor]) ->
 
 def has_precision(operand: Tensor) -> bool:
     """Whether it is a float tensor that is not weak."""
-    return dtypes.is_inexact(operand.dtype) and not (operand.is_number or operand.is_weak)
+    spec = operand._spec
+    return spec.device is not None and not spec.is_weak and dtypes.is_inexact(spec.dtype)
 
 
 def _settled(weak: Tensor, strong: Sequence[DType]) -> Tensor:

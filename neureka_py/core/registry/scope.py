@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from contextvars import copy_context
 from itertools import islice
@@ -25,10 +24,15 @@ V = TypeVar("V")
 
 CACHE_SIZE = 4096
 _changing = SafeLock()
+_scoped_caches: list[object] = []
 
 
 class ScopedCache(Generic[K, V]):
     """A cache that each scope has its own entries in, until the registry changes. The oldest entries go first."""
+
+    def __init__(self) -> None:
+        _scoped_caches.append(self)
+        ROOT_SCOPE.cache_clear()
 
     def entries(self, scope: Scope) -> dict[K, V]:
         return scope.caches[self]
@@ -53,7 +57,7 @@ class Scope:
     """Operations and algorithms added on top of a parent's. Any change empties its caches."""
 
     def __init__(self, parent: Scope | None) -> None:
-        self.caches: defaultdict[object, dict[Any, Any]] = defaultdict(dict)
+        self.caches: dict[object, dict[Any, Any]] = {each: {} for each in _scoped_caches}
         """The entries of each ScopedCache."""
         self.generation = object()
         """Stands for the present state of the registry, in caches that are kept elsewhere."""
@@ -104,7 +108,7 @@ class Scope:
 
     def cache_clear(self) -> None:
         with _changing:
-            self.caches, self.generation = defaultdict(dict), object()
+            self.caches, self.generation = {each: {} for each in _scoped_caches}, object()
             for child in self._children:
                 child.cache_clear()
 
