@@ -18,9 +18,8 @@ from neureka_py.backend import Replay, current_replay
 MAX_OPEN = 1024
 """How many calls may have unread flags before the host waits to read them."""
 _MAX_EXPLAINED = 32  # Older calls release their indices, so their error cannot name the bad one.
-_CLEAR, _SET, _FIRST = range(
-    3
-)  # Positions in the buffer of flags: a constant 0, a constant 1, then one per call.
+# Positions in the buffer of flags: a constant 0, a constant 1, and then one for each call.
+_CLEAR, _SET, _FIRST = range(3)
 
 
 @dataclass(eq=False)
