@@ -29,7 +29,8 @@ def page():
 
 
 if __name__ == "__main__":
+    from nn_stubs import nn_stubs
     from stubs import stubs
 
-    for path, text in {PAGE: page(), **stubs()}.items():
+    for path, text in {PAGE: page(), **stubs(), **nn_stubs()}.items():
         path.write_text(text, encoding="utf-8")

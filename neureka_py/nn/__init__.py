@@ -1,7 +1,6 @@
 """Layers, losses and initialisers, with PyTorch's names, arguments and state_dict layouts."""
 
 # ruff: noqa: F401
-# mypy: implicit-reexport
 
 from neureka_py.base.errors import StateDictError
 from neureka_py.nn import functional, init, utils

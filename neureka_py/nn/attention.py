@@ -6,10 +6,9 @@ import math
 import operator
 from collections.abc import Mapping
 from functools import reduce
-from typing import Any
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import kind_of
+from neureka_py.base.dtypes import DTypeLike, kind_of
 from neureka_py.base.errors import ArgumentError, DTypeError, ShapeError
 from neureka_py.base.shapes import Shape
 from neureka_py.core.tensors.tensor import Tensor
@@ -17,7 +16,7 @@ from neureka_py.nn import functional as F
 from neureka_py.nn import init
 from neureka_py.nn.dense import Linear
 from neureka_py.nn.module import Module
-from neureka_py.nn.parameter import new_parameter
+from neureka_py.nn.parameter import OptionalParameter, new_parameter
 from neureka_py.operations.attention import attention_weights
 from neureka_py.operations.comparison import where
 from neureka_py.operations.dropout import checked_probability
@@ -29,6 +28,11 @@ class MultiheadAttention(Module):
     """Attention in several heads, with learned projections. Its bool masks are true where not to attend."""
 
     _shown = ("embed_dim", "num_heads", "dropout", "batch_first")
+    in_proj_weight: OptionalParameter
+    in_proj_bias: OptionalParameter
+    q_proj_weight: OptionalParameter
+    k_proj_weight: OptionalParameter
+    v_proj_weight: OptionalParameter
 
     def __init__(
         self,
@@ -42,7 +46,7 @@ class MultiheadAttention(Module):
         vdim: int | None = None,
         batch_first: bool = False,
         device: DeviceLike = None,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
     ) -> None:
         if min(embed_dim, num_heads) < 1 or embed_dim % num_heads:
             raise ArgumentError(f"embed_dim {embed_dim} does not split into {num_heads} heads")
@@ -104,7 +108,7 @@ class MultiheadAttention(Module):
         return output, weights.mean(-3) if weights is not None and average_attn_weights else weights
 
     def _extended(self, x: Tensor, bias: Tensor | None) -> Tensor:
-        """Keys or values (..., heads, S, head_dim), and after them the learned one and the one of zeros."""
+        """Keys or values (..., heads, S, head_dim), with the rows for `add_bias_kv` and `add_zero_attn` appended."""
         if bias is not None:
             learned = bias.reshape(self.num_heads, 1, self.head_dim)
             x = concat([x, learned.broadcast_to((*x.shape[:-2], 1, self.head_dim))], -2)
@@ -114,16 +118,15 @@ class MultiheadAttention(Module):
         joint, bias = self.in_proj_weight, self.in_proj_bias
         if joint is not None and query is key is value:
             return list(F.linear(query, joint, bias).chunk(3, -1))
-        weights: Any = (
+        weights = (
             (self.q_proj_weight, self.k_proj_weight, self.v_proj_weight) if joint is None else joint.chunk(3)
         )
-        return list(
-            map(F.linear, (query, key, value), weights, [None] * 3 if bias is None else bias.chunk(3))
-        )
+        biases = [None] * 3 if bias is None else bias.chunk(3)
+        return list(map(F.linear, (query, key, value), weights, biases))
 
 
 def _joint_mask(attn_mask: Tensor | None, key_padding_mask: Tensor | None, scores: Shape) -> Tensor | None:
-    """What to add to scores of this shape."""
+    """Both masks as one float mask, to add to attention scores of shape `scores`."""
     *batch, heads, queries, keys = scores
     terms = []
     if attn_mask is not None:
@@ -138,7 +141,7 @@ def _joint_mask(attn_mask: Tensor | None, key_padding_mask: Tensor | None, score
 
 
 def _additive(name: str, mask: Tensor, shapes: Mapping[Shape, Shape]) -> Tensor:
-    """`mask` as floats. `shapes` leads from each shape that it may have to one that fits the scores."""
+    """`mask` as floats. `shapes` maps each allowed shape to one that broadcasts against the scores."""
     if mask.shape not in shapes:
         raise ShapeError(f"{name} must have shape {' or '.join(map(str, shapes))}, not {mask.shape}")
     if kind_of(mask.dtype) not in "bf":

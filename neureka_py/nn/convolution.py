@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
+from neureka_py.base.dtypes import DTypeLike
 from neureka_py.base.errors import ArgumentError
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.nn import functional as F
 from neureka_py.nn import init
 from neureka_py.nn.module import Module
-from neureka_py.nn.parameter import new_parameter
+from neureka_py.nn.parameter import OptionalParameter, new_parameter
 from neureka_py.operations.convolution import same_padding
 from neureka_py.operations.sliding import PerAxis, per_axis, span
 from neureka_py.runtime.discovery import DeviceLike
 
 
-class _Filters(Module):
+class _ConvBase(Module):
     _axes: ClassVar[int]
     _is_transposed: ClassVar[bool] = False
     _shown = ("in_channels", "out_channels", "kernel_size", "stride", "padding", "dilation", "groups")
@@ -33,7 +34,7 @@ class _Filters(Module):
         bias: bool = True,
         padding_mode: str = "zeros",
         device: DeviceLike = None,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
     ) -> None:
         if groups < 1 or in_channels % groups or out_channels % groups:
             raise ArgumentError(f"groups={groups} must divide both {in_channels} and {out_channels} channels")
@@ -49,35 +50,34 @@ class _Filters(Module):
             raise ArgumentError(
                 f"padding is a size, or for Conv 'valid' or with stride 1 'same', not {padding!r}"
             )
-        self.padding: Any = (
-            padding if isinstance(padding, str) else per_axis("padding", padding, self._axes, 0)
-        )
+        self.padding = padding if isinstance(padding, str) else per_axis("padding", padding, self._axes, 0)
         self.padding_mode = padding_mode
         first, second = (in_channels, out_channels) if self._is_transposed else (out_channels, in_channels)
         self.weight = new_parameter((first, second // groups, *self.kernel_size), device, dtype)
-        self.bias = new_parameter((out_channels,), device, dtype) if bias else None
+        self.bias: OptionalParameter = new_parameter((out_channels,), device, dtype) if bias else None
         self.reset_parameters()
 
     def reset_parameters(self) -> None:
         init.by_fan_in_(init.fans(self.weight)[0], self.weight, self.bias)
 
 
-class _Conv(_Filters):
+class _Conv(_ConvBase):
     def forward(self, input: Tensor) -> Tensor:
-        padding = self.padding
+        padding: Size | str = self.padding
         if self.padding_mode != "zeros" and padding != "valid":
             pairs = (
                 same_padding(self.kernel_size, self.dilation)
-                if padding == "same"
-                else [(n, n) for n in padding]
+                if isinstance(self.padding, str)
+                else [(n, n) for n in self.padding]
             )
             input, padding = F.pad(input, [n for pair in pairs[::-1] for n in pair], self.padding_mode), 0
         convolve = F.conv1d if self._axes == 1 else F.conv2d
         return convolve(input, self.weight, self.bias, self.stride, padding, self.dilation, self.groups)
 
 
-class _ConvTranspose(_Filters):
+class _ConvTranspose(_ConvBase):
     _is_transposed = True
+    padding: tuple[int, ...]
 
     def __init__(
         self,
@@ -92,7 +92,7 @@ class _ConvTranspose(_Filters):
         dilation: PerAxis = 1,
         padding_mode: str = "zeros",
         device: DeviceLike = None,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
     ) -> None:
         super().__init__(
             in_channels,
@@ -110,7 +110,7 @@ class _ConvTranspose(_Filters):
         self.output_padding = per_axis("output_padding", output_padding, self._axes, 0)
 
     def forward(self, input: Tensor, output_size: Sequence[int] | None = None) -> Tensor:
-        """`output_size` picks among the sizes that the stride leaves open, in place of `output_padding`."""
+        """`output_size` replaces `output_padding`: with a stride above 1, several output sizes are possible."""
         extra = self.output_padding if output_size is None else self._padding_for(input, output_size)
         convolve = F.conv_transpose1d if self._axes == 1 else F.conv_transpose2d
         return convolve(
@@ -138,12 +138,12 @@ class Conv2d(_Conv):
 
 
 class ConvTranspose1d(_ConvTranspose):
-    """The adjoint of Conv1d, which lengthens sequences."""
+    """A transposed convolution, which upsamples sequences (N, C, L)."""
 
     _axes = 1
 
 
 class ConvTranspose2d(_ConvTranspose):
-    """The adjoint of Conv2d, which enlarges images."""
+    """A transposed convolution, which upsamples images (N, C, H, W)."""
 
     _axes = 2

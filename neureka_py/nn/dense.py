@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
+from neureka_py.base.dtypes import DTypeLike
 from neureka_py.base.errors import ArgumentError, ShapeError, suggest
 from neureka_py.base.shapes import as_shape
 from neureka_py.core.registry.mode import no_grad
-from neureka_py.core.tensors.tensor import Tensor
+from neureka_py.core.tensors.tensor import Tensor, TensorLike
 from neureka_py.language.function import Function
 from neureka_py.nn import functional as F
 from neureka_py.nn import init
 from neureka_py.nn.module import Module
-from neureka_py.nn.parameter import Parameter, new_parameter
+from neureka_py.nn.parameter import OptionalParameter, Parameter, new_parameter
 from neureka_py.operations.creation import full
 from neureka_py.runtime.discovery import DeviceLike
 
@@ -26,11 +27,11 @@ class Linear(Module):
         out_features: int,
         bias: bool = True,
         device: DeviceLike = None,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
     ) -> None:
         self.in_features, self.out_features = in_features, out_features
         self.weight = new_parameter((out_features, in_features), device, dtype)
-        self.bias = new_parameter((out_features,), device, dtype) if bias else None
+        self.bias: OptionalParameter = new_parameter((out_features,), device, dtype) if bias else None
         self.reset_parameters()
 
     def reset_parameters(self) -> None:
@@ -46,14 +47,16 @@ class Linear(Module):
 
 
 class TiedLinear(Module):
-    """The way back through a Linear: it shares that layer's weight, transposed, and has a bias of its own."""
+    """A linear layer that uses the transposed weight of `source`, with a bias of its own."""
 
     _shown = ("in_features", "out_features")
 
     def __init__(self, source: Linear, bias: bool = True) -> None:
         self.weight = weight = source.weight
         self.in_features, self.out_features = weight.shape
-        self.bias = new_parameter(weight.shape[1:], weight.device, weight.dtype) if bias else None
+        self.bias: OptionalParameter = (
+            new_parameter(weight.shape[1:], weight.device, weight.dtype) if bias else None
+        )
 
     def forward(self, input: Tensor) -> Tensor:
         return F.linear(input, self.weight.T, self.bias)
@@ -73,7 +76,7 @@ class SparseLinear(Linear):
         out_features: int,
         bias: bool = True,
         device: DeviceLike = None,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         *,
         target: float = 0.05,
         beta: float = 0.1,
@@ -91,7 +94,7 @@ class SparseLinear(Linear):
         return output
 
     def penalty(self, output: Tensor) -> Tensor:
-        """beta * sum(KL(target || mean_activation)). Its slope there goes to the batch's mean of `output`."""
+        """beta * sum(KL(target || mean_activation)). The gradient flows to the batch mean of `output`."""
         mean = self._batch_mean(output)
         return self.beta * F.sparsity_penalty(self.mean_activation + (mean - mean.detach()), self.target)
 
@@ -104,7 +107,7 @@ class SparseLinear(Linear):
 
 
 class Embedding(Module):
-    """A table of vectors, looked up by number. Row `padding_idx` starts at zero and is not trained."""
+    """A table of vectors, looked up by index. Row `padding_idx` starts at zero and is not trained."""
 
     _shown = ("num_embeddings", "embedding_dim", "padding_idx")
 
@@ -120,7 +123,7 @@ class Embedding(Module):
         _weight: Tensor | None = None,
         _freeze: bool = False,
         device: DeviceLike = None,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
     ) -> None:
         shape = (num_embeddings, embedding_dim)
         if padding_idx is not None and not -num_embeddings <= padding_idx < num_embeddings:
@@ -167,7 +170,7 @@ class Embedding(Module):
 
 
 class PReLU(Module):
-    """A leaky ReLU with learned slopes: one, one for each channel, or given a shape, one for each element."""
+    """A leaky ReLU with learned slopes: one in all, one per channel, or, given a shape, one per element."""
 
     _shown = ("num_parameters",)
 
@@ -176,7 +179,7 @@ class PReLU(Module):
         num_parameters: int | tuple[int, ...] = 1,
         init: float = 0.25,
         device: DeviceLike = None,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
     ) -> None:
         self.num_parameters, self.init = num_parameters, init
         self.weight = new_parameter(as_shape(num_parameters), device, dtype, float(init))
@@ -195,7 +198,7 @@ class Expression(Module):
     the remaining names, by keyword or in the order of `inputs`.
     """
 
-    def __init__(self, text: str, /, **values: Any) -> None:
+    def __init__(self, text: str, /, **values: TensorLike) -> None:
         self._function = Function(text)
         self._bound = tuple(values)
         self.inputs = tuple(name for name in self._function.names if name not in values)
@@ -208,13 +211,17 @@ class Expression(Module):
                 )
             setattr(self, name, value if isinstance(value, Parameter | int | float) else Parameter(value))
 
-    def forward(self, /, *args: Any, **named: Any) -> Any:
+    def forward(self, /, *args: TensorLike, **named: TensorLike) -> Tensor | Any:
         count = self._function.arity
         by_position = dict(zip(self.inputs, args[count:], strict=False))
         if self.inputs and len(args) > count + len(self.inputs):
             raise ArgumentError(f"{self!r} takes {count + len(self.inputs)} inputs, not {len(args)}")
         own = {name: getattr(self, name) for name in self._bound}
         return self._function(*(args[:count] if self.inputs else args), **by_position, **named, **own)
+
+    if TYPE_CHECKING:  # The keywords name its parameters.
+
+        def __getattr__(self, name: str) -> Parameter: ...
 
     def extra_repr(self) -> str:
         return repr(str(self._function))

@@ -1,100 +1,72 @@
 """The layers' arithmetic as functions. Most are registered operations, and so also names in expressions."""
 
-# ruff: noqa: F401
-# mypy: implicit-reexport
-# The type of a composite is that of its definition, which lacks `out`.
+# Type checkers see the function that defines an operation, which has no `out` parameter.
 # mypy: disable-error-code="call-arg"
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import DTypeLike
 from neureka_py.base.errors import ArgumentError, ShapeError
 from neureka_py.base.shapes import integers
 from neureka_py.core.engine.conversion import asarray
-from neureka_py.core.engine.registration import registry
 from neureka_py.core.registry.mode import no_grad
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.language.function import Function
+from neureka_py.nn.operations import *  # noqa: F403
 from neureka_py.operations import activations, layers
 from neureka_py.operations import dropout as dropping
-from neureka_py.operations.activations import gelu, logsigmoid, sigmoid, softsign
-from neureka_py.operations.attention import scaled_dot_product_attention
 from neureka_py.operations.comparison import where
-from neureka_py.operations.convolution import conv1d, conv2d, conv_transpose1d, conv_transpose2d
 from neureka_py.operations.joining import concat
-from neureka_py.operations.layers import glu, linear, one_hot, prelu
-from neureka_py.operations.losses import (
-    binary_cross_entropy,
-    binary_cross_entropy_with_logits,
-    cross_entropy,
-    huber_loss,
-    kl_div,
-    l1_loss,
-    mse_loss,
-    nll_loss,
-    smooth_l1_loss,
-    sparsity_penalty,
-)
-from neureka_py.operations.normalization import (
-    batch_norm,
-    cosine_similarity,
-    group_norm,
-    layer_norm,
-    normalize,
-    rms_norm,
-)
-from neureka_py.operations.pooling import (
-    adaptive_avg_pool1d,
-    adaptive_avg_pool2d,
-    adaptive_max_pool1d,
-    adaptive_max_pool2d,
-    avg_pool1d,
-    avg_pool2d,
-    max_pool1d,
-    max_pool2d,
-)
 from neureka_py.operations.views import along
 
-tanh = registry["tanh"]
 _SOFTPLUS = Function("where(beta * I[0] > limit, I[0], softplus(beta * I[0]) / beta)")
 
 
 def relu(input: Tensor, inplace: bool = False) -> Tensor:
+    """max(x, 0)."""
     return activations.relu(input, out=input) if inplace else activations.relu(input)
 
 
 def relu6(input: Tensor, inplace: bool = False) -> Tensor:
+    """x, clipped to the range from 0 to 6."""
     return hardtanh(input, 0.0, 6.0, inplace)
 
 
 def hardtanh(input: Tensor, min_val: float = -1.0, max_val: float = 1.0, inplace: bool = False) -> Tensor:
+    """x, clipped to the range from `min_val` to `max_val`."""
     return layers.hardtanh(input, min_val, max_val, out=input if inplace else None)
 
 
 def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = False) -> Tensor:
+    """x where it is positive, and `negative_slope` * x elsewhere."""
     return activations.leaky_relu(input, negative_slope, out=input if inplace else None)
 
 
 def elu(input: Tensor, alpha: float = 1.0, inplace: bool = False) -> Tensor:
+    """x where it is positive, and `alpha` * (exp(x) - 1) elsewhere."""
     return activations.elu(input, alpha, out=input if inplace else None)
 
 
 def selu(input: Tensor, inplace: bool = False) -> Tensor:
+    """A scaled ELU that keeps the mean near 0 and the variance near 1."""
     return activations.selu(input, out=input if inplace else None)
 
 
 def silu(input: Tensor, inplace: bool = False) -> Tensor:
+    """x * sigmoid(x)."""
     return activations.silu(input, out=input) if inplace else activations.silu(input)
 
 
 def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
+    """In training, zero each element with probability `p`, and divide the rest by 1 - p."""
     return dropping.dropout(input, p, training, out=input if inplace and training else None)
 
 
 def dropout2d(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
+    """Dropout of whole channels."""
     return dropping.dropout2d(input, p, training, out=input if inplace and training else None)
 
 
@@ -107,9 +79,9 @@ def embedding(
     scale_grad_by_freq: bool = False,
     sparse: bool = False,
 ) -> Tensor:
-    """The rows of `weight` that `input` numbers. Row `padding_idx` gets no gradient.
+    """The rows of `weight` at the indices in `input`. Row `padding_idx` gets no gradient.
 
-    Those longer than `max_norm` are first scaled down in place. With `scale_grad_by_freq`, a row's gradient is
+    Rows with a norm above `max_norm` are first scaled down in place. With `scale_grad_by_freq`, a row's gradient is
     the mean over its uses.
     """
     if sparse:
@@ -124,7 +96,7 @@ def embedding(
         return rows
     ones = rows.new_ones(input.shape, dtype=dtypes.int32)
     uses = ones.new_zeros(len(weight)).scatter_at(ones, [input], axis=0, add=True).take(input)
-    return rows.detach() + (rows - rows.detach()) / uses[..., None].astype(rows.dtype)
+    return rows.detach() + (rows - rows.detach()) / uses[..., None]
 
 
 def softplus(input: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Tensor:
@@ -133,13 +105,15 @@ def softplus(input: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Tenso
     return result
 
 
-def softmax(input: Tensor, dim: int | None = None, *, dtype: Any = None) -> Tensor:
+def softmax(input: Tensor, dim: int | None = None, *, dtype: DTypeLike | None = None) -> Tensor:
+    """exp(x), scaled to sum to 1 along `dim`."""
     return activations.softmax(
         input if dtype is None else asarray(input).to(dtype=dtype), _class_axis(input, dim)
     )
 
 
-def log_softmax(input: Tensor, dim: int | None = None, *, dtype: Any = None) -> Tensor:
+def log_softmax(input: Tensor, dim: int | None = None, *, dtype: DTypeLike | None = None) -> Tensor:
+    """The logarithm of softmax, computed without overflow."""
     return activations.log_softmax(
         input if dtype is None else asarray(input).to(dtype=dtype), _class_axis(input, dim)
     )
@@ -152,9 +126,9 @@ def _class_axis(input: Tensor, dim: int | None) -> int:
 
 
 def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: float | None = None) -> Tensor:
-    """Borders (before, after) from the last axis backwards, which crop where they are negative.
+    """Pad by pairs of widths (before, after), starting at the last axis. A negative width crops.
 
-    They hold `value`, or with the modes "reflect", "replicate" and "circular", elements of the input.
+    The padding holds `value`, or in the modes "reflect", "replicate" and "circular", elements of the input.
     """
     input, widths = asarray(input), integers(pad)
     if len(widths) % 2 or len(widths) > 2 * input.ndim:
@@ -172,11 +146,11 @@ def pad(input: Tensor, pad: Sequence[int], mode: str = "constant", value: float 
         )
     for axis, (before, after) in enumerate(pairs):
         if before or after:
-            input = _continued(input, axis, before, after, mode)
+            input = _pad_axis(input, axis, before, after, mode)
     return input if any(widths) else input.clone()
 
 
-def _continued(x: Tensor, axis: int, before: int, after: int, mode: str) -> Tensor:
+def _pad_axis(x: Tensor, axis: int, before: int, after: int, mode: str) -> Tensor:
     length = x.shape[axis]
     if mode == "replicate":
         parts = [slice(1)] * before + [slice(None)] + [slice(-1, None)] * after

@@ -27,7 +27,7 @@ _GAINS = {
 
 
 def calculate_gain(nonlinearity: str, param: float | None = None) -> float:
-    """The factor on the deviation that makes up for this activation. `param` is leaky_relu's slope."""
+    """The factor for the standard deviation that suits this activation. `param` is leaky_relu's slope."""
     if nonlinearity == "leaky_relu":
         return math.sqrt(2 / (1 + (0.01 if param is None else param) ** 2))
     if nonlinearity not in _GAINS:
@@ -38,7 +38,7 @@ def calculate_gain(nonlinearity: str, param: float | None = None) -> float:
 
 
 def fans(tensor: Tensor) -> tuple[int, int]:
-    """How many inputs and how many outputs a weight (out, in, ...) connects each unit to."""
+    """The fan-in and the fan-out of a weight (out, in, ...)."""
     if tensor.ndim < 2:
         raise ShapeError(
             f"a weight needs at least two axes to have a fan-in, and this has shape {tensor.shape}"
@@ -83,7 +83,7 @@ def trunc_normal_(
     """Normal values that lie from a to b. They are drawn on the host."""
     if not (a < b and std > 0):
         raise ArgumentError(f"it needs a < b and std > 0, not a={a}, b={b} and std={std}")
-    # Only the lower tail has probabilities that floats can tell apart, so the upper one is mirrored into it.
+    # Probabilities near 1 lose precision, so an interval in the upper tail is mirrored into the lower one.
     scale = -std if a > mean else std
     low, high = (math.erfc((mean - end) / scale / math.sqrt(2)) / 2 for end in (a, b))
     if max(low, high) < _LEAST_SHARE:

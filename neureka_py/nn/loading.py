@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,17 +20,17 @@ class IncompatibleKeys(NamedTuple):
 
 
 def load(
-    state_dict: Mapping[str, Any],
+    state_dict: Mapping[str, object],
     tensors: Mapping[str, Tensor],
-    setters: Mapping[str, Callable[[Any], object]],
+    setters: Mapping[str, Callable[[object], object]],
     strict: bool,
     owner: str,
 ) -> IncompatibleKeys:
-    """Each entry goes into the tensor, or to the setter, of its name."""
+    """Copy each entry into the tensor of the same name, or pass it to the setter of that name."""
     if not isinstance(state_dict, Mapping):
         raise ArgumentError(f"load_state_dict takes a dict, not a {type(state_dict).__name__}; see nk.load")
     given = {name: tensor for name, tensor in tensors.items() if name in state_dict}
-    missing = _unreached(tensors, given) + [name for name in setters if name not in state_dict]
+    missing = _missing(tensors, given) + [name for name in setters if name not in state_dict]
     unexpected = [name for name in state_dict if name not in tensors and name not in setters]
     faults = [
         f"{kind}: {', '.join(map(repr, names))}"
@@ -57,25 +57,23 @@ def load(
     return IncompatibleKeys(missing, unexpected)
 
 
-def _unreached(tensors: Mapping[str, Tensor], given: Mapping[str, Tensor]) -> list[str]:
-    """The names of the tensors that writing the `given` ones leaves as they are."""
+def _missing(tensors: Mapping[str, Tensor], given: Mapping[str, Tensor]) -> list[str]:
+    """The names of the tensors that get no value, either directly or through memory shared with a `given` one."""
     written = set(given.values())
     filled = {each._storage for each in written if each._storage and each._storage.spec.size == each.size}
-    unreached = (
-        name for name, each in tensors.items() if each not in written and each._storage not in filled
-    )
+    missing = (name for name, each in tensors.items() if each not in written and each._storage not in filled)
     # Older published weights lack BatchNorm's counter, and PyTorch loads them without it.
-    return [name for name in unreached if name.rpartition(".")[2] != "num_batches_tracked"]
+    return [name for name in missing if name.rpartition(".")[2] != "num_batches_tracked"]
 
 
-def _fitted(value: Any, target: Tensor) -> Tensor:
-    """A copy of `value` that is ready to be written, even if it is another entry of the same module."""
+def _fitted(value: object, target: Tensor) -> Tensor:
+    """`value` in the target's dtype and on its device. It is a copy, since loading may overwrite the original."""
     writes.check_writable(target)
     if not isinstance(value, Tensor | np.generic) and not hasattr(value, "__array__"):
         raise StateDictError(f"it is a {type(value).__name__}, not a tensor or an array")
-    if tuple(value.shape) != target.shape:
-        raise StateDictError(f"its shape is {tuple(value.shape)}, but the module's is {target.shape}")
     source = value if isinstance(value, Tensor) else np.asarray(value)
+    if source.shape != target.shape:
+        raise StateDictError(f"its shape is {tuple(source.shape)}, but the module's is {target.shape}")
     if not can_write(source.dtype, target.dtype):
         raise StateDictError(f"it is {source.dtype}, but the module's is {target.dtype}")
     return conversion.tensor(source, target.dtype, target.device)

@@ -4,21 +4,28 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Never, ParamSpec, Protocol, Self, TypeVar, overload
 
 import numpy as np
 
 from neureka_py.base import dtypes
-from neureka_py.base.dtypes import is_float
+from neureka_py.base.dtypes import DTypeLike, is_float
 from neureka_py.base.errors import ArgumentError, DTypeError, suggest
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.nn import loading
 from neureka_py.nn.hooks import Hook, call_with_hooks
 from neureka_py.nn.parameter import Parameter
 from neureka_py.runtime import discovery
+from neureka_py.runtime.discovery import DeviceLike
 
 T = TypeVar("T")
+P = ParamSpec("P")
+R = TypeVar("R", covariant=True)
 _EXTRA_STATE = "_extra_state"
+
+
+class _HasForward(Protocol[P, R]):
+    def forward(self, *args: P.args, **kwargs: P.kwargs) -> R: ...
 
 
 class Module:
@@ -30,47 +37,58 @@ class Module:
     _hooks_before: list[Hook]
     _hooks_after: list[Hook]
     _shown: ClassVar[tuple[str, ...]] = ()
-    """The attributes that its printed form lists."""
-
-    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
-        module = super().__new__(cls)
-        vars(module).update(training=True, _buffers={}, _hooks_before=[], _hooks_after=[])
-        return module
+    """The attributes that `repr` lists."""
 
     def __init__(self) -> None:
         pass
 
     if TYPE_CHECKING:
-        forward: Callable[..., Any]
+        # The union lets a subclass return anything, while calling a plain Module gives a Tensor.
+        forward: Callable[..., Tensor | Any]
+
+        # A call has the signature of `forward`. Only a `forward` without annotations matches the first form.
+        @overload
+        def __call__(self: _HasForward[P, Never], *args: P.args, **kwargs: P.kwargs) -> Any: ...
+        @overload
+        def __call__(self: _HasForward[P, Tensor], *args: P.args, **kwargs: P.kwargs) -> Tensor: ...
+        @overload
+        def __call__(self: _HasForward[P, R], *args: P.args, **kwargs: P.kwargs) -> R: ...
+        def __call__(self, *args: object, **kwargs: object) -> object: ...
+
     else:
+
+        def __new__(cls, *args, **kwargs):
+            module = super().__new__(cls)
+            vars(module).update(training=True, _buffers={}, _hooks_before=[], _hooks_after=[])
+            return module
 
         def forward(self, *args, **kwargs):
             raise NotImplementedError(f"{type(self).__name__} has no forward method; define one")
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        if not (self._hooks_before or self._hooks_after):
-            return self.forward(*args, **kwargs)
-        return call_with_hooks(self, self._hooks_before, self._hooks_after, args, kwargs)
+        def __call__(self, *args, **kwargs):
+            if not (self._hooks_before or self._hooks_after):
+                return self.forward(*args, **kwargs)
+            return call_with_hooks(self, self._hooks_before, self._hooks_after, args, kwargs)
 
     def register_forward_pre_hook(
-        self, hook: Callable[..., Any], *, prepend: bool = False, with_kwargs: bool = False
+        self, hook: Callable[..., object], *, prepend: bool = False, with_kwargs: bool = False
     ) -> Hook:
         """Call `hook(module, args)` before each call. What it returns, unless None, replaces the args.
 
-        `with_kwargs`, it takes and returns the kwargs after the args.
+        With `with_kwargs`, it is `hook(module, args, kwargs)` and returns both.
         """
         return Hook(hook, self._hooks_before, prepend, with_kwargs)
 
     def register_forward_hook(
-        self, hook: Callable[..., Any], *, prepend: bool = False, with_kwargs: bool = False
+        self, hook: Callable[..., object], *, prepend: bool = False, with_kwargs: bool = False
     ) -> Hook:
         """Call `hook(module, args, output)` after each call. Unless None, its result replaces the output.
 
-        `with_kwargs`, it takes the kwargs after the args.
+        With `with_kwargs`, it is `hook(module, args, kwargs, output)`.
         """
         return Hook(hook, self._hooks_after, prepend, with_kwargs)
 
-    def __setattr__(self, name: str, value: Any) -> None:
+    def __setattr__(self, name: str, value: object) -> None:
         if name in self._buffers:
             if isinstance(value, Parameter | Module):
                 del self._buffers[name]
@@ -90,7 +108,7 @@ class Module:
         object.__delattr__(self, name)
         self._buffers.pop(name, None)
 
-    # Parts
+    # Parameters, buffers and submodules
 
     def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
         """Keep a tensor that is not trained, but moves with the module and, if `persistent`, is saved."""
@@ -103,7 +121,7 @@ class Module:
     def add_module(self, name: str, module: Module | None) -> None:
         self._register(name, module, Module)
 
-    def _register(self, name: str, value: Any, kind: type) -> None:
+    def _register(self, name: str, value: object, kind: type) -> None:
         if not isinstance(name, str) or not name or "." in name:
             raise ArgumentError(f"{name!r} cannot name a part: use a string without '.'")
         if hasattr(type(self), name) or name in Module.__annotations__:
@@ -138,7 +156,7 @@ class Module:
     def named_modules(
         self, *, prefix: str = "", remove_duplicate: bool = True
     ) -> Iterator[tuple[str, Module]]:
-        """This module and all below it, each before its children."""
+        """This module and all its submodules, each before its children."""
         every = self._descend(prefix, ())
         return _distinct(every) if remove_duplicate else every
 
@@ -192,10 +210,10 @@ class Module:
     def buffers(self, recurse: bool = True) -> Iterator[Tensor]:
         return (buffer for _, buffer in self.named_buffers(recurse=recurse))
 
-    # Changing all parts at once
+    # Changing a module and all its submodules
 
     def apply(self, fn: Callable[[Module], object]) -> Self:
-        """Call `fn` on every module below this one, children first, and then on this one."""
+        """Call `fn` on every submodule, children first, and then on this module."""
         for child in self.children():
             child.apply(fn)
         fn(self)
@@ -222,23 +240,30 @@ class Module:
             parameter.grad = None if set_to_none or parameter.grad is None else parameter.grad.zeros_like()
 
     def reset_state(self) -> None:
-        """Make every stateful recurrent layer below start from zeros again."""
+        """Make every stateful recurrent layer in this module start from zeros again."""
         for child in self.children():
             child.reset_state()
 
     def detach_state(self) -> None:
-        """Keep the state of every stateful recurrent layer below, but cut it off from earlier gradients."""
+        """Keep the state of every stateful recurrent layer in this module, but detach it from the graph."""
         for child in self.children():
             child.detach_state()
 
-    def to(self, device: Any = None, dtype: Any = None, non_blocking: bool = False) -> Self:
+    def to(
+        self,
+        device: DeviceLike | DTypeLike | Tensor = None,
+        dtype: DTypeLike | None = None,
+        non_blocking: bool = False,
+    ) -> Self:
         """Move all parameters and buffers in place, or convert those that are floats.
 
-        A tensor stands for its device and dtype. `non_blocking` only permits a copy that does not wait.
+        Given a tensor, it uses that tensor's device and dtype. `non_blocking` is accepted and has no effect.
         """
-        if dtype is None and isinstance(device, Tensor):
-            device, dtype = device.device, device.dtype
-        if dtype is None and isinstance(device, np.dtype | type):
+        if isinstance(device, Tensor | np.dtype | type) and dtype is not None:
+            raise ArgumentError("to: the dtype is given twice")
+        if isinstance(device, Tensor):
+            dtype, device = None if device.is_weak else device.dtype, device.device
+        if isinstance(device, np.dtype | type):
             device, dtype = None, device
         floats = None if dtype is None else dtypes.as_dtype(dtype)
         if floats is not None and not is_float(floats):
@@ -259,13 +284,13 @@ class Module:
         return self
 
     def _follow_parameters(self) -> None:
-        """Bring what this layer keeps between calls to the new device and dtype of its parameters."""
+        """Move the state that this layer keeps between calls to the new device and dtype of its parameters."""
 
     def cpu(self) -> Self:
         return self.to("cpu")
 
     def cuda(self) -> Self:
-        """To the best GPU, of whichever vendor."""
+        """Move to the best GPU, of any vendor."""
         return self.to("gpu")
 
     def half(self) -> Self:
@@ -299,7 +324,9 @@ class Module:
             child.state_dict(destination=entries, prefix=f"{prefix}{name}.", keep_vars=keep_vars)
         return entries
 
-    def load_state_dict(self, state_dict: Mapping[str, Any], strict: bool = True) -> loading.IncompatibleKeys:
+    def load_state_dict(
+        self, state_dict: Mapping[str, object], strict: bool = True
+    ) -> loading.IncompatibleKeys:
         """Copy tensors or arrays in, to each entry's own device and dtype. If they do not fit, nothing changes.
 
         A tied weight needs only one of its names, which is how safetensors files store it.

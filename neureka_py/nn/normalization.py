@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from neureka_py.base import dtypes
+from neureka_py.base.dtypes import DTypeLike
 from neureka_py.base.errors import ArgumentError, ShapeError
 from neureka_py.base.shapes import Shape, as_shape
 from neureka_py.core.registry.mode import no_grad
@@ -13,15 +14,17 @@ from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.nn import functional as F
 from neureka_py.nn import init
 from neureka_py.nn.module import Module
-from neureka_py.nn.parameter import new_parameter
+from neureka_py.nn.parameter import OptionalParameter, new_parameter
 from neureka_py.operations.creation import full
 from neureka_py.runtime.discovery import DeviceLike
 
 
 class _Norm(Module):
-    def __init__(self, shape: Shape, weight: bool, bias: bool, device: DeviceLike, dtype: Any) -> None:
-        self.weight = new_parameter(shape, device, dtype, 1.0) if weight else None
-        self.bias = new_parameter(shape, device, dtype) if weight and bias else None
+    def __init__(
+        self, shape: Shape, weight: bool, bias: bool, device: DeviceLike, dtype: DTypeLike | None
+    ) -> None:
+        self.weight: OptionalParameter = new_parameter(shape, device, dtype, 1.0) if weight else None
+        self.bias: OptionalParameter = new_parameter(shape, device, dtype) if weight and bias else None
 
     def reset_parameters(self) -> None:
         for parameter, value in ((self.weight, 1), (self.bias, 0)):
@@ -41,7 +44,7 @@ class LayerNorm(_Norm):
         elementwise_affine: bool = True,
         bias: bool = True,
         device: DeviceLike = None,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
     ) -> None:
         self.normalized_shape = as_shape(normalized_shape)
         self.eps, self.elementwise_affine = eps, elementwise_affine
@@ -62,7 +65,7 @@ class RMSNorm(_Norm):
         eps: float | None = None,
         elementwise_affine: bool = True,
         device: DeviceLike = None,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
     ) -> None:
         self.normalized_shape = as_shape(normalized_shape)
         self.eps, self.elementwise_affine = eps, elementwise_affine
@@ -84,7 +87,7 @@ class GroupNorm(_Norm):
         eps: float = 1e-5,
         affine: bool = True,
         device: DeviceLike = None,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         *,
         bias: bool = True,
     ) -> None:
@@ -113,7 +116,7 @@ class _BatchNorm(_Norm):
         affine: bool = True,
         track_running_stats: bool = True,
         device: DeviceLike = None,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         *,
         bias: bool = True,
     ) -> None:
@@ -144,7 +147,7 @@ class _BatchNorm(_Norm):
         if mean is None or (self.training and not self.track_running_stats):
             return F.batch_norm(input, None, None, self.weight, self.bias, True, 0.0, self.eps)
         momentum: Tensor | float = self.momentum or 0.0
-        if self.momentum is None and count is not None:  # All batches so far count alike.
+        if self.momentum is None and count is not None:  # A plain average over all batches so far.
             momentum = 1 / (count + 1).astype(dtypes.above_half(mean.dtype))
         output = F.batch_norm(
             input, mean, self.running_var, self.weight, self.bias, self.training, momentum, self.eps

@@ -1,26 +1,34 @@
-"""Recurrent layers and cells. A `stateful` one goes on from where its last call ended."""
+"""Recurrent layers and cells. A `stateful` one keeps its state from one call to the next."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, ClassVar
+from collections.abc import Callable, Sequence
+from typing import ClassVar, Generic, TypeVar, cast
 
+from neureka_py.base.dtypes import DTypeLike
 from neureka_py.base.errors import ArgumentError, ShapeError
 from neureka_py.base.shapes import Shape
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.nn import functional as F
 from neureka_py.nn import init
 from neureka_py.nn.module import Module
-from neureka_py.nn.parameter import new_parameter
+from neureka_py.nn.parameter import Parameter, new_parameter
 from neureka_py.operations import recurrence
 from neureka_py.operations.dropout import checked_probability
 from neureka_py.operations.joining import concat, stack
 from neureka_py.operations.recurrence import State
 from neureka_py.runtime.discovery import DeviceLike
 
+_Pair = tuple[Tensor, Tensor]
+Hidden = TypeVar("Hidden", bound=Tensor | _Pair)
+"""The state as callers see it: h, or for an LSTM (h, c)."""
 
-class _Recurrent(Module):
-    """One set of weights for each suffix, and the state. A kind of cell and a way to run it complete this."""
+
+class _Recurrent(Module, Generic[Hidden]):
+    """Holds the state, and one set of weights for each name suffix, such as "_l0".
+
+    Each public class combines a kind of cell, such as `_Gated`, with `_Cell` or `_Layers`.
+    """
 
     _run: ClassVar[Callable[..., State]]
     _gates: ClassVar[int]
@@ -36,7 +44,7 @@ class _Recurrent(Module):
         hidden_size: int,
         bias: bool,
         device: DeviceLike,
-        dtype: Any,
+        dtype: DTypeLike | None,
         stateful: bool,
     ) -> None:
         if hidden_size < 1 or not 0 <= self.proj_size < hidden_size:
@@ -65,8 +73,8 @@ class _Recurrent(Module):
     def reset_parameters(self) -> None:
         init.by_fan_in_(self.hidden_size, *self.parameters(recurse=False))
 
-    def __getstate__(self) -> dict[str, Any]:
-        """A copy goes on from the same state, without its history."""
+    def __getstate__(self) -> dict[str, object]:
+        """A copy has the same state, detached from the graph."""
         return {**vars(self), "state": self.state and tuple(each.detach() for each in self.state)}
 
     def reset_state(self) -> None:
@@ -79,16 +87,17 @@ class _Recurrent(Module):
         self.state = self.state and tuple(each.type_as(self._first_weight) for each in self.state)
 
     @property
-    def _first_weight(self) -> Any:
-        return getattr(self, "weight_hh" + self._suffixes[0])
+    def _first_weight(self) -> Tensor:
+        weight: Tensor = getattr(self, "weight_hh" + self._suffixes[0])
+        return weight
 
-    def _start(self, given: Any, leading: Shape) -> State:
+    def _start(self, given: Tensor | Sequence[Tensor] | None, leading: Shape) -> State:
         """The state that was given, or kept, or else zeros."""
         sizes = (self.proj_size or self.hidden_size, self.hidden_size)[: 1 + self._has_cell]
         shapes = [(*leading, size) for size in sizes]
         state = self.state
         if given is not None:
-            state = tuple(given) if isinstance(given, tuple | list) else (given,)
+            state = tuple(given) if isinstance(given, Sequence) else (given,)
         if state is None:
             return tuple(map(self._first_weight.new_zeros, shapes))
         if (found := [each.shape for each in state]) != shapes:
@@ -96,10 +105,10 @@ class _Recurrent(Module):
             raise ShapeError(f"this input needs a state of shapes {shapes}, not {found}{hint}")
         return state
 
-    def _finish(self, state: State) -> Tensor | State:
+    def _finish(self, state: State) -> Hidden:
         if self.stateful:
             self.state = state
-        return state if self._has_cell else state[0]
+        return cast("Hidden", state if self._has_cell else state[0])
 
     def _over(self, input: Tensor, state: State, suffix: str) -> State:
         weights = {name: getattr(self, name + suffix) for name in self._names}
@@ -114,20 +123,25 @@ class _Recurrent(Module):
             )
 
 
-class _Cell(_Recurrent):
+class _Cell(_Recurrent[Hidden]):
+    weight_ih: Parameter
+    weight_hh: Parameter
+    bias_ih: Parameter
+    bias_hh: Parameter
+
     def __init__(
         self,
         input_size: int,
         hidden_size: int,
         bias: bool = True,
         device: DeviceLike = None,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         *,
         stateful: bool = False,
     ) -> None:
         super().__init__({"": input_size}, hidden_size, bias, device, dtype, stateful)
 
-    def forward(self, input: Tensor, hx: Any = None) -> Tensor | State:
+    def forward(self, input: Tensor, hx: Hidden | Sequence[Tensor] | None = None) -> Hidden:
         """The next state, from an input (N, features): h, or for an LSTM (h, c)."""
         self._check(input, 2)
         state = self._start(hx, input.shape[:-1])
@@ -137,7 +151,11 @@ class _Cell(_Recurrent):
         return self._finish(tuple(each[0] for each in last))
 
 
-class _Layers(_Recurrent):
+class _Layers(_Recurrent[Hidden]):
+    weight_ih_l0: Parameter
+    weight_hh_l0: Parameter
+    bias_ih_l0: Parameter
+    bias_hh_l0: Parameter
     _shown = (*_Recurrent._shown, "num_layers", "batch_first", "dropout", "bidirectional")
 
     def __init__(
@@ -151,7 +169,7 @@ class _Layers(_Recurrent):
         bidirectional: bool = False,
         *,
         device: DeviceLike = None,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
         stateful: bool = False,
     ) -> None:
         if num_layers < 1:
@@ -167,7 +185,7 @@ class _Layers(_Recurrent):
         sizes = {f"_l{k}{way}": between if k else input_size for k in range(num_layers) for way in directions}
         super().__init__(sizes, hidden_size, bias, device, dtype, stateful)
 
-    def forward(self, input: Tensor, hx: Any = None) -> tuple[Tensor, Tensor | State]:
+    def forward(self, input: Tensor, hx: Hidden | Sequence[Tensor] | None = None) -> tuple[Tensor, Hidden]:
         """The last layer's output at every step, and the last state of each layer and direction."""
         self._check(input, 3)
         if input.ndim == 2:
@@ -191,26 +209,22 @@ class _Layers(_Recurrent):
         return x, tuple(map(stack, zip(*ends, strict=True)))
 
     def flatten_parameters(self) -> None:
-        """Nothing needs flattening here. PyTorch scripts call this."""
+        """Does nothing. It exists because PyTorch scripts call it."""
 
 
-class _Elman(_Recurrent):
+class _Elman(_Recurrent[Tensor]):
     _run, _gates, _options = recurrence.rnn, 1, ("nonlinearity",)
 
 
-class _Gated(_Recurrent):
+class _Gated(_Recurrent[Tensor]):
     _run, _gates, _options = recurrence.gru, 3, ("original",)
 
-    def __init__(self, *args: Any, original: bool = False, **kwargs: Any) -> None:
-        self.original = original
-        super().__init__(*args, **kwargs)
 
-
-class _LongShortTerm(_Recurrent):
+class _LongShortTerm(_Recurrent[_Pair]):
     _run, _gates, _has_cell = recurrence.lstm, 4, True
 
 
-class _Peephole(_Recurrent):
+class _Peephole(_Recurrent[_Pair]):
     _run, _gates, _has_cell = recurrence.peephole_lstm, 4, True
 
     def _shapes(self, input_size: int) -> dict[str, Shape]:
@@ -224,7 +238,7 @@ class _Peephole(_Recurrent):
             init.zeros_(getattr(self, "bias_hh" + suffix).detach()[forget_gate])
 
 
-class RNNCell(_Elman, _Cell):
+class RNNCell(_Elman, _Cell[Tensor]):
     """One step of an RNN."""
 
     def __init__(
@@ -233,14 +247,16 @@ class RNNCell(_Elman, _Cell):
         hidden_size: int,
         bias: bool = True,
         nonlinearity: str = "tanh",
-        *args: Any,
-        **kwargs: Any,
+        device: DeviceLike = None,
+        dtype: DTypeLike | None = None,
+        *,
+        stateful: bool = False,
     ) -> None:
         self.nonlinearity = nonlinearity
-        super().__init__(input_size, hidden_size, bias, *args, **kwargs)
+        super().__init__(input_size, hidden_size, bias, device, dtype, stateful=stateful)
 
 
-class RNN(_Elman, _Layers):
+class RNN(_Elman, _Layers[Tensor]):
     """Elman's recurrent layers, over sequences (T, N, features)."""
 
     def __init__(
@@ -249,36 +265,121 @@ class RNN(_Elman, _Layers):
         hidden_size: int,
         num_layers: int = 1,
         nonlinearity: str = "tanh",
-        *args: Any,
-        **kwargs: Any,
+        bias: bool = True,
+        batch_first: bool = False,
+        dropout: float = 0.0,
+        bidirectional: bool = False,
+        *,
+        device: DeviceLike = None,
+        dtype: DTypeLike | None = None,
+        stateful: bool = False,
     ) -> None:
         self.nonlinearity = nonlinearity
-        super().__init__(input_size, hidden_size, num_layers, *args, **kwargs)
+        super().__init__(
+            input_size,
+            hidden_size,
+            num_layers,
+            bias,
+            batch_first,
+            dropout,
+            bidirectional,
+            device=device,
+            dtype=dtype,
+            stateful=stateful,
+        )
 
 
-class GRUCell(_Gated, _Cell):
+class GRUCell(_Gated, _Cell[Tensor]):
     """One step of a GRU."""
 
+    def __init__(
+        self,
+        input_size: int,
+        hidden_size: int,
+        bias: bool = True,
+        device: DeviceLike = None,
+        dtype: DTypeLike | None = None,
+        *,
+        stateful: bool = False,
+        original: bool = False,
+    ) -> None:
+        self.original = original
+        super().__init__(input_size, hidden_size, bias, device, dtype, stateful=stateful)
 
-class GRU(_Gated, _Layers):
+
+class GRU(_Gated, _Layers[Tensor]):
     """Gated recurrent layers. If `original`, r resets h before the product and z weights the candidate."""
 
+    def __init__(
+        self,
+        input_size: int,
+        hidden_size: int,
+        num_layers: int = 1,
+        bias: bool = True,
+        batch_first: bool = False,
+        dropout: float = 0.0,
+        bidirectional: bool = False,
+        *,
+        device: DeviceLike = None,
+        dtype: DTypeLike | None = None,
+        stateful: bool = False,
+        original: bool = False,
+    ) -> None:
+        self.original = original
+        super().__init__(
+            input_size,
+            hidden_size,
+            num_layers,
+            bias,
+            batch_first,
+            dropout,
+            bidirectional,
+            device=device,
+            dtype=dtype,
+            stateful=stateful,
+        )
 
-class LSTMCell(_LongShortTerm, _Cell):
+
+class LSTMCell(_LongShortTerm, _Cell[_Pair]):
     """One step of an LSTM."""
 
 
-class LSTM(_LongShortTerm, _Layers):
-    """Long short-term memory layers, over sequences (T, N, features). `proj_size` narrows h."""
+class LSTM(_LongShortTerm, _Layers[_Pair]):
+    """Long short-term memory layers, over sequences (T, N, features). `proj_size` projects h to that size."""
 
-    def __init__(self, *args: Any, proj_size: int = 0, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        input_size: int,
+        hidden_size: int,
+        num_layers: int = 1,
+        bias: bool = True,
+        batch_first: bool = False,
+        dropout: float = 0.0,
+        bidirectional: bool = False,
+        *,
+        proj_size: int = 0,
+        device: DeviceLike = None,
+        dtype: DTypeLike | None = None,
+        stateful: bool = False,
+    ) -> None:
         self.proj_size = proj_size
-        super().__init__(*args, **kwargs)
+        super().__init__(
+            input_size,
+            hidden_size,
+            num_layers,
+            bias,
+            batch_first,
+            dropout,
+            bidirectional,
+            device=device,
+            dtype=dtype,
+            stateful=stateful,
+        )
 
 
-class PeepholeLSTMCell(_Peephole, _Cell):
+class PeepholeLSTMCell(_Peephole, _Cell[_Pair]):
     """One step of a PeepholeLSTM."""
 
 
-class PeepholeLSTM(_Peephole, _Layers):
-    """An LSTM whose gates i, f and o see the cell, through full matrices. The forget bias starts at 1."""
+class PeepholeLSTM(_Peephole, _Layers[_Pair]):
+    """An LSTM whose gates i, f and o also read the cell state, through full matrices. The forget bias starts at 1."""

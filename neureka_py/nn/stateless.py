@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar
 
 from neureka_py.base.errors import ArgumentError
@@ -15,26 +15,25 @@ from neureka_py.operations.sliding import PerAxis
 from neureka_py.operations.views import flatten, reshape
 
 
-class Applying(Module):
-    """Calls the `function` that its class names, with its settings as keywords."""
+class FunctionLayer(Module):
+    """A layer that calls the `function` in its class statement, and passes its settings as keywords."""
 
-    _function: ClassVar[Callable[..., Any]]
+    _function: ClassVar[Callable[..., Tensor]]
 
     def __init_subclass__(cls, function: Callable[..., Any] | None = None) -> None:
         if function is not None:
             cls._function = staticmethod(function)
-            cls.__doc__ = cls.__doc__ or function.__doc__
 
-    def _keep(self, **settings: Any) -> None:
+    def _set_settings(self, **settings: object) -> None:
         if any(isinstance(each, Tensor) and each.ndim for each in settings.values()):
             name = type(self).__name__
             raise ArgumentError(f"{name}(...) takes settings and makes a layer; apply it as {name}()(input)")
         vars(self).update(settings, _shown=tuple(settings))
 
-    def _attributes(self, names: Iterable[str]) -> dict[str, Any]:
+    def _attributes(self, names: Iterable[str]) -> dict[str, object]:
         return {name: getattr(self, name) for name in names}
 
-    def forward(self, input: Tensor) -> Any:
+    def forward(self, input: Tensor) -> Tensor:
         function = type(self)._function
         return function(input, **self._attributes(self._shown)) if self._shown else function(input)
 
@@ -42,123 +41,178 @@ class Applying(Module):
 class Identity(Module):
     """Returns its input. It takes any arguments, to stand in for another layer."""
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, *args: object, **kwargs: object) -> None:
         pass
 
-    def forward(self, input: Any) -> Any:
+    def forward(self, input: Any) -> Tensor | Any:
         return input
 
 
-class Flatten(Applying, function=flatten):
+class Flatten(FunctionLayer, function=flatten):
+    """Merges the axes from `start_dim` to `end_dim` into one."""
+
+    start_dim: int
+    end_dim: int
+
     def __init__(self, start_dim: int = 1, end_dim: int = -1) -> None:
-        self._keep(start_dim=start_dim, end_dim=end_dim)
+        self._set_settings(start_dim=start_dim, end_dim=end_dim)
 
 
 class Unflatten(Module):
-    """Cuts one axis into several."""
+    """Splits one axis into several."""
 
     _shown = ("dim", "unflattened_size")
 
-    def __init__(self, dim: int, unflattened_size: tuple[int, ...]) -> None:
+    def __init__(self, dim: int, unflattened_size: Sequence[int]) -> None:
         self.dim, self.unflattened_size = dim, tuple(unflattened_size)
 
     def forward(self, input: Tensor) -> Tensor:
         return reshape(input, replaced(input.shape, as_axis(self.dim, input.ndim), *self.unflattened_size))
 
 
-class _MaybeInPlace(Applying):
+class _MaybeInPlace(FunctionLayer):
     inplace: bool
 
     def __init__(self, inplace: bool = False) -> None:
-        self._keep(inplace=inplace)
+        self._set_settings(inplace=inplace)
 
-    def forward(self, input: Tensor) -> Any:
+    def forward(self, input: Tensor) -> Tensor:
         return type(self)._function(input, self.inplace)
 
 
-class ReLU(_MaybeInPlace, function=F.relu): ...
+class ReLU(_MaybeInPlace, function=F.relu):
+    """max(x, 0)."""
 
 
-class ReLU6(_MaybeInPlace, function=F.relu6): ...
+class ReLU6(_MaybeInPlace, function=F.relu6):
+    """x, clipped to the range from 0 to 6."""
 
 
-class SELU(_MaybeInPlace, function=F.selu): ...
+class SELU(_MaybeInPlace, function=F.selu):
+    """A scaled ELU that keeps the mean near 0 and the variance near 1."""
 
 
-class SiLU(_MaybeInPlace, function=F.silu): ...
+class SiLU(_MaybeInPlace, function=F.silu):
+    """x * sigmoid(x)."""
 
 
-class Sigmoid(Applying, function=F.sigmoid): ...
+class Sigmoid(FunctionLayer, function=F.sigmoid):
+    """1 / (1 + exp(-x))."""
 
 
-class LogSigmoid(Applying, function=F.logsigmoid): ...
+class LogSigmoid(FunctionLayer, function=F.logsigmoid):
+    """log(sigmoid(x))."""
 
 
-class Tanh(Applying, function=F.tanh): ...
+class Tanh(FunctionLayer, function=F.tanh):
+    """The hyperbolic tangent."""
 
 
-class Softsign(Applying, function=F.softsign): ...
+class Softsign(FunctionLayer, function=F.softsign):
+    """x / (1 + |x|)."""
 
 
-class LeakyReLU(Applying, function=F.leaky_relu):
+class LeakyReLU(FunctionLayer, function=F.leaky_relu):
+    """x where it is positive, and `negative_slope` * x elsewhere."""
+
+    negative_slope: float
+    inplace: bool
+
     def __init__(self, negative_slope: float = 0.01, inplace: bool = False) -> None:
-        self._keep(negative_slope=negative_slope, inplace=inplace)
+        self._set_settings(negative_slope=negative_slope, inplace=inplace)
 
 
-class ELU(Applying, function=F.elu):
+class ELU(FunctionLayer, function=F.elu):
+    """x where it is positive, and `alpha` * (exp(x) - 1) elsewhere."""
+
+    alpha: float
+    inplace: bool
+
     def __init__(self, alpha: float = 1.0, inplace: bool = False) -> None:
-        self._keep(alpha=alpha, inplace=inplace)
+        self._set_settings(alpha=alpha, inplace=inplace)
 
 
-class Hardtanh(Applying, function=F.hardtanh):
+class Hardtanh(FunctionLayer, function=F.hardtanh):
+    """x, clipped to the range from `min_val` to `max_val`."""
+
+    min_val: float
+    max_val: float
+    inplace: bool
+
     def __init__(self, min_val: float = -1.0, max_val: float = 1.0, inplace: bool = False) -> None:
-        self._keep(min_val=min_val, max_val=max_val, inplace=inplace)
+        self._set_settings(min_val=min_val, max_val=max_val, inplace=inplace)
 
 
-class GELU(Applying, function=F.gelu):
+class GELU(FunctionLayer, function=F.gelu):
+    """x times the normal distribution function at x, exact or with approximate="tanh"."""
+
+    approximate: str
+
     def __init__(self, approximate: str = "none") -> None:
-        self._keep(approximate=approximate)
+        self._set_settings(approximate=approximate)
 
 
-class Softplus(Applying, function=F.softplus):
+class Softplus(FunctionLayer, function=F.softplus):
+    """log(1 + exp(beta * x)) / beta, and x itself where beta * x is above `threshold`."""
+
+    beta: float
+    threshold: float
+
     def __init__(self, beta: float = 1.0, threshold: float = 20.0) -> None:
-        self._keep(beta=beta, threshold=threshold)
+        self._set_settings(beta=beta, threshold=threshold)
 
 
-class GLU(Applying, function=F.glu):
+class GLU(FunctionLayer, function=F.glu):
+    """The first half along `dim`, times the sigmoid of the second half."""
+
+    dim: int
+
     def __init__(self, dim: int = -1) -> None:
-        self._keep(dim=dim)
+        self._set_settings(dim=dim)
 
 
-class _AlongClasses(Applying):
+class _SoftmaxBase(FunctionLayer):
+    dim: int | None
+
     def __init__(self, dim: int | None = None) -> None:
-        self._keep(dim=dim)
+        self._set_settings(dim=dim)
 
 
-class Softmax(_AlongClasses, function=F.softmax): ...
+class Softmax(_SoftmaxBase, function=F.softmax):
+    """exp(x), scaled to sum to 1 along `dim`."""
 
 
-class LogSoftmax(_AlongClasses, function=F.log_softmax): ...
+class LogSoftmax(_SoftmaxBase, function=F.log_softmax):
+    """The logarithm of softmax, computed without overflow."""
 
 
-class _Dropout(Applying):
+class _DropoutBase(FunctionLayer):
     p: float
     inplace: bool
 
     def __init__(self, p: float = 0.5, inplace: bool = False) -> None:
-        self._keep(p=checked_probability(p), inplace=inplace)
+        self._set_settings(p=checked_probability(p), inplace=inplace)
 
-    def forward(self, input: Tensor) -> Any:
+    def forward(self, input: Tensor) -> Tensor:
         return type(self)._function(input, self.p, self.training, self.inplace)
 
 
-class Dropout(_Dropout, function=F.dropout): ...
+class Dropout(_DropoutBase, function=F.dropout):
+    """In training, zeroes each element with probability `p`, and divides the rest by 1 - p."""
 
 
-class Dropout2d(_Dropout, function=F.dropout2d): ...
+class Dropout2d(_DropoutBase, function=F.dropout2d):
+    """Dropout of whole channels."""
 
 
-class _MaxPool(Applying):
+class _MaxPool(FunctionLayer):
+    kernel_size: Size
+    stride: Size
+    padding: Size
+    dilation: Size
+    return_indices: bool
+    ceil_mode: bool
+
     def __init__(
         self,
         kernel_size: PerAxis,
@@ -168,7 +222,7 @@ class _MaxPool(Applying):
         return_indices: bool = False,
         ceil_mode: bool = False,
     ) -> None:
-        self._keep(
+        self._set_settings(
             kernel_size=kernel_size,
             stride=kernel_size if stride is None else stride,
             padding=padding,
@@ -178,13 +232,22 @@ class _MaxPool(Applying):
         )
 
 
-class MaxPool1d(_MaxPool, function=F.max_pool1d): ...
+class MaxPool1d(_MaxPool, function=F.max_pool1d):
+    """The maximum of each window, over sequences (N, C, L)."""
 
 
-class MaxPool2d(_MaxPool, function=F.max_pool2d): ...
+class MaxPool2d(_MaxPool, function=F.max_pool2d):
+    """The maximum of each window, over images (N, C, H, W)."""
 
 
-class _AvgPool(Applying):
+class _AvgPool(FunctionLayer):
+    kernel_size: Size
+    stride: Size
+    padding: Size
+    ceil_mode: bool
+    count_include_pad: bool
+    divisor_override: int | None
+
     def __init__(
         self,
         kernel_size: PerAxis,
@@ -194,7 +257,7 @@ class _AvgPool(Applying):
         count_include_pad: bool = True,
         divisor_override: int | None = None,
     ) -> None:
-        self._keep(
+        self._set_settings(
             kernel_size=kernel_size,
             stride=kernel_size if stride is None else stride,
             padding=padding,
@@ -204,24 +267,32 @@ class _AvgPool(Applying):
         )
 
 
-class AvgPool1d(_AvgPool, function=F.avg_pool1d): ...
+class AvgPool1d(_AvgPool, function=F.avg_pool1d):
+    """The mean of each window, over sequences (N, C, L)."""
 
 
-class AvgPool2d(_AvgPool, function=F.avg_pool2d): ...
+class AvgPool2d(_AvgPool, function=F.avg_pool2d):
+    """The mean of each window, over images (N, C, H, W)."""
 
 
-class _AdaptivePool(Applying):
-    def __init__(self, output_size: int | tuple[int | None, ...]) -> None:
-        self._keep(output_size=output_size)
+class _AdaptivePool(FunctionLayer):
+    output_size: int | Sequence[int | None]
+
+    def __init__(self, output_size: int | Sequence[int | None]) -> None:
+        self._set_settings(output_size=output_size)
 
 
-class AdaptiveAvgPool1d(_AdaptivePool, function=F.adaptive_avg_pool1d): ...
+class AdaptiveAvgPool1d(_AdaptivePool, function=F.adaptive_avg_pool1d):
+    """AvgPool1d with windows chosen to give `output_size`."""
 
 
-class AdaptiveAvgPool2d(_AdaptivePool, function=F.adaptive_avg_pool2d): ...
+class AdaptiveAvgPool2d(_AdaptivePool, function=F.adaptive_avg_pool2d):
+    """AvgPool2d with windows chosen to give `output_size`."""
 
 
-class AdaptiveMaxPool1d(_AdaptivePool, function=F.adaptive_max_pool1d): ...
+class AdaptiveMaxPool1d(_AdaptivePool, function=F.adaptive_max_pool1d):
+    """MaxPool1d with windows chosen to give `output_size`."""
 
 
-class AdaptiveMaxPool2d(_AdaptivePool, function=F.adaptive_max_pool2d): ...
+class AdaptiveMaxPool2d(_AdaptivePool, function=F.adaptive_max_pool2d):
+    """MaxPool2d with windows chosen to give `output_size`."""

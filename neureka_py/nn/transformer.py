@@ -5,8 +5,9 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import ClassVar
 
+from neureka_py.base.dtypes import DTypeLike
 from neureka_py.base.errors import ArgumentError
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.nn import functional as F
@@ -20,13 +21,18 @@ from neureka_py.nn.stateless import Dropout
 from neureka_py.operations.creation import full
 from neureka_py.runtime.discovery import DeviceLike
 
-_Step = Callable[[Tensor], Tensor]
+_Sublayer = Callable[[Tensor], Tensor]
 _Mask = Tensor | None
-_ACTIVATIONS: dict[str, _Step] = {"relu": F.relu, "gelu": F.gelu}
+_ACTIVATIONS: dict[str, _Sublayer] = {"relu": F.relu, "gelu": F.gelu}
 
 
-class _Block(Module):
+class _TransformerLayer(Module):
     _attentions: ClassVar[tuple[str, ...]]
+    self_attn: MultiheadAttention
+    norm1: LayerNorm
+    norm2: LayerNorm
+    dropout1: Dropout
+    dropout2: Dropout
 
     def __init__(
         self,
@@ -34,37 +40,49 @@ class _Block(Module):
         nhead: int,
         dim_feedforward: int = 2048,
         dropout: float = 0.1,
-        activation: str | _Step = F.relu,
+        activation: str | _Sublayer = F.relu,
         layer_norm_eps: float = 1e-5,
         batch_first: bool = False,
         norm_first: bool = False,
         bias: bool = True,
         device: DeviceLike = None,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
     ) -> None:
         if isinstance(activation, str) and activation not in _ACTIVATIONS:
             raise ArgumentError(f"activation is 'relu', 'gelu' or a function, not {activation!r}")
-        common: dict[str, Any] = {"bias": bias, "device": device, "dtype": dtype}
         for name in self._attentions:
             setattr(
-                self, name, MultiheadAttention(d_model, nhead, dropout, batch_first=batch_first, **common)
+                self,
+                name,
+                MultiheadAttention(
+                    d_model, nhead, dropout, batch_first=batch_first, bias=bias, device=device, dtype=dtype
+                ),
             )
-        self.linear1 = Linear(d_model, dim_feedforward, **common)
+        self.linear1 = Linear(d_model, dim_feedforward, bias=bias, device=device, dtype=dtype)
         self.dropout = Dropout(dropout)
-        self.linear2 = Linear(dim_feedforward, d_model, **common)
+        self.linear2 = Linear(dim_feedforward, d_model, bias=bias, device=device, dtype=dtype)
         for number in range(1, len(self._attentions) + 2):
-            setattr(self, f"norm{number}", LayerNorm(d_model, layer_norm_eps, **common))
+            setattr(
+                self,
+                f"norm{number}",
+                LayerNorm(d_model, layer_norm_eps, bias=bias, device=device, dtype=dtype),
+            )
         for number in range(1, len(self._attentions) + 2):
             setattr(self, f"dropout{number}", Dropout(dropout))
         self.norm_first = norm_first
         self.activation = _ACTIVATIONS[activation] if isinstance(activation, str) else activation
 
     def _attending(
-        self, name: str, memory: Tensor | None, mask: _Mask, padding: _Mask, is_causal: bool
-    ) -> _Step:
-        def attend(x: Tensor) -> Any:
+        self,
+        attention: MultiheadAttention,
+        memory: Tensor | None,
+        mask: _Mask,
+        padding: _Mask,
+        is_causal: bool,
+    ) -> _Sublayer:
+        def attend(x: Tensor) -> Tensor:
             source = x if memory is None else memory
-            return getattr(self, name)(
+            return attention(
                 x,
                 source,
                 source,
@@ -76,17 +94,17 @@ class _Block(Module):
 
         return attend
 
-    def _feed_forward(self, x: Tensor) -> Any:
+    def _feed_forward(self, x: Tensor) -> Tensor:
         return self.linear2(self.dropout(self.activation(self.linear1(x))))
 
-    def _through(self, x: Tensor, *attentions: _Step) -> Tensor:
+    def _through(self, x: Tensor, *attentions: _Sublayer) -> Tensor:
         for number, step in enumerate((*attentions, self._feed_forward), 1):
             norm, dropout = getattr(self, f"norm{number}"), getattr(self, f"dropout{number}")
             x = x + dropout(step(norm(x))) if self.norm_first else norm(x + dropout(step(x)))
         return x
 
 
-class TransformerEncoderLayer(_Block):
+class TransformerEncoderLayer(_TransformerLayer):
     """Self-attention and a feed-forward network, each with a residual connection and a LayerNorm."""
 
     _attentions = ("self_attn",)
@@ -95,14 +113,17 @@ class TransformerEncoderLayer(_Block):
         self, src: Tensor, src_mask: _Mask = None, src_key_padding_mask: _Mask = None, is_causal: bool = False
     ) -> Tensor:
         return self._through(
-            src, self._attending("self_attn", None, src_mask, src_key_padding_mask, is_causal)
+            src, self._attending(self.self_attn, None, src_mask, src_key_padding_mask, is_causal)
         )
 
 
-class TransformerDecoderLayer(_Block):
+class TransformerDecoderLayer(_TransformerLayer):
     """An encoder layer that also attends to `memory`, the encoder's output."""
 
     _attentions = ("self_attn", "multihead_attn")
+    multihead_attn: MultiheadAttention
+    norm3: LayerNorm
+    dropout3: Dropout
 
     def forward(
         self,
@@ -117,8 +138,10 @@ class TransformerDecoderLayer(_Block):
     ) -> Tensor:
         return self._through(
             tgt,
-            self._attending("self_attn", None, tgt_mask, tgt_key_padding_mask, tgt_is_causal),
-            self._attending("multihead_attn", memory, memory_mask, memory_key_padding_mask, memory_is_causal),
+            self._attending(self.self_attn, None, tgt_mask, tgt_key_padding_mask, tgt_is_causal),
+            self._attending(
+                self.multihead_attn, memory, memory_mask, memory_key_padding_mask, memory_is_causal
+            ),
         )
 
 
@@ -127,14 +150,14 @@ class _Stack(Module):
         self.layers = ModuleList(copy.deepcopy(layer) for _ in range(num_layers))
         self.num_layers, self.norm = num_layers, norm
 
-    def _through(self, x: Tensor, *args: Any, **kwargs: Any) -> Any:
+    def _through(self, x: Tensor, *args: Tensor, **kwargs: _Mask | bool) -> Tensor:
         for layer in self.layers:
             x = layer(x, *args, **kwargs)
         return x if self.norm is None else self.norm(x)
 
 
 class TransformerEncoder(_Stack):
-    """Copies of one encoder layer, in a row. `enable_nested_tensor` and `mask_check` steer a shortcut of PyTorch's."""
+    """A stack of copies of one encoder layer. `enable_nested_tensor` and `mask_check` have no effect."""
 
     def __init__(
         self,
@@ -152,14 +175,14 @@ class TransformerEncoder(_Stack):
         mask: _Mask = None,
         src_key_padding_mask: _Mask = None,
         is_causal: bool | None = None,
-    ) -> Any:
+    ) -> Tensor:
         return self._through(
             src, src_mask=mask, src_key_padding_mask=src_key_padding_mask, is_causal=bool(is_causal)
         )
 
 
 class TransformerDecoder(_Stack):
-    """Copies of one decoder layer, in a row."""
+    """A stack of copies of one decoder layer."""
 
     def __init__(self, decoder_layer: Module, num_layers: int, norm: Module | None = None) -> None:
         super().__init__(decoder_layer, num_layers, norm)
@@ -174,7 +197,7 @@ class TransformerDecoder(_Stack):
         memory_key_padding_mask: _Mask = None,
         tgt_is_causal: bool | None = None,
         memory_is_causal: bool = False,
-    ) -> Any:
+    ) -> Tensor:
         return self._through(
             tgt,
             memory,
@@ -198,7 +221,7 @@ class Transformer(Module):
         num_decoder_layers: int = 6,
         dim_feedforward: int = 2048,
         dropout: float = 0.1,
-        activation: str | _Step = F.relu,
+        activation: str | _Sublayer = F.relu,
         custom_encoder: Module | None = None,
         custom_decoder: Module | None = None,
         layer_norm_eps: float = 1e-5,
@@ -206,7 +229,7 @@ class Transformer(Module):
         norm_first: bool = False,
         bias: bool = True,
         device: DeviceLike = None,
-        dtype: Any = None,
+        dtype: DTypeLike | None = None,
     ) -> None:
         self.d_model, self.nhead, self.batch_first = d_model, nhead, batch_first
         settings = (
@@ -220,7 +243,7 @@ class Transformer(Module):
             norm_first,
         )
 
-        def stack(kind: Callable[..., Module], block: type[_Block], count: int) -> Module:
+        def stack(kind: Callable[..., Module], block: type[_TransformerLayer], count: int) -> Module:
             norm = LayerNorm(d_model, layer_norm_eps, True, bias, device, dtype)
             return kind(block(*settings, bias, device, dtype), count, norm)
 
@@ -246,7 +269,7 @@ class Transformer(Module):
         src_is_causal: bool | None = None,
         tgt_is_causal: bool | None = None,
         memory_is_causal: bool = False,
-    ) -> Any:
+    ) -> Tensor:
         memory = self.encoder(
             src, mask=src_mask, src_key_padding_mask=src_key_padding_mask, is_causal=src_is_causal
         )
@@ -262,6 +285,8 @@ class Transformer(Module):
         )
 
     @staticmethod
-    def generate_square_subsequent_mask(sz: int, device: DeviceLike = None, dtype: Any = None) -> Tensor:
-        """A mask that hides from each position those after it."""
+    def generate_square_subsequent_mask(
+        sz: int, device: DeviceLike = None, dtype: DTypeLike | None = None
+    ) -> Tensor:
+        """A causal mask: no position can attend to a later one."""
         return full((sz, sz), -math.inf, dtype=dtype, device=device).triu(1)

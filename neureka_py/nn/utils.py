@@ -22,9 +22,9 @@ def clip_grad_norm_(
     error_if_nonfinite: bool = False,
     foreach: bool | None = None,
 ) -> Tensor:
-    """Scale all gradients alike so that their joint norm is at most `max_norm`. Returns the norm before.
+    """Scale the gradients so that their total norm is at most `max_norm`. Returns the norm before clipping.
 
-    `foreach` picks among PyTorch's implementations, which all give this result.
+    `foreach` is accepted for PyTorch's sake, and has no effect.
     """
     if not max_norm >= 0:
         raise ArgumentError(f"max_norm must be at least 0, not {max_norm}")

@@ -21,7 +21,7 @@ __all__ = ["CosineAnnealingLR", "LRScheduler", "LambdaLR", "StepLR"]
 
 
 class LRScheduler:
-    """A subclass gives `get_lr`, as in PyTorch, or `rate`. Each step sets every group of the optimizer."""
+    """A subclass defines `get_lr`, as in PyTorch, or `rate`. Each step sets every group of the optimizer."""
 
     last_epoch = Scheduled[int]()
     _last_lr = Scheduled[list[float] | None]()
@@ -70,9 +70,9 @@ class LRScheduler:
             if name != "optimizer" and not callable(value)
         }
 
-    def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
+    def load_state_dict(self, state_dict: Mapping[str, object]) -> None:
         self.optimizer._settle()
-        # A schedule made after the optimizer was restored has put its first rate over the restored one.
+        # A schedule made after the optimizer was restored has overwritten the restored rate; put it back.
         if self._step_count == 1 and self.optimizer._resumed_rates is not None:
             restored, latest = self.optimizer._resumed_rates
             if self.optimizer._rates() == latest:
@@ -85,14 +85,14 @@ class LRScheduler:
         if replay := current_replay():
             self.optimizer._settle()
             self.optimizer._has_replayed_schedule = True
-            replay.if_lost(partial(self._retreat, self._last_lr, self.optimizer._rates()))
+            replay.if_lost(partial(self._undo_step, self._last_lr, self.optimizer._rates()))
         self.last_epoch += 1
         self._step_count += 1
         self._last_lr = rates = [*self.get_lr()]
         self._set_rates(rates)
         return ()
 
-    def _retreat(self, last_lr: list[float] | None, rates: list[float]) -> None:
+    def _undo_step(self, last_lr: list[float] | None, rates: list[float]) -> None:
         if self.optimizer._rates() == self._last_lr:  # A rate that was set by hand meanwhile stays.
             self._set_rates(rates)
         self.last_epoch, self._step_count, self._last_lr = self.last_epoch - 1, self._step_count - 1, last_lr
@@ -109,7 +109,7 @@ class LRScheduler:
             else:
                 group["lr"] = rate
 
-    def _traced_state(self, names: set[str]) -> list[tuple[Any, list[str]]]:
+    def _traced_state(self, names: set[str]) -> list[tuple[Mapping[str, object], list[str]]]:
         """A compiled function depends only on the attributes that the user's code can read."""
         readable = names | ({"_last_lr"} if "get_last_lr" in names else set())
         return [(vars(self), [name for name in vars(self) if name in readable])]
@@ -149,7 +149,7 @@ class CosineAnnealingLR(LRScheduler):
         before, now = self._height(epoch - 1), self._height(epoch)
         if self._step_count == 1:  # Resumed from release 0.1, whose rate depended on the epoch alone.
             return self.eta_min + (base - self.eta_min) * now
-        if before == 0:  # No factor leads up from the bottom.
+        if before == 0:  # At the minimum, the ratio below would divide by zero.
             return current + (base - self.eta_min) * now
         # Scaling the current rate keeps what other schedules and the user have done to it.
         return self.eta_min + (current - self.eta_min) * (now / before)
@@ -178,7 +178,7 @@ class LambdaLR(LRScheduler):
         return [base * factor(epoch) for base, factor in zip(self.base_lrs, self.lr_lambdas, strict=True)]
 
     def state_dict(self) -> dict[str, Any]:
-        """It holds the attributes of callable objects, and nothing of plain functions."""
+        """Callable objects are saved by their attributes. Plain functions are not saved."""
         attributes = [
             None if isinstance(each, FunctionType) else dict(getattr(each, "__dict__", {})) or None
             for each in self.lr_lambdas

@@ -4,34 +4,34 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from types import SimpleNamespace
 
 from neureka_py.base.dtypes import float_info
 from neureka_py.base.errors import ArgumentError
 from neureka_py.core.tensors.tensor import Tensor
 from neureka_py.language.function import Function
-from neureka_py.optim.optimizer import Group, Optimizer
+from neureka_py.optim.optimizer import Group, Optimizer, Params
 
 
-def _decayed(settings: Any, parameter: Tensor, gradient: Tensor) -> Tensor:
+def _decayed(settings: SimpleNamespace, parameter: Tensor, gradient: Tensor) -> Tensor:
     return gradient + settings.weight_decay * parameter if settings.weight_decay else gradient
 
 
-def _averaged(average: Tensor, value: Tensor, memory: float, *, squared: bool = False) -> Tensor:
+def _averaged(average: Tensor, value: Tensor, decay: float, *, squared: bool = False) -> Tensor:
     """Move a running average towards `value` or its square, and return it."""
-    share = (1 - memory) * value * value if squared else (1 - memory) * value
+    share = (1 - decay) * value * value if squared else (1 - decay) * value
     # An average of squares can overflow, and 0 * inf is NaN.
-    return average.assign(memory * average + share if memory else share)
+    return average.assign(decay * average + share if decay else share)
 
 
-def _root(spread: Tensor, eps: float) -> Tensor:
-    """The root of `spread`, kept above zero if `eps` is too small to stand in for squares that underflow."""
-    tiny = float(float_info(spread.dtype).tiny)
-    return (spread.maximum(tiny) if eps < math.sqrt(tiny) else spread).sqrt()
+def _root(variance: Tensor, eps: float) -> Tensor:
+    """The square root of `variance`. If `eps` is tiny, it is kept above zero, since squares can underflow."""
+    tiny = float(float_info(variance.dtype).tiny)
+    return (variance.maximum(tiny) if eps < math.sqrt(tiny) else variance).sqrt()
 
 
 class _BuiltIn(Optimizer):
-    """One of PyTorch's. `foreach`, `fused` and `capturable` change nothing, since every update is fused."""
+    """An optimizer that PyTorch also has. Every update is fused, whatever `foreach` and `fused` say."""
 
     def _check_settings(self, group: Group) -> None:
         if group["differentiable"]:
@@ -48,14 +48,14 @@ class _BuiltIn(Optimizer):
 
 
 class SGD(_BuiltIn):
-    """Gradient descent, with momentum if asked."""
+    """Gradient descent, with optional momentum."""
 
     _counts_steps = False
 
     def __init__(
         self,
-        params: Any,
-        lr: float = 1e-3,
+        params: Params,
+        lr: float | Tensor = 1e-3,
         momentum: float = 0,
         dampening: float = 0,
         weight_decay: float = 0,
@@ -91,7 +91,11 @@ class SGD(_BuiltIn):
 
     @staticmethod
     def update(
-        settings: Any, parameter: Tensor, gradient: Tensor, buffers: Any, *coefficients: Any
+        settings: SimpleNamespace,
+        parameter: Tensor,
+        gradient: Tensor,
+        buffers: SimpleNamespace,
+        *coefficients: Tensor,
     ) -> Tensor:
         rate, share = coefficients
         direction = _decayed(settings, parameter, gradient)
@@ -101,7 +105,7 @@ class SGD(_BuiltIn):
                 settings.momentum * velocity + (share * direction if settings.dampening else direction)
             )
             direction = direction + settings.momentum * velocity if settings.nesterov else velocity
-        return parameter - rate * direction  # type: ignore[no-any-return]
+        return parameter - rate * direction
 
 
 class Adagrad(_BuiltIn):
@@ -109,8 +113,8 @@ class Adagrad(_BuiltIn):
 
     def __init__(
         self,
-        params: Any,
-        lr: float = 1e-2,
+        params: Params,
+        lr: float | Tensor = 1e-2,
         lr_decay: float = 0,
         weight_decay: float = 0,
         initial_accumulator_value: float = 0,
@@ -144,11 +148,16 @@ class Adagrad(_BuiltIn):
 
     @staticmethod
     def update(
-        settings: Any, parameter: Tensor, gradient: Tensor, buffers: Any, *coefficients: Any
+        settings: SimpleNamespace,
+        parameter: Tensor,
+        gradient: Tensor,
+        buffers: SimpleNamespace,
+        *coefficients: Tensor,
     ) -> Tensor:
         gradient = _decayed(settings, parameter, gradient)
         buffers.sum += gradient.square()
-        return parameter - coefficients[0] * (gradient / (_root(buffers.sum, settings.eps) + settings.eps))  # type: ignore[no-any-return]
+        direction: Tensor = gradient / (_root(buffers.sum, settings.eps) + settings.eps)
+        return parameter - coefficients[0] * direction
 
 
 class RMSprop(_BuiltIn):
@@ -156,8 +165,8 @@ class RMSprop(_BuiltIn):
 
     def __init__(
         self,
-        params: Any,
-        lr: float = 1e-2,
+        params: Params,
+        lr: float | Tensor = 1e-2,
         alpha: float = 0.99,
         eps: float = 1e-8,
         weight_decay: float = 0,
@@ -190,21 +199,27 @@ class RMSprop(_BuiltIn):
 
     @staticmethod
     def update(
-        settings: Any, parameter: Tensor, gradient: Tensor, buffers: Any, *coefficients: Any
+        settings: SimpleNamespace,
+        parameter: Tensor,
+        gradient: Tensor,
+        buffers: SimpleNamespace,
+        *coefficients: Tensor,
     ) -> Tensor:
         gradient = _decayed(settings, parameter, gradient)
-        spread = _averaged(buffers.square_avg, gradient, settings.alpha, squared=True)
+        variance = _averaged(buffers.square_avg, gradient, settings.alpha, squared=True)
         if settings.centered:
             square = _averaged(buffers.grad_avg, gradient, settings.alpha).square()
             # The variance is known only down to one rounding error of its terms, and both can overflow.
-            limits = float_info(spread.dtype)
-            spread = spread - square.minimum(spread * (1 - float(limits.eps))).minimum(float(limits.max))
-        direction = gradient / (_root(spread, settings.eps) + settings.eps)
+            limits = float_info(variance.dtype)
+            variance = variance - square.minimum(variance * (1 - float(limits.eps))).minimum(
+                float(limits.max)
+            )
+        direction: Tensor = gradient / (_root(variance, settings.eps) + settings.eps)
         if settings.momentum:
             direction = buffers.momentum_buffer.assign(
                 settings.momentum * buffers.momentum_buffer + direction
             )
-        return parameter - coefficients[0] * direction  # type: ignore[no-any-return]
+        return parameter - coefficients[0] * direction
 
 
 class Adam(_BuiltIn):
@@ -212,8 +227,8 @@ class Adam(_BuiltIn):
 
     def __init__(
         self,
-        params: Any,
-        lr: float = 1e-3,
+        params: Params,
+        lr: float | Tensor = 1e-3,
         betas: tuple[float, float] = (0.9, 0.999),
         eps: float = 1e-8,
         weight_decay: float = 0,
@@ -258,7 +273,11 @@ class Adam(_BuiltIn):
 
     @staticmethod
     def update(
-        settings: Any, parameter: Tensor, gradient: Tensor, buffers: Any, *coefficients: Any
+        settings: SimpleNamespace,
+        parameter: Tensor,
+        gradient: Tensor,
+        buffers: SimpleNamespace,
+        *coefficients: Tensor,
     ) -> Tensor:
         rate, eps, shrinkage = coefficients
         if not settings.decoupled_weight_decay:
@@ -266,10 +285,10 @@ class Adam(_BuiltIn):
         elif settings.weight_decay:
             parameter = parameter * shrinkage
         mean = _averaged(buffers.exp_avg, gradient, settings.betas[0])
-        spread = _averaged(buffers.exp_avg_sq, gradient, settings.betas[1], squared=True)
+        variance = _averaged(buffers.exp_avg_sq, gradient, settings.betas[1], squared=True)
         if settings.amsgrad:
-            spread = buffers.max_exp_avg_sq.assign(buffers.max_exp_avg_sq.maximum(spread))
-        return parameter - rate * (mean / (_root(spread, settings.eps) + eps))  # type: ignore[no-any-return]
+            variance = buffers.max_exp_avg_sq.assign(buffers.max_exp_avg_sq.maximum(variance))
+        return parameter - rate * (mean / (_root(variance, settings.eps) + eps))
 
 
 class AdamW(Adam):
@@ -277,8 +296,8 @@ class AdamW(Adam):
 
     def __init__(
         self,
-        params: Any,
-        lr: float = 1e-3,
+        params: Params,
+        lr: float | Tensor = 1e-3,
         betas: tuple[float, float] = (0.9, 0.999),
         eps: float = 1e-8,
         weight_decay: float = 1e-2,
@@ -305,7 +324,7 @@ class AdamW(Adam):
             decoupled_weight_decay=True,
         )
 
-    def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
+    def load_state_dict(self, state_dict: Mapping[str, object]) -> None:
         super().load_state_dict(state_dict)
         for group in self.param_groups:  # The state may be Adam's.
             group["decoupled_weight_decay"] = True
@@ -318,7 +337,7 @@ class Custom(Optimizer):
     other name is a buffer that starts at zero: "m <- beta * m + g; w - lr * sign(m)".
     """
 
-    def __init__(self, params: Any, rule: str, lr: float = 1e-3, **constants: float) -> None:
+    def __init__(self, params: Params, rule: str, lr: float = 1e-3, **constants: float) -> None:
         function = Function(rule)
         unknown = set(function.names) - {"w", "g", "lr", "t", *constants, *function.written}
         if unknown or function.arity:
@@ -338,9 +357,14 @@ class Custom(Optimizer):
 
     @staticmethod
     def update(
-        settings: Any, parameter: Tensor, gradient: Tensor, buffers: Any, *coefficients: Any
+        settings: SimpleNamespace,
+        parameter: Tensor,
+        gradient: Tensor,
+        buffers: SimpleNamespace,
+        *coefficients: Tensor,
     ) -> Tensor:
         inputs = {**vars(settings), **vars(buffers), "w": parameter, "g": gradient}
         inputs.update(lr=coefficients[0], t=coefficients[1])
         rule = Function(settings.rule)
-        return rule(**{name: inputs[name] for name in rule.names})  # type: ignore[no-any-return]
+        result: Tensor = rule(**{name: inputs[name] for name in rule.names})
+        return result

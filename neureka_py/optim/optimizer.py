@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import partial
 from numbers import Number
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Self, cast
 
 from neureka_py.base import dtypes, trees
 from neureka_py.base.dtypes import is_float
@@ -20,35 +20,44 @@ from neureka_py.optim.scheduled import Scheduled
 from neureka_py.runtime.replay import current_replay
 
 Group = dict[str, Any]
+Params = Tensor | Iterable[object]
+"""Tensors, named tensors, or groups. mypy infers `list[object]` for a list of groups with different keys."""
+ParameterState = dict[str, Any]
+"""What is kept for one parameter: its buffers, its step count, and whatever a subclass adds."""
+_Rule = tuple[type["Optimizer"], tuple[tuple[str, object], ...], tuple[str, ...]]
+"""What a traced update is cached by: the optimizer's class, its settings and the names of its buffers."""
 # Entries of a group that no update depends on. The last four choose among PyTorch's implementations.
 _IGNORED = frozenset({"initial_lr", "param_names", "foreach", "fused", "capturable", "differentiable"})
 _NOT_SETTINGS = _IGNORED | {"params", "lr"}
 
 
 class Optimizer:
-    """A subclass gives `buffers`, `coefficients` and `update`, which is fused; or its own `step`, as in PyTorch."""
+    """The base of all optimizers.
+
+    A subclass defines `buffers`, `coefficients` and `update` for a fused update, or its own `step` as in PyTorch.
+    """
 
     param_groups = Scheduled[list[Group]]()
     _revision = 0
-    # PyTorch's SGD keeps no count: it only tells a buffer's first step from the rest.
+    # False for SGD, whose saved state has no step count in PyTorch. It only needs to know the first step.
     _counts_steps = True
-    # A compiled function steps a schedule, so the rates depend on which of its calls were lost.
+    # True once a compiled function steps a schedule. The rates then depend on whether earlier calls failed.
     _has_replayed_schedule = False
-    # After load_state_dict: the restored rates, and what schedules that were made since have set.
+    # After load_state_dict: the restored rates, and the rates set by schedules created since then.
     _resumed_rates: tuple[list[float], list[float]] | None = None
 
-    def __init__(self, params: Iterable[Any] | Tensor, defaults: Group) -> None:
+    def __init__(self, params: Params, defaults: Group) -> None:
         self.defaults = defaults
         self.param_groups = []
-        self.state: defaultdict[Any, dict[str, Any]] = defaultdict(dict)
+        self.state: defaultdict[Any, ParameterState] = defaultdict(dict)
         if not isinstance(params, Iterable) or callable(params):
             raise ArgumentError(
                 f"an optimizer takes tensors, such as model.parameters(), not a {type(params).__name__}"
             )
-        given: list[Any] = [params] if isinstance(params, Tensor) else list(params)
+        given: list[object] = [params] if isinstance(params, Tensor) else list(params)
         if not given:
             raise ArgumentError("the optimizer got no parameters")
-        for group in given if isinstance(given[0], dict) else [{"params": given}]:
+        for group in cast(list[Group], given) if isinstance(given[0], dict) else [{"params": given}]:
             self.add_param_group(group)
 
     def buffers(self, group: Group) -> Mapping[str, float]:
@@ -56,12 +65,19 @@ class Optimizer:
         return {}
 
     def coefficients(self, group: Group, step: int) -> Sequence[float]:
-        """The numbers that change from step to step. They stay live in a compiled step. `step` counts from 1."""
+        """The numbers that change from step to step. A compiled step recomputes them on every call.
+
+        `step` counts from 1.
+        """
         return (group["lr"],)
 
     @staticmethod
     def update(
-        settings: Any, parameter: Tensor, gradient: Tensor, buffers: Any, *coefficients: Any
+        settings: SimpleNamespace,
+        parameter: Tensor,
+        gradient: Tensor,
+        buffers: SimpleNamespace,
+        *coefficients: Tensor,
     ) -> Tensor:
         """The parameter's new value. Buffers are written in place. It is traced once, and fused."""
         raise NotImplementedError
@@ -99,7 +115,7 @@ class Optimizer:
             self._step_group(group, group["params"])
         return loss
 
-    def attach(self) -> Optimizer:
+    def attach(self) -> Self:
         """Make `tensor.apply_gradient()` update each of its parameters through this optimizer, as in Neureka."""
         for group in self.param_groups:
             for parameter in group["params"]:
@@ -119,7 +135,7 @@ class Optimizer:
         return {"state": {k: kept for k, kept in state.items() if kept} | shared, "param_groups": groups}
 
     def load_state_dict(self, state_dict: Mapping[str, Any]) -> None:
-        """Take over a saved state. If it does not fit, nothing changes."""
+        """Load a saved state. If it does not fit, nothing changes."""
         self._settle()
         saved_groups = state_dict["param_groups"]
         sizes, expected = (
@@ -147,7 +163,7 @@ class Optimizer:
 
     @property
     def _groups(self) -> list[Group]:
-        """`param_groups`, for code that leaves the rates alone until a compiled step runs."""
+        """`param_groups` without the check in `Scheduled`, for code that reads no rate while it is traced."""
         own: list[Group] | None = self.__dict__.get("param_groups")
         return self.param_groups if own is None else own  # A subclass may have made it a property.
 
@@ -161,8 +177,8 @@ class Optimizer:
     def _rates(self) -> list[float]:
         return [float(group["lr"]) for group in self.param_groups]
 
-    def _saved(self, kept: dict[str, Any]) -> dict[str, Any]:
-        saved: dict[str, Any] = _copied(kept)
+    def _saved(self, kept: ParameterState) -> ParameterState:
+        saved: ParameterState = _copied(kept)
         if self._has_update and "step" in saved:
             step = saved.pop("step")
             if not step:
@@ -172,12 +188,12 @@ class Optimizer:
         return saved
 
     def _restored(
-        self, parameter: Tensor, saved: Mapping[str, Any], group: Group, number: int
-    ) -> dict[str, Any]:
+        self, parameter: Tensor, saved: ParameterState, group: Group, number: int
+    ) -> ParameterState:
         buffers = self.buffers(group)
         own = {"step": int(saved.get("step", 1))} if self._has_update else {}
         others = {name: value for name, value in saved.items() if name not in buffers and name not in own}
-        state: dict[str, Any] = own | _copied(others, parameter)
+        state: ParameterState = own | _copied(others, parameter)
         for name in buffers:
             if name not in saved:
                 raise ArgumentError(f"the saved state of parameter {number} lacks '{name}'")
@@ -194,10 +210,10 @@ class Optimizer:
     def _step_group(self, group: Group, parameters: Iterable[Tensor]) -> None:
         starts = self.buffers(group)
         names = tuple(starts)
-        settings: Any = tuple(
+        settings = tuple(
             (k, tuple(v) if isinstance(v, list) else v) for k, v in group.items() if k not in _NOT_SETTINGS
         )
-        subject: Any = (type(self), settings, names)
+        rule = cast(Hashable, (type(self), settings, names))
         count = len(self.coefficients(group, 1))
         if current_mode().trace is not None:
             trace = active_trace()
@@ -208,14 +224,14 @@ class Optimizer:
         with no_grad():
             for k, (parameter, gradient) in enumerate(stepped):
                 buffers, own_numbers = map(states[k].get, names), numbers[k * count : (k + 1) * count]
-                calls.run(_traced_update, subject, (parameter, gradient, *buffers, *own_numbers))
+                calls.run(_traced_update, rule, (parameter, gradient, *buffers, *own_numbers))
 
-    def _advance(self, group: Group, states: Sequence[dict[str, Any]]) -> list[float]:
-        """Count a step for each, and list their coefficients, which are mostly the same for all."""
-        if states and not group["params"][0].device.is_settled and self._minds_lost_steps(group, states):
+    def _advance(self, group: Group, states: Sequence[ParameterState]) -> list[float]:
+        """Increase each parameter's step count, and return the coefficients of all of them in one list."""
+        if states and not group["params"][0].device.is_settled and self._depends_on_step_count(group, states):
             self._settle()
         if replay := current_replay():
-            replay.if_lost(partial(_retreat, states))
+            replay.if_lost(partial(_undo_step, states))
         numbers: list[float] = []
         latest = None
         for state in states:
@@ -225,20 +241,20 @@ class Optimizer:
             numbers += coefficients
         return numbers
 
-    def _minds_lost_steps(self, group: Group, states: Sequence[dict[str, Any]]) -> bool:
-        """Whether the next coefficients would differ had the last step been lost, as Adam's would."""
+    def _depends_on_step_count(self, group: Group, states: Sequence[ParameterState]) -> bool:
+        """Whether the next coefficients would differ if the last step had failed, as Adam's would."""
         return self._has_replayed_schedule or any(
             step and self.coefficients(group, step) != self.coefficients(group, step + 1)
             for step in {state["step"] for state in states}
         )
 
     def _settle(self) -> None:
-        """Have the counts and rates leave out the compiled steps that an index out of range has cost."""
+        """Wait for queued compiled steps. Those that failed on a bad index are taken out of the counts and rates."""
         for group in self._groups:
             for parameter in group["params"][:1]:
                 parameter.device.settle()
 
-    def _state_of(self, parameter: Tensor, starts: Mapping[str, float]) -> dict[str, Any]:
+    def _state_of(self, parameter: Tensor, starts: Mapping[str, float]) -> ParameterState:
         state = self.state.get(parameter) or self.state.setdefault(parameter, {})
         state.setdefault("step", 0)
         for name, start in starts.items():
@@ -246,20 +262,20 @@ class Optimizer:
                 self._fit_buffer(state, name, start, parameter)
         return state
 
-    def _fit_buffer(self, state: dict[str, Any], name: str, start: float, parameter: Tensor) -> None:
-        """Make a buffer, or have it follow its parameter to another device or dtype."""
+    def _fit_buffer(self, state: ParameterState, name: str, start: float, parameter: Tensor) -> None:
+        """Create a buffer, or move it to its parameter's new device or dtype."""
         dtype = dtypes.above_half(parameter.dtype)
         if name in state and state[name].device is parameter.device and state[name].dtype == dtype:
             return
-        with switched(trace=None):  # The state outlives the step, so it is real even in a trace.
+        with switched(trace=None):  # The state outlives the step, so it is allocated outside the trace.
             if name in state:
                 state[name] = state[name].to(parameter.device, dtype)
             else:
                 state[name] = parameter.detach().full_like(start, dtype=dtype)
                 state["step"] = state["step"] if self._counts_steps else 0
 
-    def _traced_state(self, names: set[str]) -> list[tuple[Any, list[str]]]:
-        """What a compiled step depends on. The rate and the state are live, unless other code reads them too."""
+    def _traced_state(self, names: set[str]) -> list[tuple[Mapping[str, object], list[str]]]:
+        """What a compiled step guards on. It skips the rate and the state, unless user code reads them."""
         if not self._has_update:
             return [(vars(self), [*vars(self)])]
         unread = set() if "param_groups" in names else _IGNORED | {"lr"}
@@ -271,7 +287,7 @@ class Optimizer:
 def _copied(tree: Any, parameter: Tensor | None = None) -> Any:
     """Copies of the arrays in `tree`, on the parameter's device and with floats at least as wide as it is."""
 
-    def copied(array: Any) -> Any:
+    def copied(array: Any) -> object:
         if not hasattr(array, "__dlpack__") or isinstance(array, Number):
             return array
         if parameter is None:
@@ -284,20 +300,20 @@ def _copied(tree: Any, parameter: Tensor | None = None) -> Any:
     return trees.unflatten(structure, map(copied, leaves))
 
 
-def _retreat(states: Sequence[dict[str, Any]]) -> None:
+def _undo_step(states: Sequence[ParameterState]) -> None:
     for state in states:
         state["step"] -= 1
 
 
-def _traced_update(subject: tuple[Any, ...], parameter: Tensor, gradient: Tensor, *rest: Tensor) -> tuple[()]:
-    kind, settings, names = subject
+def _traced_update(rule: _Rule, parameter: Tensor, gradient: Tensor, *rest: Tensor) -> tuple[()]:
+    kind, settings, names = rule
     options = SimpleNamespace(**dict(settings))
     buffers = SimpleNamespace(**dict(zip(names, rest, strict=False)))
     gradient = -gradient if getattr(options, "maximize", False) else gradient
     # In float16, eps and most squares of gradients would be zero.
     dtype = dtypes.above_half(parameter.dtype)
-    wide = [each if each.dtype == dtype else each.astype(dtype) for each in (parameter, gradient)]
-    parameter.assign(kind.update(options, *wide, buffers, *rest[len(names) :]))
+    wide, gradient = (each if each.dtype == dtype else each.astype(dtype) for each in (parameter, gradient))
+    parameter.assign(kind.update(options, wide, gradient, buffers, *rest[len(names) :]))
     return ()
 
 

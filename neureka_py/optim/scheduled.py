@@ -1,4 +1,4 @@
-"""Attributes that a schedule's step changes. In a trace that step is put off, so they would be out of date."""
+"""Attributes that a schedule's step changes. Tracing defers that step, so they cannot be read after it."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ _OUT_OF_DATE: WeakKeyDictionary[Tracer, set[int]] = WeakKeyDictionary()
 
 
 def mark_out_of_date(*owners: object) -> None:
-    """Refuse the `Scheduled` attributes of these objects for the rest of the trace, if there is one."""
+    """Make reading these objects' `Scheduled` attributes an error for the rest of the current trace, if any."""
     if trace := current_mode().trace:
         _OUT_OF_DATE.setdefault(trace, set()).update(map(id, owners))
 
