@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from typing import Literal, Self, overload
 from neureka_py.core.tensors.tensor import Tensor, TensorLike
 from neureka_py.base.shapes import Axes
-from neureka_py.operations.sliding import Size
-from typing import Any
+from neureka_py.operations.pooling import OutputSize
+from neureka_py.operations.sliding import PerAxis
 
 __all__ = [
     "adaptive_avg_pool1d",
@@ -52,30 +52,46 @@ __all__ = [
 ]
 
 def adaptive_avg_pool1d(
-    input: TensorLike, output_size: Any, *, out: Tensor | None = None, requires_grad: builtins.bool = False
+    input: TensorLike,
+    output_size: OutputSize,
+    *,
+    out: Tensor | None = None,
+    requires_grad: builtins.bool = False,
 ) -> Tensor:
     """The mean of each window, with windows that give `output_size`."""
 
 def adaptive_avg_pool2d(
-    input: TensorLike, output_size: Any, *, out: Tensor | None = None, requires_grad: builtins.bool = False
+    input: TensorLike,
+    output_size: OutputSize,
+    *,
+    out: Tensor | None = None,
+    requires_grad: builtins.bool = False,
 ) -> Tensor:
     """The mean of each window, with windows that give `output_size`."""
 
 def adaptive_max_pool1d(
-    input: TensorLike, output_size: Any, *, out: Tensor | None = None, requires_grad: builtins.bool = False
+    input: TensorLike,
+    output_size: OutputSize,
+    *,
+    out: Tensor | None = None,
+    requires_grad: builtins.bool = False,
 ) -> Tensor:
     """The maximum of each window, with windows that give `output_size`."""
 
 def adaptive_max_pool2d(
-    input: TensorLike, output_size: Any, *, out: Tensor | None = None, requires_grad: builtins.bool = False
+    input: TensorLike,
+    output_size: OutputSize,
+    *,
+    out: Tensor | None = None,
+    requires_grad: builtins.bool = False,
 ) -> Tensor:
     """The maximum of each window, with windows that give `output_size`."""
 
 def avg_pool1d(
     input: TensorLike,
-    kernel_size: Size,
-    stride: Size | None = None,
-    padding: Size = 0,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
     ceil_mode: builtins.bool = False,
     count_include_pad: builtins.bool = True,
     divisor_override: builtins.int | None = None,
@@ -87,9 +103,9 @@ def avg_pool1d(
 
 def avg_pool2d(
     input: TensorLike,
-    kernel_size: Size,
-    stride: Size | None = None,
-    padding: Size = 0,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
     ceil_mode: builtins.bool = False,
     count_include_pad: builtins.bool = True,
     divisor_override: builtins.int | None = None,
@@ -143,9 +159,9 @@ def conv1d(
     input: TensorLike,
     weight: TensorLike,
     bias: TensorLike | None = None,
-    stride: Size = 1,
-    padding: Size | str = 0,
-    dilation: Size = 1,
+    stride: PerAxis = 1,
+    padding: PerAxis | str = 0,
+    dilation: PerAxis = 1,
     groups: builtins.int = 1,
     *,
     out: Tensor | None = None,
@@ -157,9 +173,9 @@ def conv2d(
     input: TensorLike,
     weight: TensorLike,
     bias: TensorLike | None = None,
-    stride: Size = 1,
-    padding: Size | str = 0,
-    dilation: Size = 1,
+    stride: PerAxis = 1,
+    padding: PerAxis | str = 0,
+    dilation: PerAxis = 1,
     groups: builtins.int = 1,
     *,
     out: Tensor | None = None,
@@ -171,11 +187,11 @@ def conv_transpose1d(
     input: TensorLike,
     weight: TensorLike,
     bias: TensorLike | None = None,
-    stride: Size = 1,
-    padding: Size = 0,
-    output_padding: Size = 0,
+    stride: PerAxis = 1,
+    padding: PerAxis = 0,
+    output_padding: PerAxis = 0,
     groups: builtins.int = 1,
-    dilation: Size = 1,
+    dilation: PerAxis = 1,
     *,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
@@ -186,11 +202,11 @@ def conv_transpose2d(
     input: TensorLike,
     weight: TensorLike,
     bias: TensorLike | None = None,
-    stride: Size = 1,
-    padding: Size = 0,
-    output_padding: Size = 0,
+    stride: PerAxis = 1,
+    padding: PerAxis = 0,
+    output_padding: PerAxis = 0,
     groups: builtins.int = 1,
-    dilation: Size = 1,
+    dilation: PerAxis = 1,
     *,
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
@@ -252,7 +268,7 @@ def glu(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The first half along `axis`, times the sigmoid of the second."""
+    """The gated linear unit: the first half along `axis`, times the sigmoid of the second."""
 
 @overload
 def glu(
@@ -262,7 +278,7 @@ def glu(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The first half along `axis`, times the sigmoid of the second."""
+    """The gated linear unit: the first half along `axis`, times the sigmoid of the second."""
 
 def group_norm(
     input: TensorLike,
@@ -296,7 +312,7 @@ def kl_div(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """target * (log(target) - input), for log-probabilities. "batchmean" is the divergence proper."""
+    """target * (log(target) - input), for log-probabilities. "batchmean" gives the KL divergence."""
 
 def l1_loss(
     input: TensorLike,
@@ -306,7 +322,7 @@ def l1_loss(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The absolute difference."""
+    """The absolute difference, reduced by "mean", "sum" or "none"."""
 
 def layer_norm(
     input: TensorLike,
@@ -328,7 +344,7 @@ def linear(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """input @ weight.T + bias."""
+    """A fully connected layer: input @ weight.T + bias."""
 
 def logsigmoid(
     x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False
@@ -338,10 +354,10 @@ def logsigmoid(
 @overload
 def max_pool1d(
     input: TensorLike,
-    kernel_size: Size,
-    stride: Size | None = None,
-    padding: Size = 0,
-    dilation: Size = 1,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
+    dilation: PerAxis = 1,
     ceil_mode: builtins.bool = False,
     return_indices: Literal[False] = False,
     *,
@@ -353,10 +369,10 @@ def max_pool1d(
 @overload
 def max_pool1d(
     input: TensorLike,
-    kernel_size: Size,
-    stride: Size | None = None,
-    padding: Size = 0,
-    dilation: Size = 1,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
+    dilation: PerAxis = 1,
     ceil_mode: builtins.bool = False,
     *,
     return_indices: Literal[True],
@@ -366,10 +382,10 @@ def max_pool1d(
 @overload
 def max_pool1d(
     input: TensorLike,
-    kernel_size: Size,
-    stride: Size | None = None,
-    padding: Size = 0,
-    dilation: Size = 1,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
+    dilation: PerAxis = 1,
     ceil_mode: builtins.bool = False,
     return_indices: builtins.bool = False,
 ) -> Tensor | tuple[Tensor, Tensor]:
@@ -378,10 +394,10 @@ def max_pool1d(
 @overload
 def max_pool2d(
     input: TensorLike,
-    kernel_size: Size,
-    stride: Size | None = None,
-    padding: Size = 0,
-    dilation: Size = 1,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
+    dilation: PerAxis = 1,
     ceil_mode: builtins.bool = False,
     return_indices: Literal[False] = False,
     *,
@@ -393,10 +409,10 @@ def max_pool2d(
 @overload
 def max_pool2d(
     input: TensorLike,
-    kernel_size: Size,
-    stride: Size | None = None,
-    padding: Size = 0,
-    dilation: Size = 1,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
+    dilation: PerAxis = 1,
     ceil_mode: builtins.bool = False,
     *,
     return_indices: Literal[True],
@@ -406,10 +422,10 @@ def max_pool2d(
 @overload
 def max_pool2d(
     input: TensorLike,
-    kernel_size: Size,
-    stride: Size | None = None,
-    padding: Size = 0,
-    dilation: Size = 1,
+    kernel_size: PerAxis,
+    stride: PerAxis | None = None,
+    padding: PerAxis = 0,
+    dilation: PerAxis = 1,
     ceil_mode: builtins.bool = False,
     return_indices: builtins.bool = False,
 ) -> Tensor | tuple[Tensor, Tensor]:
@@ -423,7 +439,7 @@ def mse_loss(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The squared difference."""
+    """The squared difference, reduced by "mean", "sum" or "none"."""
 
 def nll_loss(
     input: TensorLike,
@@ -504,7 +520,7 @@ def scaled_dot_product_attention(
     With `enable_gqa`, each head of the keys and values serves several heads of the queries."""
 
 def sigmoid(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
-    """1 / (1 + exp(-x))."""
+    """The logistic function, 1 / (1 + exp(-x))."""
 
 def smooth_l1_loss(
     input: TensorLike,
@@ -515,7 +531,7 @@ def smooth_l1_loss(
     out: Tensor | None = None,
     requires_grad: builtins.bool = False,
 ) -> Tensor:
-    """The absolute difference, rounded off within `beta` of zero."""
+    """The absolute difference, made quadratic within `beta` of zero."""
 
 def softsign(x: TensorLike, /, *, out: Tensor | None = None, requires_grad: builtins.bool = False) -> Tensor:
     """x / (1 + abs(x))."""
