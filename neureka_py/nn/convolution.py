@@ -63,7 +63,7 @@ class _ConvBase(Module):
 
 class _Conv(_ConvBase):
     def forward(self, input: Tensor) -> Tensor:
-        padding: Size | str = self.padding
+        padding: PerAxis | str = self.padding
         if self.padding_mode != "zeros" and padding != "valid":
             pairs = (
                 same_padding(self.kernel_size, self.dilation)

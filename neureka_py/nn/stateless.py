@@ -206,10 +206,10 @@ class Dropout2d(_DropoutBase, function=F.dropout2d):
 
 
 class _MaxPool(FunctionLayer):
-    kernel_size: Size
-    stride: Size
-    padding: Size
-    dilation: Size
+    kernel_size: PerAxis
+    stride: PerAxis
+    padding: PerAxis
+    dilation: PerAxis
     return_indices: bool
     ceil_mode: bool
 
@@ -241,9 +241,9 @@ class MaxPool2d(_MaxPool, function=F.max_pool2d):
 
 
 class _AvgPool(FunctionLayer):
-    kernel_size: Size
-    stride: Size
-    padding: Size
+    kernel_size: PerAxis
+    stride: PerAxis
+    padding: PerAxis
     ceil_mode: bool
     count_include_pad: bool
     divisor_override: int | None
