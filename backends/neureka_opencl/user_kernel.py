@@ -232,7 +232,7 @@ def _value(parameter: _KernelParameter, argument: KernelArgument) -> _Value:
         lanes = 4 if parameter.lanes == 3 else parameter.lanes
         return cl.LocalMemory(argument.count * lanes * parameter.dtype.itemsize)
     if not isinstance(argument, Tensor):
-        return convert_number(int(argument) if is_integer else argument, parameter.dtype)[()]
+        return convert_number(int(argument) if is_integer else argument, parameter.dtype)[()]  # type: ignore[arg-type]
     if not parameter.holds(argument.dtype):
         raise DTypeError(f"it takes {parameter.dtype}, not {argument.dtype}; convert with astype")
     if not argument.materialize().is_contiguous():
