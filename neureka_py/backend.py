@@ -32,7 +32,7 @@ from neureka_py.core.tensors.tensor import unwrap, wrap
 from neureka_py.ir.forms import Elementwise, Layout, Reduction, View
 from neureka_py.ir.kernel import Access, Action, Array, Instruction, Kernel, Launcher, Store
 from neureka_py.operations.indexing import check_indices
-from neureka_py.runtime.backend import Backend, algorithms_in
+from neureka_py.runtime.backend import Backend
 from neureka_py.runtime.device import CORES, Device, HostArray, argument_slots
 from neureka_py.runtime.replay import Replay, current_replay, is_replaying
 
@@ -64,7 +64,6 @@ __all__ = [
     "Store",
     "Strides",
     "View",
-    "algorithms_in",
     "announce",
     "argument_slots",
     "as_shape",

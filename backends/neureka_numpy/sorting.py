@@ -11,7 +11,7 @@ from neureka_numpy import memory, workers
 from neureka_numpy.algorithms import AlgorithmList, Run, allocator_for
 from neureka_numpy.fused import BLOCK
 from neureka_py import ExecutionCall
-from neureka_py.backend import HostArray
+from neureka_py.backend import HostArray, is_complex, is_float
 
 ALGORITHMS = AlgorithmList()
 _SHORTEST_PACKED = (
@@ -22,7 +22,7 @@ _MOST_ROUNDS = 12
 
 def _is_not_complex(call: ExecutionCall) -> float | str:
     """Rows of any dtype that is not complex."""
-    return "complex numbers are sorted part by part" if call.inputs[0].dtype.kind == "c" else 0.6
+    return "complex numbers are sorted part by part" if is_complex(call.inputs[0].dtype) else 0.6
 
 
 def _by_rows(call: ExecutionCall, fill: Callable[[HostArray, HostArray], object], size: int = BLOCK) -> Run:
@@ -49,7 +49,7 @@ def _by_rows(call: ExecutionCall, fill: Callable[[HostArray, HostArray], object]
 def _sorted_rows(call: ExecutionCall) -> Run:
     descending, dtype = call.params["descending"], call.output.dtype
     stable = dtype.itemsize == 1 or dtype.hasobject  # For bytes that is a radix sort.
-    has_two_zeros = dtype.kind == "f" and call.params["stable"]
+    has_two_zeros = is_float(dtype) and call.params["stable"]
 
     def fill(rows: HostArray, out: HostArray) -> None:
         ascending = memory.empty(out.shape, dtype) if descending else out
@@ -66,7 +66,7 @@ def _sorted_rows(call: ExecutionCall) -> Run:
 
 def _integer_keys(rows: HostArray) -> HostArray:
     """Integers within the range of int32 that are ordered as the elements are."""
-    if rows.dtype.kind != "f":
+    if not is_float(rows.dtype):
         return (rows ^ np.uint32(1 << 31)).view(np.int32) if rows.dtype == np.uint32 else rows
     bits, infinity = rows.view(f"i{rows.itemsize}"), np.array(np.inf, rows.dtype).view(f"i{rows.itemsize}")
     size = np.minimum(bits & np.iinfo(bits.dtype).max, infinity + 1)

@@ -26,7 +26,9 @@ from neureka_py.backend import (
     check_writable,
     common_device,
     convert_number,
+    is_float,
     is_tracing,
+    kind_of,
     real_part,
     unwrap,
     wrap,
@@ -34,7 +36,7 @@ from neureka_py.backend import (
 
 Size = int | Sequence[int]
 
-_ELEMENTS = {stored_type(dtype): dtype for dtype in NUMERIC.values() if dtype.kind in "iuf"}
+_ELEMENTS = {stored_type(dtype): dtype for dtype in NUMERIC.values() if kind_of(dtype) in "iuf"}
 # The types that a parameter may have, as the driver names them, each with its dtype and its number of lanes.
 _TYPES = {name: (dtype, 1) for name, dtype in _ELEMENTS.items()} | {
     f"{name}{lanes if lanes > 1 else ''}*": (dtype, lanes)
@@ -222,7 +224,7 @@ def _checked(
 
 
 def _value(parameter: _KernelParameter, argument: KernelArgument) -> _Value:
-    is_integer = parameter.takes is numbers.Real and parameter.dtype.kind != "f"
+    is_integer = parameter.takes is numbers.Real and not is_float(parameter.dtype)
     wanted = numbers.Integral if is_integer else parameter.takes
     if not isinstance(argument, wanted):
         raise ArgumentError(f"expected a value of type {wanted.__name__}, not {type(argument).__name__}")

@@ -209,7 +209,7 @@ class PyTorchMethods:
 
     def type_as(self: Tensor, other: Tensor) -> Tensor:
         """This tensor with the dtype and device of `other`."""
-        return self.to(other.device, other.dtype)
+        return self.to(other.device, other.dtype)._as_weak_as(other)
 
     def view(self: Tensor, *shape: ShapeLike) -> Tensor:
         """`reshape`, with a result that always holds the same values as this tensor.

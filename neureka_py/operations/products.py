@@ -32,7 +32,12 @@ _PIECE = 2048
 
 def _is_long(call: ExecutionCall) -> float | str:
     """It takes sums of more than 131,072 terms in float16, float32 or complex64."""
-    applies = call.inputs[0].shape[-1] > 64 * _PIECE and call.output.dtype.char in "efF"
+    dtype = call.output.dtype
+    applies = (
+        call.inputs[0].shape[-1] > 64 * _PIECE
+        and dtypes.is_inexact(dtype)
+        and dtypes.real_part(dtype).itemsize <= 4
+    )
     return 0.9 if applies else "it is for sums so long that one running total in float32 would drift"
 
 

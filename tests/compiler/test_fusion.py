@@ -50,7 +50,7 @@ def test_how_many_kernels(text, forward, backward, device):
 def test_a_new_size_builds_no_new_kernel(text, opencl):
     def run(*shape):
         a, b = (nk.tensor(np.ones(shape, np.float32), device=opencl, requires_grad=True) for _ in range(2))
-        nk.evaluate(text, a=a, b=b).backward()
+        nk.evaluate(text, **read_by(text, a=a, b=b)).backward()
 
     run(5, 7)
     builds = opencl.builds

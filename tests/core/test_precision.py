@@ -134,6 +134,7 @@ def test_what_stays_weak(device):
     weak = nk.tensor(K, device=device) / 4
     kept = [weak[1:], weak.T, weak.clone(), weak.sum(), weak.softmax(), weak.to("cpu"), weak.zeros_like()]
     kept += [weak[weak > 0], nk.sort(weak), copy.deepcopy(weak), pickle.loads(pickle.dumps(weak))]
+    kept += [weak.new_zeros(1), nk.arange(2).type_as(weak)]
     assert all(each.is_weak for each in kept)
     assert not any(
         each.is_weak for each in (weak.float(), weak.to(weak.dtype), nk.full(2, 0.1, device=device))

@@ -15,7 +15,7 @@ from neureka_opencl.launching.kernels import from_template
 from neureka_opencl.runtime.arguments import Memory
 from neureka_opencl.runtime.device import DeviceRuntime
 from neureka_py import ExecutionCall, Tensor
-from neureka_py.backend import check_indices, spec_of, staged
+from neureka_py.backend import check_indices, is_complex, is_inexact, is_signed, spec_of, staged
 
 
 def _iota(device: DeviceRuntime, call: ExecutionCall) -> Run:
@@ -61,7 +61,7 @@ class _Addressing:
         flat, fits = nk.zeros((), dtype=nk.int64), nk.ones((), dtype=nk.bool)
         for index, length in zip(indices, self._lengths, strict=True):
             wide = index.astype(nk.int64)
-            fits = fits & (wide >= (-length if index.dtype.kind == "i" else 0)) & (wide < length)
+            fits = fits & (wide >= (-length if is_signed(index.dtype) else 0)) & (wide < length)
             flat = flat * length + nk.where(wide < 0, wide + length, wide)
         positions: Tensor = nk.where(fits, flat, self.sizes[0])
         return positions.contiguous()
@@ -70,7 +70,11 @@ class _Addressing:
 def _gather(device: DeviceRuntime, call: ExecutionCall) -> Run:
     addressing, spec = _Addressing(device, call), call.output.spec
     contiguous = staged(nk.contiguous, [call.inputs[0].spec])
-    macros = {"T": bits_type(spec.dtype), "COMBINE(old, new)": "new", "VECTORS": int(spec.dtype.kind != "c")}
+    macros = {
+        "T": bits_type(spec.dtype),
+        "COMBINE(old, new)": "new",
+        "VECTORS": int(not is_complex(spec.dtype)),
+    }
     kernel = from_template(device, "indexing", "gather", macros)
     kernel.bind_flat([*addressing.sizes, spec.size], spec.size)
 
@@ -115,10 +119,10 @@ def _scatter(device: DeviceRuntime, call: ExecutionCall, sorts: bool = False, in
     start = staged(nk.contiguous if in_place else nk.layout, [x.spec])
     contiguous = staged(nk.contiguous, [values.spec])
     macros = {
-        "T": scalar_type(dtype) if adds and dtype.kind in "fc" else bits_type(dtype),
-        "COMPENSATES": int(adds and dtype.kind in "fc"),
+        "T": scalar_type(dtype) if adds and is_inexact(dtype) else bits_type(dtype),
+        "COMPENSATES": int(adds and is_inexact(dtype)),
         "COMBINE(old, new)": f"old {'|' if dtype == nk.bool else '+'} new" if adds else "new",
-        "VECTORS": int(dtype.kind != "c"),
+        "VECTORS": int(not is_complex(dtype)),
     }
     columns = addressing.outer * addressing.inner
     kernel = from_template(device, "indexing", "scatter_sorted" if sorts else "scatter", macros)

@@ -11,7 +11,7 @@ from neureka_opencl.launching.kernels import CPU_ITEM, from_template
 from neureka_opencl.runtime.arguments import Memory
 from neureka_opencl.runtime.device import DeviceRuntime
 from neureka_py import ExecutionCall
-from neureka_py.backend import Spec, spec_of, staged
+from neureka_py.backend import Spec, is_inexact, kind_of, spec_of, staged
 
 _GPU_CHUNK = 64
 _COMPLEX_PRODUCT = "(T)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x)"
@@ -30,10 +30,10 @@ def _scan(device: DeviceRuntime, call: ExecutionCall) -> Run:
     chunks = -(-length // chunk)
     count = spec.size // length * chunks
     integer_product = "(T)((ulong)a * b)"  # Narrow operands would be multiplied as signed ints.
-    product = {"f": "a * b", "c": _COMPLEX_PRODUCT}.get(dtype.kind, integer_product)
+    product = {"f": "a * b", "c": _COMPLEX_PRODUCT}.get(kind_of(dtype), integer_product)
     macros = {
-        "T": scalar_type(dtype) if dtype.kind in "fc" else bits_type(dtype),
-        "COMPENSATED": int(is_sum and dtype.kind in "fc"),
+        "T": scalar_type(dtype) if is_inexact(dtype) else bits_type(dtype),
+        "COMPENSATED": int(is_sum and is_inexact(dtype)),
         "COMBINE(a, b)": "a + b" if is_sum else product,
     }
     total, scan = (

@@ -12,7 +12,7 @@ from neureka_opencl.launching.kernels import BoundKernel
 from neureka_opencl.runtime.arguments import Memory
 from neureka_opencl.runtime.device import DeviceRuntime
 from neureka_py import ExecutionCall
-from neureka_py.backend import DType, spec_of, staged
+from neureka_py.backend import DType, is_complex, is_float, kind_of, spec_of, staged
 
 _LONGEST_RANKED = 256
 _ARGMAX_CHUNK = 1024
@@ -21,10 +21,10 @@ _ARGMAX_CHUNK = 1024
 def _ordering_kernel(
     device: DeviceRuntime, file: str, name: str, dtype: DType, descending: bool, **macros: object
 ) -> BoundKernel:
-    infinity = int(np.array(np.inf, dtype).view(f"u{dtype.itemsize}")) if dtype.kind == "f" else 0
+    infinity = int(np.array(np.inf, dtype).view(f"u{dtype.itemsize}")) if is_float(dtype) else 0
     macros |= {
         "T": bits_type(dtype),
-        "KIND": ord(dtype.kind),
+        "KIND": ord(kind_of(dtype)),
         "INFINITE_BITS": infinity,
         "DESCENDING": int(descending),
     }
@@ -150,13 +150,13 @@ def _has_long_rows(call: ExecutionCall) -> float | str:
 
 def _is_real(call: ExecutionCall) -> float | str:
     """Rows of any length that are not complex."""
-    return "complex numbers are sorted part by part" if call.inputs[0].dtype.kind == "c" else 0.6
+    return "complex numbers are sorted part by part" if is_complex(call.inputs[0].dtype) else 0.6
 
 
 def _has_short_real_rows(call: ExecutionCall) -> float | str:
     """Rows of up to 256 elements that are not complex."""
     x = call.inputs[0]
-    applies = x.dtype.kind != "c" and x.shape[-1] <= _LONGEST_RANKED
+    applies = not is_complex(x.dtype) and x.shape[-1] <= _LONGEST_RANKED
     return 0.7 if applies else f"it is for real rows of up to {_LONGEST_RANKED} elements"
 
 

@@ -7,7 +7,17 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from neureka_opencl.codegen.templates import private, template, with_macros, with_overrides
-from neureka_py.backend import DType, HostArray, convert_number, real_part
+from neureka_py.backend import (
+    DType,
+    HostArray,
+    convert_number,
+    is_bool,
+    is_complex,
+    is_float,
+    is_signed,
+    kind_of,
+    real_part,
+)
 
 _INTEGERS = {1: "char", 2: "short", 4: "int", 8: "long"}
 _UNROLLED = '_Pragma("unroll")'
@@ -21,11 +31,11 @@ _KEPT_APART = "const {{T}} y = {}; return y > 1.0f ? ({{T}})1 : y;"
 
 def scalar_type(dtype: DType) -> str:
     """What one element is computed as. A bool is a byte of 0 or 1, and a complex number a vector of two."""
-    if dtype.kind == "c":
+    if is_complex(dtype):
         return f"{_FLOATS[dtype.itemsize // 2]}2"
-    if dtype.kind == "f":
+    if is_float(dtype):
         return _FLOATS[dtype.itemsize]
-    return ("" if dtype.kind == "i" else "u") + _INTEGERS[dtype.itemsize]
+    return ("" if is_signed(dtype) else "u") + _INTEGERS[dtype.itemsize]
 
 
 def stored_type(dtype: DType) -> str:
@@ -79,7 +89,7 @@ class ExpressionWriter:
     def apply(self, forms: Mapping[str, str], operands: Sequence[tuple[str, DType]], dtype: DType) -> str:
         """An operation on (variable, dtype) operands. Its form is an expression, or statements that return."""
         on = operands[-1][1]
-        form = forms[on.kind]
+        form = forms[kind_of(on)]
         real = scalar_type(real_part(on))
         if form in ("sin({0})", "cos({0})"):
             if self.type(on) == "float16":
@@ -102,7 +112,7 @@ class ExpressionWriter:
         is_vector_of_doubles = on == np.float64 and self.width > 1
         unsafe = [name for name in _UNSAFE_ON_DOUBLES if is_vector_of_doubles and f"{name}(" in form]
         if "return" not in form:
-            form = self._as_bool(form) if dtype.kind == "b" else form
+            form = self._as_bool(form) if is_bool(dtype) else form
             if not unsafe:
                 return form.format(*names, **types)
             form = f"return {form};"
@@ -113,10 +123,10 @@ class ExpressionWriter:
         return f"{function}({', '.join(names)})"
 
     def cast(self, value: str, source: DType, dtype: DType) -> str:
-        if dtype.kind == "b":
+        if is_bool(dtype):
             test = f"{value} != ({self.type(source)})0"
-            return self._as_bool(f"any({test})" if source.kind == "c" else test)
-        if dtype.kind == "c" and source.kind != "c":
+            return self._as_bool(f"any({test})" if is_complex(source) else test)
+        if is_complex(dtype) and not is_complex(source):
             return f"({self.type(dtype)})(({scalar_type(real_part(dtype))}){value}, 0.0f)"
         if dtype == np.float16:
             wide = source if source == np.float64 else np.dtype(np.float32)

@@ -14,7 +14,7 @@ from neureka_opencl.codegen.c_types import index_typedef
 from neureka_opencl.codegen.source import KernelWriter
 from neureka_opencl.codegen.templates import MAX_GROUP, program, with_macros
 from neureka_py import registry
-from neureka_py.backend import Action, Store
+from neureka_py.backend import Action, Store, is_inexact
 
 STRIPS = 64
 """How many vectors of columns one work-item of a CPU runtime sums side by side."""
@@ -274,8 +274,8 @@ class Loops(KernelWriter):
         return self._c.apply(reduction.form, [(f"v{k}", dtype), (other, dtype)], dtype)
 
     def _is_compensated(self, k: int) -> bool:
-        return (
-            bool(self.kernel.instructions[k].detail.is_sum) and self.kernel.instructions[k].dtype.kind in "fc"
+        return bool(self.kernel.instructions[k].detail.is_sum) and is_inexact(
+            self.kernel.instructions[k].dtype
         )
 
     def _type(self, k: int) -> str:

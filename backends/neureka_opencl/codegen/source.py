@@ -11,14 +11,14 @@ import numpy as np
 
 from neureka_opencl.codegen.c_types import ExpressionWriter, as_argument, scalar_type, stored_type
 from neureka_opencl.runtime.arguments import Memory, Number, Scalar
-from neureka_py.backend import Access, Action, DType, Kernel, Store
+from neureka_py.backend import Access, Action, DType, Kernel, Store, is_complex
 
 VECTOR_WIDTH = 16
 _CACHED_BYTES = 24 << 20  # Results beyond this would leave the cache before anything reads them.
 
 
 def has_vectors(kernel: Kernel) -> bool:
-    return all(each.dtype.kind != "c" for each in kernel.instructions)
+    return all(not is_complex(each.dtype) for each in kernel.instructions)
 
 
 class KernelWriter(ABC):

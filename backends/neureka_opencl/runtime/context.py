@@ -11,7 +11,7 @@ import pyopencl as cl
 
 from neureka_opencl.runtime.arguments import Buffer
 from neureka_py import DeviceError
-from neureka_py.backend import CORES, Device, DType, HostArray, SafeLock
+from neureka_py.backend import CORES, Device, DType, HostArray, SafeLock, is_float
 
 _VENDOR_IDS = {0x1002: "amd", 0x1022: "amd", 0x8086: "intel", 0x10DE: "nvidia", 0x1027F00: "apple"}
 _SPARE_ARGUMENTS = 12  # Reserved for a fused kernel's work sizes and error flag.
@@ -69,7 +69,7 @@ class DeviceContext(Device):
         if dtype.hasobject:
             return f"{self} holds numbers only; keep objects and strings on 'cpu'"
         if dtype.char in "dD" and not self.has_float64:
-            narrow = "float32" if dtype.kind == "f" else "complex64"
+            narrow = "float32" if is_float(dtype) else "complex64"
             return f"{self} ({self.name}) has no {dtype}; use dtype=nk.{narrow} or .astype(nk.{narrow}), or 'cpu'"
         return None
 

@@ -5,7 +5,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Concatenate, ParamSpec, Protocol
+from typing import Any, Concatenate, ParamSpec, Protocol
 
 from neureka_py.base.dtypes import is_float
 from neureka_py.base.errors import ArgumentError, AutogradError, DTypeError
@@ -49,7 +49,7 @@ class GradientMethods:
         return edge is None or isinstance(edge[0], tape.Leaf)
 
     @property
-    def grad(self: Tensor) -> Tensor | None:
+    def grad(self: Tensor) -> Tensor | Any:  # Not `None`, which would need a check before every use.
         """The sum of the gradients that have arrived since it was last set to None."""
         return self._grad if current_mode().trace is None else active_trace().gradient(self)
 

@@ -159,13 +159,15 @@ def test_a_repeated_compiled_call_still_notices_all_that_changes(opencl, monkeyp
 
     add = nk.compile(lambda x: (total.add_(1), x.clone())[1])
     assert [add(nk.ones(2, device="cpu")).tolist() for _ in range(3)] == [[1, 1]] * 3
-    assert [add(x).tolist() for x in (total, total[:], nk.asarray(total.numpy(), device="cpu"))] == [
+    assert [
+        add(x).tolist() for x in (total, total[:], nk.asarray(np.asarray(total, copy=False), device="cpu"))
+    ] == [
         [4, 4],
         [5, 5],
         [6, 6],
     ]
     with pytest.raises(nk.TraceError, match="through numpy"):
-        nk.compile(lambda x: total.add_(1) + x)(nk.asarray(total.numpy(), device="cpu"))
+        nk.compile(lambda x: total.add_(1) + x)(nk.asarray(np.asarray(total, copy=False), device="cpu"))
     assert total.tolist() == [6, 6]
 
 
