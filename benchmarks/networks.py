@@ -105,7 +105,7 @@ class Model:
     def _work(self) -> Work:
         """Adam reads and writes each weight and its two moments."""
         state_bytes = 3 * sum(each.nbytes for each in self._weights.values())
-        return Work(2 * state_bytes, 2 * self.products * len(self._array[1]) // self.batches)
+        return Work(2 * state_bytes, 2 * self.products * len(self._data[1]) // self.batches)
 
     def _on_device(self, interface: str, device: nk.Device) -> Call:
         convert = partial(nk.tensor, device=device)
@@ -145,7 +145,7 @@ class Model:
         return step
 
     def _fed(self, step: Callable[[Any, Any], Any], convert: Convert) -> Call:
-        samples, labels = map(convert, self._array)
+        samples, labels = map(convert, self._data)
         if self.batches == 1:
             return partial(step, samples, labels)
         size = self.batch_shape[0]

@@ -88,10 +88,11 @@ def test_distinct_expressions_and_shapes(device, monkeypatch):
         shape = (1,) * half + (2 + place // 100, 2 + place % 100)
         x = nk.tensor(np.ones(shape, np.float32), device=device, requires_grad=True)
         nk.evaluate(text, x).backward(x.detach())
-        assert len(ROOT_SCOPE.cache) <= scope.CACHE_SIZE
+        assert max(map(len, ROOT_SCOPE.caches.values())) <= scope.CACHE_SIZE
         if place == 50 * SCALE - 1:  # Entries leave in batches, so both halves are made to end with as many.
-            for oldest in [*ROOT_SCOPE.cache][: -scope.CACHE_SIZE * 7 // 8]:
-                del ROOT_SCOPE.cache[oldest]
+            for entries in ROOT_SCOPE.caches.values():
+                for oldest in [*entries][: -scope.CACHE_SIZE * 7 // 8]:
+                    del entries[oldest]
 
     growth = growth_in_second_half(work, 100 * SCALE, device)
     assert growth.objects < 1000 * SCALE**0.5 and growth.resident_bytes < 16 << 20

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import neureka_py as nk
-from neureka_py.core.registry.mode import switched
 
 PAGE = (Path(__file__).parents[2] / "docs" / "coming-from.md").read_text("utf-8")
 SETUP = re.search(r"```python\n(.*?)```", PAGE, re.DOTALL)[1]
@@ -36,7 +35,8 @@ def test_row(theirs, ours, value, device, request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     *statements, last = ast.parse(ours.strip("`")).body
     names = {}
-    with nk.registry.scope(), switched(device=device):
+    monkeypatch.setenv("NEUREKA_DEVICE", device.key)
+    with nk.registry.scope():
         exec("\n".join([SETUP, *map(ast.unparse, statements)]), names)
         assert names["p"].device is device
         assert_matches(eval(ast.unparse(last), names), ast.literal_eval(value.strip("`")))

@@ -30,6 +30,7 @@ class Trainer:
 assert_type(step(x, rate=0.5), tuple[nk.Tensor, nk.Tensor])
 assert_type(step.traces, int)
 assert_type(Trainer().loss(x), nk.Tensor)
+assert_type(nk.compile(nk.nn.Linear(2, 1))(x), nk.Tensor)
 step(x, rtae=0.5)  # type: ignore
 
 

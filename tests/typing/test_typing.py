@@ -36,7 +36,8 @@ def test_pyright_finds_exactly_the_marked_mistakes(tmp_path):
 def test_the_stubs_are_up_to_date(monkeypatch):
     pytest.importorskip("ruff")
     monkeypatch.syspath_prepend(ROOT / "docs")
+    from nn_stubs import nn_stubs
     from stubs import stubs
 
-    stale = [path.name for path, text in stubs().items() if path.read_text("utf-8") != text]
+    stale = [path.name for path, text in (stubs() | nn_stubs()).items() if path.read_text("utf-8") != text]
     assert not stale, "run python docs/generate.py"
