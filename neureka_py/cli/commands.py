@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 import neureka_py as nk
-from neureka_py import io, verification
+from neureka_py import io
 from neureka_py.base.dtypes import is_float
 from neureka_py.cli.inputs import add_arguments, load_inputs
 
@@ -87,6 +87,8 @@ def _check(options: argparse.Namespace) -> int:
     def write(line: str) -> None:
         show_progress("")
         print(line, flush=True)
+
+    from neureka_py import verification  # Imported here, to keep the other commands' start short.
 
     return 0 if verification.check_device(nk.device(options.device), write, show_progress) else 1
 

@@ -188,13 +188,13 @@ class _Fuser:
             reads_no_tensor = node.spec.device is None or not (node.inputs or node.role in FUSIBLE)
             if reads_no_tensor and all(levels[each] < 0 for each in needs):
                 levels[node] = -1  # It waits for no kernel, so its users need not either.
-            held[node] = set()  # Up to two of the large buffers that waiting would keep alive.
+            held[node] = set()  # Up to two of the large buffers that delaying it would keep alive.
             for each, fuses in needs.items():
                 if fuses and len(self._users[each]) == 1:
                     held[node].update(islice(held[each], 2))
                 elif each.spec.size >= node.spec.size:
                     held[node].add(each)
-        # An elementwise node waits for its users, to fuse with them, unless running now frees memory.
+        # Delay an elementwise node to fuse it with its users, unless running it early frees memory.
         for node in reversed(self._nodes):
             is_pinned = len(held[node]) > 1 or node in self._results or node in self._frames
             if node.role is Role.MAP and not is_pinned:

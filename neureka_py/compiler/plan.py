@@ -88,7 +88,7 @@ def _after_its_producer(group: Group, readers: Counter[Node], overwritten: set[N
         offer = producer.choice
         if offer is None or not offer.takes_epilogue or producer.has_effects:
             continue
-        # Put off until now, the producer must not miss a value that has been overwritten meanwhile.
+        # Fusing delays the producer until here, so none of its inputs may have been overwritten meanwhile.
         if readers[producer] == 1 and not any(each.root in overwritten for each in producer.inputs):
             kernel, arguments, results = build_kernel(group, readers)
             if launcher := offer.with_epilogue(producer, kernel, arguments.index(producer)):

@@ -20,7 +20,7 @@ _MAX_CHAIN = 64  # Keeps the pass linear in the size of the graph.
 
 def sink_views(graph: Graph) -> Graph:
     uses = graph.use_counts()
-    # What is stored as it is gains nothing from the move, and a broadcast would grow in memory.
+    # A value that is written to memory anyway gains nothing, and would grow if a broadcast moved before it.
     stored = set(graph.outputs)
     for node in reversed(graph.nodes):
         if node.role in (Role.OPAQUE, Role.LOOP) or (node.role is Role.VIEW and node in stored):

@@ -20,14 +20,14 @@ _FUSED, _UNFUSED, _ENDS = "#ffe2b0", "#d6e6f7", "#e8e8e8"
 _LINE_LENGTH = 120
 
 
-def draw(subject: traced_calls.Subject, /, *args: object, **kwargs: object) -> Digraph:
+def draw(target: traced_calls.Traceable, /, *args: object, **kwargs: object) -> Digraph:
     """The kernels that `nk.explain` lists, as a `graphviz.Digraph`. Fused ones are orange.
 
     A notebook shows it inline, and `.render(outfile="graph.svg")` saves it; both need Graphviz installed.
     """
     from graphviz import Digraph  # Imported here, to keep `import neureka_py` short.
 
-    traced = traced_calls.trace(subject, args, kwargs)
+    traced = traced_calls.trace(target, args, kwargs)
     if not isinstance(traced.program, Program):
         raise TraceError(f"{traced.title} has no graph to draw, since {traced.program.reason}")
     picture = Digraph(

@@ -20,13 +20,13 @@ class Explanation(str):
         return str(self)
 
 
-def explain(subject: traced_calls.Subject, /, *args: object, **kwargs: object) -> Explanation:
+def explain(target: traced_calls.Traceable, /, *args: object, **kwargs: object) -> Explanation:
     """How an expression, an operation or a chain would run on these inputs. Nothing is computed.
 
     A module or a Python function is shown as `nk.compile` would run it. An expression that is given no
     inputs gets float32 samples.
     """
-    traced = traced_calls.trace(subject, args, kwargs)
+    traced = traced_calls.trace(target, args, kwargs)
     if not isinstance(traced.program, Program):
         return Explanation(f"{traced.title}\n\nIt runs operation by operation, since {traced.program.reason}")
     lines = [traced.title, f"Inputs: {', '.join(map(str, traced.program.specs)) or 'none'}"]

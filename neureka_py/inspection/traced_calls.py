@@ -28,7 +28,7 @@ class PendingCall(ABC):
         """The arguments of `calls.run` that would run it."""
 
 
-Subject = str | Function | Operation | PendingCall | Callable[..., object]
+Traceable = str | Function | Operation | PendingCall | Callable[..., object]
 
 _SAMPLE_SHAPES = ((64, 64), (8, 8, 8, 8), (8, 8, 8))
 
@@ -38,7 +38,7 @@ class Traced(NamedTuple):
     program: Program | Interpreted
     operands: Sequence[object]
     names: Sequence[str] = ()
-    """Those of the first operands."""
+    """The names of the first operands, for labels."""
 
     def passes(self) -> dict[str, Program]:
         """Forward, and backward too if an operand needs a gradient."""
@@ -50,26 +50,26 @@ class Traced(NamedTuple):
         return {"Forward": linearization.forward, "Backward": linearization.typical_backward()}
 
 
-def trace(subject: Subject, args: Sequence[object], kwargs: Mapping[str, object]) -> Traced:
-    subject = Function(subject) if isinstance(subject, str) else subject
-    if isinstance(subject, Function):
-        return _of_function(subject, args, kwargs) if args or kwargs else _on_samples(subject)
-    if isinstance(subject, Operation):
-        operands, pattern = subject.parameters.split(args, kwargs)
-        return _of_body(subject.name, resolution.resolve, (subject.name, pattern), operands)
-    if isinstance(subject, PendingCall):
+def trace(target: Traceable, args: Sequence[object], kwargs: Mapping[str, object]) -> Traced:
+    target = Function(target) if isinstance(target, str) else target
+    if isinstance(target, Function):
+        return _of_function(target, args, kwargs) if args or kwargs else _on_samples(target)
+    if isinstance(target, Operation):
+        operands, pattern = target.parameters.split(args, kwargs)
+        return _of_body(target.name, resolution.resolve, (target.name, pattern), operands)
+    if isinstance(target, PendingCall):
         if args or kwargs:
             raise ArgumentError("a chain holds its own inputs, and takes no others")
-        return _of_body(repr(subject), *subject.pending())
-    if not callable(subject):
+        return _of_body(repr(target), *target.pending())
+    if not callable(target):
         raise ArgumentError(
-            f"expected an expression, an operation, a chain or a function, not a {type(subject).__name__}"
+            f"expected an expression, an operation, a chain or a function, not a {type(target).__name__}"
         )
     try:
-        compile(_rehearse)(subject, args, kwargs)
-    except _Rehearsed as end:
+        compile(_dry_run)(target, args, kwargs)
+    except _DryRunEnded as end:
         return end.traced
-    raise AssertionError("a rehearsal ends by raising")
+    raise AssertionError("a dry run ends by raising")
 
 
 def _of_function(function: Function, args: Sequence[object], kwargs: Mapping[str, object]) -> Traced:
@@ -93,14 +93,14 @@ def _of_body(title: str, body: calls.Body, key: Hashable, operands: Sequence[obj
     return Traced(title, calls.program_for(body, key, list(map(spec_of_operand, operands))), operands)
 
 
-class _Rehearsed(Exception):
+class _DryRunEnded(Exception):
     """Ends a trace before it runs, which makes `nk.compile` undo what the function assigned."""
 
     def __init__(self, traced: Traced) -> None:
         self.traced = traced
 
 
-def _rehearse(
+def _dry_run(
     function: Callable[..., object], args: Sequence[object], kwargs: Mapping[str, object]
 ) -> NoReturn:
     returned, _ = trees.flatten(function(*args, **kwargs))
@@ -110,4 +110,4 @@ def _rehearse(
     program = Program.of(capture, results, list)
     has_run_backward = bool(capture.spent)
     title = getattr(function, "__name__", type(function).__name__)
-    raise _Rehearsed(Traced(title, program, () if has_run_backward else capture.captured))
+    raise _DryRunEnded(Traced(title, program, () if has_run_backward else capture.captured))

@@ -50,18 +50,18 @@ class Function:
         operands = (
             inputs if is_positional and len(inputs) >= expression.arity else self.operands(inputs, named)
         )
-        subject = (expression, len(inputs))
+        request = (expression, len(inputs))
         if expression.reads_after_writing and writes.share_memory(operands):
             # A trace takes its inputs to lie apart, so the later statements would miss the write.
-            return calls.interpret(partial(traced_body, subject), operands)
+            return calls.interpret(partial(traced_body, request), operands)
         if (operands and type(operands[0]) is Tensor) or not all(
             isinstance(x, numbers.Real) for x in operands
         ):
-            return calls.run(traced_body, subject, operands)  # type: ignore[no-any-return]
+            return calls.run(traced_body, request, operands)  # type: ignore[no-any-return]
         cpu = discovery.device("cpu")
         with switched(trace=None):
             doubles = [conversion.tensor(float(each), dtypes.float64, cpu) for each in operands]
-            results = discovery.DefaultDevice(cpu).call(calls.run, traced_body, subject, doubles)
+            results = discovery.DefaultDevice(cpu).call(calls.run, traced_body, request, doubles)
             return tuple(map(_as_float, results)) if isinstance(results, tuple) else _as_float(results)
 
     def _call_with(
@@ -71,7 +71,7 @@ class Function:
         out: Tensor | None = None,
         device: DeviceLike = None,
     ) -> Results:
-        operands, subject = self.operands(inputs, named), (self._expression, len(inputs))
+        operands, request = self.operands(inputs, named), (self._expression, len(inputs))
         if device is not None:
             operands = [
                 x if isinstance(x, numbers.Number) else conversion.operand(x, device, copy=True).to(device)
@@ -81,12 +81,12 @@ class Function:
             raise ArgumentError("an expression that writes with '<-' takes neither out nor device")
         default = discovery.DefaultDevice(None if device is None else discovery.device(device))
         if out is None:
-            results: Results = default.call(calls.run, traced_body, subject, operands)
+            results: Results = default.call(calls.run, traced_body, request, operands)
             return results
         if not isinstance(out, Tensor):
             raise ArgumentError(f"out must be a tensor, not {type(out).__name__}; nk.asarray shares an array")
         writes.check_not_a_parameter(out)
-        default.call(calls.run, _traced_into, subject, [out, *operands])
+        default.call(calls.run, _traced_into, request, [out, *operands])
         return out
 
     def derive(
@@ -213,8 +213,8 @@ def _restored(text: str, defined: Mapping[str, str]) -> Function:
     return Function(text)
 
 
-def _traced_into(subject: tuple[ParsedExpression, int], out: Tensor, *operands: Tensor) -> tuple[()]:
-    result = traced_body(subject, *operands)
+def _traced_into(request: tuple[ParsedExpression, int], out: Tensor, *operands: Tensor) -> tuple[()]:
+    result = traced_body(request, *operands)
     if not isinstance(result, Tensor):
         raise ArgumentError(f"out takes one result, and the expression has {len(result)}")
     writes.check_result_fits("out", result, out)
@@ -222,8 +222,8 @@ def _traced_into(subject: tuple[ParsedExpression, int], out: Tensor, *operands: 
     return ()
 
 
-def traced_body(subject: tuple[ParsedExpression, int], *operands: Tensor) -> Tensor | tuple[Tensor, ...]:
-    expression, count = subject
+def traced_body(request: tuple[ParsedExpression, int], *operands: Tensor) -> Tensor | tuple[Tensor, ...]:
+    expression, count = request
     count_steps(expression, count)
     inputs, rest = operands[:count], iter(operands[count:])
     names = {name: next(rest) for name in expression.names}

@@ -1,4 +1,4 @@
-"""A compiled function: its recordings, and the choice among them."""
+"""A compiled function: its traces, and the choice among them."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ R = TypeVar("R")
 S = TypeVar("S")
 
 MAX_SIGNATURES = 64
-_RECORDINGS_PER_SIGNATURE = 4  # Enough to switch between training and evaluation without tracing again.
+_TRACES_PER_SIGNATURE = 4  # Enough to switch between training and evaluation without tracing again.
 
 
 class Compiled(Generic[P, R]):
@@ -49,7 +49,7 @@ class Compiled(Generic[P, R]):
             )
 
         self._call = with_own_results
-        self._recordings: dict[Hashable, list[TracedFunction]] = {}
+        self._traced: dict[Hashable, list[TracedFunction]] = {}
         self._latest: Routine = declining
         self._tracing = SafeLock()
         register_cache(self)
@@ -71,16 +71,16 @@ class Compiled(Generic[P, R]):
             leaves, structure = [*args], None
             tensors = leaves
         key = (structure, mode.scope.generation, mode.grad, discovery.device(), *_signatures(leaves))
-        for recording in self._recordings.get(key, ()):
-            if (result := recording.routine(mode, tensors)) is not DECLINED:
-                self._latest = recording.routine if structure is None else declining
+        for traced in self._traced.get(key, ()):
+            if (result := traced.routine(mode, tensors)) is not DECLINED:
+                self._latest = traced.routine if structure is None else declining
                 return result
-            rebound = recording.rebinding(tensors)
+            rebound = traced.rebinding(tensors)
             if rebound is not None:
                 return (
                     self._call(*args, **kwargs)
-                    if recording.overlaps_writes(rebound)
-                    else recording.replay(rebound, mode)
+                    if traced.overlaps_writes(rebound)
+                    else traced.replay(rebound, mode)
                 )
         others = [each for each in leaves if not isinstance(each, Tensor)]
         return self._trace(key, partial(self._call, *args, **kwargs), tensors, others, mode)
@@ -100,7 +100,7 @@ class Compiled(Generic[P, R]):
 
     def cache_clear(self) -> None:
         """Forget every trace."""
-        self._recordings, self._latest = {}, declining
+        self._traced, self._latest = {}, declining
 
     def _traced_state(self, names: set[str]) -> list[tuple[object, list[str]]]:
         return [(vars(self), ["_function"])]
@@ -110,13 +110,13 @@ class Compiled(Generic[P, R]):
     ) -> R:
         with self._tracing:
             self.traces += 1
-            recording = TracedFunction([self._function, *others], tensors)
-            result = recording.trace(call, mode)
-            if recording.is_repeatable:
-                recordings = self._recordings
-                recordings[key] = [recording, *recordings.pop(key, [])[: _RECORDINGS_PER_SIGNATURE - 1]]
-                if len(recordings) > MAX_SIGNATURES:
-                    del recordings[next(iter(recordings))]
+            traced = TracedFunction([self._function, *others], tensors)
+            result = traced.trace(call, mode)
+            if traced.is_repeatable:
+                by_signature = self._traced
+                by_signature[key] = [traced, *by_signature.pop(key, [])[: _TRACES_PER_SIGNATURE - 1]]
+                if len(by_signature) > MAX_SIGNATURES:
+                    del by_signature[next(iter(by_signature))]
             return result
 
 

@@ -56,7 +56,9 @@ class Slot(NamedTuple):
 
 
 class Guards:
-    """All that `roots` can reach. Of other people's objects, only attributes that some code names count."""
+    """Checks on all that `roots` can reach. Of objects from outside this library, only attributes count whose
+    names occur in the code.
+    """
 
     def __init__(self, roots: Iterable[object]) -> None:
         self.names: set[str] = set()
@@ -201,13 +203,13 @@ class Guards:
         is_reflective = not isinstance(value, ModuleType | type) and not _REFLECTION.isdisjoint(self.names)
         slots = [name for kind in type(value).__mro__ for name in vars(kind).get("__slots__", ())]
         names = [name for name in (*own, *slots) if is_reflective or name in self.names]
-        # An instance can come to hide what its class defines.
+        # An instance attribute that is set later would hide the class's.
         names += [name for name in self.names if name not in own and _is_plain_class_attribute(value, name)]
         has_own_dict = isinstance(own, dict) and own is getattr(value, "__dict__", None) and not slots
         yield from self._pick(own if has_own_dict else value, names)
 
     def _pick(self, holder: Any, keys: Iterable[object]) -> list[object]:
-        """Watch these keys of `holder`, and return the values of those that are new."""
+        """Guard these keys of `holder`, and return the values of those that are new."""
         known = self._picked.get(id(holder), (holder, []))[1]
         is_globals = isinstance(holder, dict) and "__builtins__" in holder
         new = [

@@ -1,4 +1,6 @@
-"""The usual replay as straight-line code: only the arguments are new, and no gradient leads out."""
+"""The guards and the replay of a trace as generated code, for when only the arguments are new and no result
+needs a gradient.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +27,7 @@ Routine = Callable[[Mode, Sequence[object]], Any]
 
 
 class Flow(NamedTuple):
-    """Where a recording's tensors come from and go to. An input that is no argument stays the same tensor."""
+    """Where a trace's tensors come from and go to. An input that is no argument stays the same tensor."""
 
     arguments: Sequence[Tensor]
     inputs: Sequence[Tensor]
@@ -84,7 +86,7 @@ def write_routine(
     if targets:
         writer.add(writer.call(writes.announce, [f"*{known(targets)}"]))
     for owner, _ in flow.gradients:
-        writer.add(f"{name(owner)}._grad = None")  # What is about to be replaced need not be held meanwhile.
+        writer.add(f"{name(owner)}._grad = None")  # Freed now, so that the new gradient can reuse its memory.
     run = writer.call(program.plan.run, [f"{name(each)}._array" for each in flow.inputs])
     for k, spec in enumerate(program.plan.specs):
         writer.add(f"r{k} = {writer.call(object.__new__, [known(Tensor)])}; r{k}._spec = {known(spec)}")

@@ -24,7 +24,7 @@ from neureka_py.transforms.guards import ABSENT, PLAIN, Guards, Slot
 from neureka_py.transforms.routine import Flow, Routine, declining, write_routine
 
 R = TypeVar("R")
-# From each tensor that the trace saw to the one that stands in its place now.
+# From each tensor that the trace saw to the one that is used in its place now.
 Rebound = dict[Tensor, Tensor]
 
 
@@ -38,7 +38,7 @@ def signature_of(tensor: Tensor) -> tuple[object, ...]:
 
 
 class TracedFunction:
-    """Tracing runs the function's Python for real, and its tensor operations only on paper."""
+    """Tracing runs the function's Python, and records its tensor operations in place of running them."""
 
     def __init__(self, roots: Sequence[object], arguments: Sequence[Tensor]) -> None:
         self._roots, self._arguments = roots, arguments
@@ -57,7 +57,7 @@ class TracedFunction:
         try:
             with switched(trace=capture):
                 returned = default.call(call)
-                self._settle(capture, returned, slots, mode)
+                self._finish_trace(capture, returned, slots, mode)
         except BaseException:
             for slot, value in zip(slots, self._expected, strict=True):
                 if slot is not None and any(map(is_traced, _tensors_in(slot.get()))):
@@ -68,7 +68,7 @@ class TracedFunction:
                 tensor._edge = edge
         if random_states != self._guards.random_states() or self._guards.arrays_changed():
             self.is_repeatable = False
-        # The traced tensors that outlive the call become real where they are.
+        # Traced tensors that outlive the call get their values in place, so every reference to them stays valid.
         for traced, result in zip(self._outputs, self._run({}, mode, Replay()), strict=True):
             traced.__dict__ = vars(result)
         for tensor, gradient in capture.gradients.items():
@@ -81,7 +81,7 @@ class TracedFunction:
         return returned
 
     def rebinding(self, arguments: Sequence[Tensor]) -> Rebound | None:
-        """What has been replaced since the trace, or None if the trace no longer holds."""
+        """The tensors that have been replaced since the trace, or None if a guard fails and it must be traced again."""
         guards = self._guards
         values = guards.values()
         if len(values) != len(self._expected) or guards.sizes() != self._sizes or guards.arrays_changed():
@@ -91,7 +91,7 @@ class TracedFunction:
             changed = compress(zip(self._expected, values, strict=True), map(is_not, values, self._expected))
             if not all(_corresponds(old, new, rebound) for old, new in changed):
                 return None
-            # A tensor that was held in two places, and was replaced in only one, has become two.
+            # The trace has one input for a tensor that was held in two places, so both must be replaced.
             if any(
                 tensor in rebound and rebound[tensor] is not tensor
                 for v in values
@@ -100,16 +100,16 @@ class TracedFunction:
                 return None
         elif any(old in self._held and old is not new for old, new in rebound.items()):
             return None
-        # Two tensors that have become one would each set its gradient, where eager code adds them up.
+        # If two traced tensors are now the same one, replay would overwrite a gradient that should add up.
         if self._set_gradients and any(new is not old and new in self._held for old, new in rebound.items()):
             return None
         for tensor, spec, is_tracked in self._checked:
             now = rebound.get(tensor, tensor)
             if now._spec is not spec or (now._edge is not None) is not is_tracked:
                 return None
-        for owner, stand_in in self._read_gradients:
+        for owner, placeholder in self._read_gradients:
             gradient = rebound.get(owner, owner)._grad
-            if not _corresponds(stand_in, gradient, rebound):
+            if not _corresponds(placeholder, gradient, rebound):
                 return None
         return rebound
 
@@ -130,7 +130,9 @@ class TracedFunction:
 
     def replay(self, rebound: Rebound, mode: Mode) -> Any:
         for owner, _ in self._set_gradients if not self._read_gradients else ():
-            rebound.get(owner, owner)._grad = None  # What is about to be replaced need not be held meanwhile.
+            rebound.get(
+                owner, owner
+            )._grad = None  # Freed now, so that the new gradient can reuse its memory.
         # As in the trace, plain values are in place before live numbers, such as the rate, are drawn.
         for slot, value in self._assignments:
             if isinstance(value, PLAIN):
@@ -158,7 +160,9 @@ class TracedFunction:
         finally:
             REPLAYING.set(outside)
 
-    def _settle(self, capture: Capture, returned: object, slots: Sequence[Slot | None], mode: Mode) -> None:
+    def _finish_trace(
+        self, capture: Capture, returned: object, slots: Sequence[Slot | None], mode: Mode
+    ) -> None:
         """Work out, while still tracing, what the function returned and left behind."""
         self._returned, self._structure = trees.flatten(returned)
         if odd := [each for each in self._returned if not isinstance(each, (Tensor, *PLAIN))]:
@@ -214,10 +218,10 @@ class TracedFunction:
         self._roots_stay = {
             each for each in self._inputs if each._storage in storages and each._steps is not None
         }
-        self._kind = Replay if self._hands_state_on() else ContainedReplay
+        self._kind = Replay if self._must_report_at_once() else ContainedReplay
 
-    def _hands_state_on(self) -> bool:
-        """Whether results are all that it gives, or one may become state, as gradients and hidden states do."""
+    def _must_report_at_once(self) -> bool:
+        """Whether its caller must learn of a bad index at once, since it would otherwise keep a wrong result."""
         written = {self._inputs[position] for position in self._program.written}
         adds_up = any(gradient is not None for _, gradient in self._read_gradients)
         if not written or adds_up or self._is_differentiable:
@@ -243,16 +247,16 @@ class TracedFunction:
         return write_routine(self._program, flow, self._guards, self._held, mode, reads_device, self._kind)
 
     def _keep_no_values(self) -> None:
-        """Swap the first call's arguments, gradients and results for stand-ins, so that their memory can go."""
+        """Swap the first call's arguments, gradients and results for placeholders, so that their memory is freed."""
         passing = {
             *self._arguments,
             *self._outputs,
             *(each for _, each in self._read_gradients if each is not None),
         }
-        stand_ins = {tensor: _stand_in(tensor) for tensor in passing - self._held}
+        placeholders = {tensor: _placeholder(tensor) for tensor in passing - self._held}
 
         def swap(value: R) -> R:
-            return cast(R, _substituted(value, stand_ins))
+            return cast(R, _substituted(value, placeholders))
 
         gradients = {each for _, each in self._read_gradients}
         checked = {*self._inputs, *self._held} - gradients - set(self._arguments)
@@ -272,10 +276,10 @@ def is_traced(tensor: Tensor) -> bool:
     return isinstance(tensor._array, Node)
 
 
-def _stand_in(tensor: Tensor) -> Tensor:
-    stand_in = object.__new__(Tensor)
-    stand_in._array, stand_in._spec = None, tensor._spec
-    return stand_in
+def _placeholder(tensor: Tensor) -> Tensor:
+    placeholder = object.__new__(Tensor)
+    placeholder._array, placeholder._spec = None, tensor._spec
+    return placeholder
 
 
 def _tensors_in(value: object) -> Iterator[Tensor]:

@@ -83,7 +83,8 @@ class DeviceRuntime(DeviceContext):
     def read(self, target: HostArray, buffer: Buffer, start: int, after: cl.Event | None = None) -> None:
         with self.lock:
             self.transfers, self.waits = self.transfers + 1, self.waits + 1
-        if after is None or after is self.latest_launch:
+        # On a CPU runtime a second queue competes for the cores, which costs more than the wait that it saves.
+        if after is None or after is self.latest_launch or not self.has_gpu_schedule:
             self._copy(self.queue, target, buffer, src_offset=start)
         else:
             self.queue.flush()

@@ -17,7 +17,7 @@ from neureka_py.ir.graph import Node, Role, ancestors
 from neureka_py.ir.kernel import Array
 
 _Sweep = Callable[[Mapping[int, Tensor]], dict[int, Tensor]]
-# Marks an error that views other memory, so that it is copied before it becomes anyone's gradient.
+# Marks an error that views other memory, so that `tape.owned` copies it before it becomes a gradient.
 _NOT_ITS_OWN = Storage(None, NUMBER_SPECS[float])
 _FREE = (Role.CONSTANT, Role.CAPTURED, Role.HOST, Role.VIEW, Role.IDENTITY, Role.DETACH)
 

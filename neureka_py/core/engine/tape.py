@@ -25,7 +25,7 @@ from neureka_py.runtime.device import Device
 if TYPE_CHECKING:
     from neureka_py.core.engine.linearization import Linearization
 
-# A value's array and spec; then its storage, the version that had, and the view steps, if it is in memory.
+# A saved value: array, spec, storage, the storage's version when it was saved, and view steps.
 _Saved: TypeAlias = tuple[Array, Spec, Storage | None, int, ViewStep | None]
 next_serial = itertools.count().__next__
 _ONES: ScopedCache[Spec, Tensor] = ScopedCache()
@@ -33,7 +33,7 @@ _accumulating = SafeLock()  # Threads may share a parameter.
 
 
 class Leaf(TapeEntry):
-    """Where gradients arrive. The argument of `nk.grad` is one too, and may continue along an outer edge."""
+    """Where gradients arrive. An argument of `nk.grad` is a leaf too, and has an edge if an outer gradient needs it."""
 
     __slots__ = ("tensor",)
 
@@ -131,7 +131,7 @@ def record(
             saved.append((traces.active_trace().read(value), as_operand(value)._spec, None, 0, None))
         elif isinstance(value, Tensor):
             storage = value._storage or value._shared_storage()
-            if storage.is_borrowed:  # Its owner's writes would leave no mark on the version.
+            if storage.is_borrowed:  # Writes through numpy or DLPack would not change the version.
                 value = writes.copy_keeping_history(value, None)
                 storage = value._shared_storage()
             storage.is_saved = True
@@ -169,7 +169,7 @@ def seed_for(output: Tensor, error: object) -> Tensor:
     """`error` in the shape and dtype of `output`. A number is stored once, however large the shape."""
     mode = current_mode()
     if error is None and mode.trace is None:
-        # As an alias it has a storage, so that it is copied before it becomes anyone's gradient.
+        # The cached tensor has a storage, which tells `owned` to copy it before it becomes a gradient.
         return _ONES.get(mode.scope, output._spec, _one_like, output)
     if error is None or isinstance(error, int | float):
         request = (output.shape, output.dtype, output.device)
@@ -220,7 +220,7 @@ def pull_back(
                 waiting[position] = waiting[position] + error if position in waiting else error
         if not queue:
             return arrived
-        entry = heappop(queue)[1]  # The latest first: all that used its results have reported.
+        entry = heappop(queue)[1]  # The latest entry has all its errors, since its users came later still.
         waiting = errors.pop(entry)
         if isinstance(entry, Leaf):
             arrived[entry] = waiting[0]

@@ -20,7 +20,7 @@ from neureka_py.runtime.device import device_of
 
 
 def link_view(view: Tensor, source: Tensor, steps: Sequence[ViewStep], follows_gradients: bool) -> None:
-    """Note that `steps`, which start from no earlier step, lead from `source` to `view`."""
+    """Record that `view` shares the memory of `source`, and that these view operations made it."""
     last = source._steps
     for step in steps:
         if last is not step.previous:
@@ -154,7 +154,7 @@ def check_result_fits(name: str, result: Tensor, out: Tensor) -> None:
 
 
 def ready_for(operands: Sequence[Any], written: Sequence[int]) -> Sequence[Any]:
-    """Check and announce writes to the operands at these positions, and return the operands, `separated`."""
+    """Check and announce writes to the operands at these positions. Others that overlap them come back as copies."""
     owners, may_overlap = set(), False
     for operand in operands:
         if isinstance(operand, Tensor):
@@ -175,7 +175,7 @@ def ready_for(operands: Sequence[Any], written: Sequence[int]) -> Sequence[Any]:
 
 
 def share_memory(operands: Sequence[object]) -> bool:
-    """Whether any two of the tensors among `operands` may."""
+    """Whether any two of the tensors among `operands` may share memory."""
     tensors = [each for each in operands if isinstance(each, Tensor) and not each.is_number]
     owners = map(Tensor._shared_storage if current_mode().trace else _owner, tensors)
     return len({*owners}) < len(tensors)
@@ -202,7 +202,7 @@ def separated(operands: Sequence[Any], written: Iterable[int]) -> Sequence[Any]:
 
 
 def announce(*targets: Tensor) -> None:
-    """Tell all that rely on the present values of `targets` that they are about to change."""
+    """Before a write: let snapshots take their copies, and raise the version that backward checks."""
     for target in targets:
         storage = target._storage
         if storage is not None:
