@@ -34,6 +34,8 @@ class Memory(NamedTuple):
     def of(cls, device):
         device.synchronize()
         gc.collect()
+        # Python's attribute cache keeps up to 4,096 names alive, whichever were looked up last.
+        getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()
         resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
         pooled = POOL.held_bytes if device.kind == "cpu" else device.pool.managed_bytes
         return cls(sys.getallocatedblocks(), resident, pooled)
@@ -83,9 +85,10 @@ def test_distinct_expressions_and_shapes(device, monkeypatch):
         text = f"I[0] * {k + 2}.5"
         for digit in f"{k % KERNELS:04}":
             text = f"{functions[int(digit)]}({text} + I[0])"
-        # A pool follows the largest size, so the second half has the sizes of the first, with another axis.
+        # A pool follows the largest size, so the second half has the sizes of the first, with other axes.
         half, place = divmod(k, 50 * SCALE)
-        shape = (1,) * half + (2 + place // 100, 2 + place % 100)
+        shape = [2 + place // 100, 2 + place % 100]
+        shape.insert(half, 1)
         x = nk.tensor(np.ones(shape, np.float32), device=device, requires_grad=True)
         nk.evaluate(text, x).backward(x.detach())
         assert max(map(len, ROOT_SCOPE.caches.values())) <= scope.CACHE_SIZE

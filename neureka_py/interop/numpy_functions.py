@@ -35,6 +35,7 @@ class Extreme:
     def __init__(self, name: str) -> None:
         self._operation = registry[name]
         self.__name__, self.__doc__ = name, self._operation.__doc__
+        self.__signature__ = self._operation.__signature__
 
     @overload
     def __call__(self, x: TensorLike, /, *, dim: int, keepdim: bool = False) -> ValuesAndIndices: ...

@@ -94,6 +94,8 @@ def test_fused_float32_code_has_no_doubles(text, opencl):
     "text", ["x * (t * 1e-9 - 1.7e9)", "x * (t * 1e-9 + -1.7e9)", "x * (t - mean(t))", "x * (t / 1e9 % 60)"]
 )
 def test_fusion_keeps_the_digits_that_a_difference_of_large_integers_needs(text, run, device):
+    if device.refusal(nk.float64):
+        pytest.skip("weak floats are float32 on this device")
     t = 1_700_000_000 * 10**9 + np.array([0, 1, 5]) * 10**9
     found = run(text, x=nk.ones(3, device=device), t=nk.tensor(t, device=device))
     assert found.dtype == nk.float32
@@ -190,5 +192,5 @@ def test_the_default_dtype_reaches_all_that_makes_floats(default_float64):
     [("float16", 1, 2), ("float16", -6e4, 6e4), ("float32", 2**23, 2**23 + 2), ("float64", 1, 1 + 2**-51)],
 )
 def test_uniform_never_gives_its_upper_bound(dtype, low, high, device):
-    values = nk.empty(50_000, dtype=dtype, device=device).uniform_(low, high).numpy().astype(float)
+    values = nk.tensor(np.zeros(50_000, dtype), device=device).uniform_(low, high).numpy().astype(float)
     assert low <= values.min() < values.max() < high

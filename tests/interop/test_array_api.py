@@ -1,3 +1,4 @@
+import inspect
 import itertools
 import subprocess
 import sys
@@ -94,3 +95,8 @@ def test_einops_and_scikit_learn_work_on_tensors(device, monkeypatch):
     output = subprocess.run([sys.executable, example], capture_output=True, text=True, check=True).stdout
     assert f"returned a Tensor on {device}" in output
     assert float(output.split()[-1]) > 0.85
+
+
+@pytest.mark.parametrize("function", [nk.max, nk.min, nk.sum])
+def test_a_reduction_shows_the_standards_parameters(function):
+    assert {"x", "axis", "keepdims"} <= inspect.signature(function).parameters.keys()
