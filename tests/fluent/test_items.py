@@ -26,15 +26,20 @@ def halves():
     ("function", "dtype", "expected"),
     [
         (lambda item: item * 2, nk.int16, [[2, 6], [-10, 8]]),
-        (lambda item: item / 2, nk.float64, [[0.5, 1.5], [-2.5, 2]]),
         (lambda item: item > 2, nk.bool, [[False, True], [False, True]]),
         ("I[0] * 2", nk.int16, [[2, 6], [-10, 8]]),
         (nk.abs, nk.int16, [[1, 3], [5, 4]]),
     ],
 )
-def test_map_keeps_shape_and_device_and_loses_no_fraction(x, function, dtype, expected):
+def test_map_keeps_shape_and_device(x, function, dtype, expected):
     result = x.map(function)
     assert (result.tolist(), result.dtype, result.device) == (expected, dtype, x.device)
+
+
+def test_mapping_integers_to_floats_gives_weak_ones(x):
+    halves = x.map(lambda item: item / 2)
+    assert (halves.tolist(), halves.spec) == ([[0.5, 1.5], [-2.5, 2]], (x.contiguous() / 2).spec)
+    assert halves.is_weak
 
 
 @pytest.mark.parametrize("positive", [lambda item: item > 0, "I[0] > 0", nk.Function("I[0] > 0")])
