@@ -57,16 +57,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def load_inputs(options: argparse.Namespace) -> tuple[list[Input], dict[str, Input]]:
     """The positional inputs and the named ones."""
-    device, unused = nk.device(options.device), set(_given(options))
+    device, shared = nk.device(options.device), _given(options)
+    unused = set(shared)
     inputs, named = [], dict[str, Input]()
     for argument in map(str.strip, options.inputs):
         name, equals, text = argument.partition("=")
         if not (equals and name.isidentifier()) or Path(argument).is_file():
-            inputs.append(_load(argument, device, _given(options), unused))
+            inputs.append(_load(argument, device, shared, unused))
         elif name in named:
             raise nk.ArgumentError(f"the input {name} is given twice")
         else:
-            named[name] = _load(text, device, _given(options), unused)
+            named[name] = _load(text, device, shared, unused)
     if unused:
         raise nk.ArgumentError(f"no input is in a format that takes {_flag(min(unused))}")
     return inputs, named
