@@ -88,7 +88,7 @@ def _on_samples(function: Function) -> Traced:
 
 
 def _of_body(title: str, body: calls.Body, key: Hashable, operands: Sequence[object]) -> Traced:
-    device = calls.common_device([each._spec for each in operands if isinstance(each, Tensor)])
+    device = calls.device_among(operands)
     operands = calls.borrowed(operands, device)
     return Traced(title, calls.program_for(body, key, list(map(spec_of_operand, operands))), operands)
 

@@ -124,9 +124,14 @@ def common_device(specs: Sequence[Spec]) -> Device | None:
     return found[0] if found else None
 
 
+def device_among(operands: Iterable[object]) -> Device | None:
+    """The one device that the tensors among `operands` lie on."""
+    return common_device([each._spec for each in operands if isinstance(each, Tensor)])
+
+
 def interpret(body: Body, operands: Sequence[object]) -> Results:
     """Run `body` operation by operation, on operands of which some are tensors."""
-    device = common_device([each._spec for each in operands if isinstance(each, Tensor)])
+    device = device_among(operands)
     return discovery.DefaultDevice(device).call(body, *map(as_operand, borrowed(operands, device)))
 
 
@@ -152,7 +157,7 @@ def _weak_scalars_moved(operands: Sequence[Operand]) -> list[Operand] | None:
     """Like the number that it was made of, `nk.sqrt(2.0)` goes to the device of the other operands."""
     tensors = [each for each in operands if isinstance(each, Tensor) and not each.is_number]
     scalars = {id(each) for each in tensors if each.is_weak and not each.ndim}
-    device = common_device([each._spec for each in tensors if id(each) not in scalars])
+    device = device_among([each for each in tensors if id(each) not in scalars])
     if device is None or all(each.device is device for each in tensors):
         return None
     return [
@@ -179,7 +184,7 @@ def borrowed(operands: Sequence[object], device: Device | None) -> list[Any]:
 
 def _converted(body: Body, request: Hashable, operands: Sequence[object]) -> list[Operand]:
     """Arrays, lists and other values as tensors on the device of the rest."""
-    device = common_device([each._spec for each in operands if isinstance(each, Tensor)])
+    device = device_among(operands)
     converted = borrowed(operands, device)
     program = program_for(body, request, [programs.spec_of_operand(each) for each in converted])
     is_tracked = any(isinstance(each, Tensor) and each.requires_grad for each in operands)

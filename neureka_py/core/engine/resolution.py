@@ -34,9 +34,7 @@ def resolve(request: tuple[str, Pattern], *operands: Tensor) -> Results:
     operation = current_mode().scope.operation(name)
     try:
         params = operation.parameters.join(operands, pattern)
-        device = calls.common_device([each._spec for each in operands]) or discovery.device(
-            params.get("device")
-        )
+        device = calls.device_among(operands) or discovery.device(params.get("device"))
         default = discovery.DefaultDevice(device)
         on = partial(_resolve, ExecutionCall(operation, operands, params, device), pattern)
         if operation.promotes and not promotion.names_its_dtype(params, operands):
